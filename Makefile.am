@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir) $(DEPENDENCIES_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wvla $(WERROR)
+
+pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/polyad/cp.h include/polyad/graph.h \
+	include/polyad/io.h include/polyad/memory.h include/polyad/plan.h include/polyad/polyad.h \
+	include/polyad/status.h include/polyad/tensor.h
+pkgconfig_DATA = polyad.pc
+EXTRA_DIST = LICENSE CHANGELOG.md README.md doc quickstart build-aux/build-starpu
+
+# Each folder adds itself to the core. The command, tests and benchmarks link the core, so that they need no
+# installed library and can reach what libpolyad hides.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(PRIVATE_LIBS)
+
+lib_LTLIBRARIES = libpolyad.la
+libpolyad_la_SOURCES =
+libpolyad_la_LIBADD = libcore.la
+libpolyad_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -no-undefined
+
+include runtime/Makefile.inc
+include codelets/Makefile.inc
+include backends/Makefile.inc
+include graphs/Makefile.inc
+include io/Makefile.inc
+include cli/Makefile.inc
+include tests/Makefile.inc
+include bench/Makefile.inc

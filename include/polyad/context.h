@@ -1,0 +1,48 @@
+/* A context owns the workers. Every other object hangs off one, and must be destroyed before it. */
+#ifndef POLYAD_CONTEXT_H
+#define POLYAD_CONTEXT_H
+
+#include <polyad/status.h>
+
+typedef struct polyad_context polyad_context;
+
+typedef struct polyad_context_options {
+    int threads;           /* CPU workers, cut to the hardware threads allowed; 0: one for each core allowed */
+    const char *scheduler; /* any of StarPU's; NULL: STARPU_SCHED if set, else the best for these workers */
+    int64_t reserved[12];
+} polyad_context_options;
+
+POLYAD_API void polyad_context_options_init(polyad_context_options *options);
+
+/*
+ * `options` may be NULL. StarPU exists once per process, so contexts that live at the same time share its workers,
+ * and one that asks for others is refused. If the host has started StarPU, its workers are used as they are.
+ *
+ * StarPU starts with the first plan that is worth it. Starting sets and restores environment variables, so it must
+ * not race with getenv or setenv on another thread.
+ */
+POLYAD_API polyad_status polyad_context_create(const polyad_context_options *options, polyad_context **context);
+
+/* NULL is allowed, here and in every other `destroy`. */
+POLYAD_API void polyad_context_destroy(polyad_context *context);
+
+/* The CPU workers obtained. */
+POLYAD_API int polyad_context_threads(const polyad_context *context);
+
+/* The size of the largest cache that a core has to itself, for choosing block sizes. */
+POLYAD_API int64_t polyad_context_cache_bytes(const polyad_context *context);
+
+typedef polyad_status polyad_job(void *argument, int64_t index);
+
+/*
+ * Calls `job(argument, index)` for each index below `count`, in any order, on the CPU workers, and returns when all
+ * have ended. The first failure stops those that have not begun, and is returned with its message. `bytes` is about
+ * how much memory all the jobs together pass over: little work stays on the calling thread.
+ */
+POLYAD_API polyad_status polyad_for_each(polyad_context *context, const char *name, int64_t count, double bytes,
+                                         polyad_job *job, void *argument);
+
+/* Seconds on the monotonic clock that records and reports use. */
+POLYAD_API double polyad_clock(void);
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * A graph is data and nodes, added in program order. It computes what running the nodes in that order would; the
+ * dependencies follow from the rows that each node reads and writes.
+ *
+ * A graph remembers its first error: later calls do nothing and return it again, and so does polyad_plan_create. A
+ * builder may therefore check only there.
+ */
+#ifndef POLYAD_GRAPH_H
+#define POLYAD_GRAPH_H
+
+#include <polyad/codelet.h>
+#include <polyad/context.h>
+
+typedef struct polyad_graph polyad_graph;
+
+/* A matrix, stored row after row. A vector is one column, and a block of bytes one of POLYAD_BYTE. */
+typedef struct polyad_data polyad_data;
+
+/* Consecutive rows of some data: an operand. Tiles may overlap in any way. */
+typedef struct polyad_tile {
+    polyad_data *data;
+    int64_t first_row;
+    int64_t rows; /* -1: to the end */
+} polyad_tile;
+
+POLYAD_API polyad_tile polyad_whole(polyad_data *data);
+POLYAD_API polyad_tile polyad_rows(polyad_data *data, int64_t first_row, int64_t rows);
+
+POLYAD_API polyad_status polyad_graph_create(polyad_context *context, polyad_graph **graph);
+POLYAD_API void polyad_graph_destroy(polyad_graph *graph);
+
+/*
+ * Adds the caller's memory, without a copy. Rows are `stride` elements apart. Two data must not overlap if either is
+ * written. The name, here and below, is copied and used in messages.
+ */
+POLYAD_API polyad_status polyad_graph_wrap(polyad_graph *graph, const char *name, polyad_view memory,
+                                           polyad_data **data);
+
+/* Adds memory that the plan allocates. Its content is undefined at the start of each run. */
+POLYAD_API polyad_status polyad_graph_scratch(polyad_graph *graph, const char *name, polyad_type type, int64_t rows,
+                                              int64_t columns, polyad_data **data);
+
+/* Adds a node. The operands and the codelet's `argument_bytes` of arguments are copied. */
+POLYAD_API polyad_status polyad_graph_add(polyad_graph *graph, const polyad_codelet *codelet,
+                                          const polyad_tile *operands, int operand_count, const void *arguments);
+
+/* polyad_graph_add for C, with the operands last: POLYAD_GRAPH_ADD(graph, &scale, &factor, polyad_whole(x)). */
+#define POLYAD_GRAPH_ADD(graph, codelet, arguments, ...) \
+    polyad_graph_add(graph, codelet, (const polyad_tile[]){__VA_ARGS__}, \
+                     (int)(sizeof((const polyad_tile[]){__VA_ARGS__}) / sizeof(polyad_tile)), arguments)
+
+/*
+ * Blocks. Each is closed by polyad_graph_end. A flag is a tile of one POLYAD_I32, set if it is not zero. All nodes
+ * before the start or end of a loop or condition, or before a break, finish before any after it begins.
+ */
+
+/* Opens a block that repeats until a break leaves it. */
+POLYAD_API polyad_status polyad_graph_loop(polyad_graph *graph);
+
+/* Leaves the innermost loop if the flag is set. */
+POLYAD_API polyad_status polyad_graph_break_if(polyad_graph *graph, polyad_tile flag);
+
+/* Opens a block that runs only if the flag is set. */
+POLYAD_API polyad_status polyad_graph_if(polyad_graph *graph, polyad_tile flag);
+
+/* Opens a block of nodes that run in order on one worker, so that what they pass on stays in its cache. */
+POLYAD_API polyad_status polyad_graph_fuse(polyad_graph *graph);
+
+POLYAD_API polyad_status polyad_graph_end(polyad_graph *graph);
+
+#endif

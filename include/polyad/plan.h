@@ -1,0 +1,66 @@
+/* A plan is a graph made ready to run: dependencies, scratch, kernels and tasks are settled once, then replayed. */
+#ifndef POLYAD_PLAN_H
+#define POLYAD_PLAN_H
+
+#include <polyad/graph.h>
+
+typedef struct polyad_plan polyad_plan;
+
+typedef struct polyad_plan_options {
+    /*
+     * Nodes estimated to take less are merged into tasks of about this length (default 20e-6), and a graph that gains
+     * nothing from workers runs on the calling thread. With 0, each node or fused block is a task of its own.
+     */
+    double task_seconds;
+    int64_t max_records; /* how many records to keep of each run: the first so many; default 0 */
+    int64_t reserved[12];
+} polyad_plan_options;
+
+POLYAD_API void polyad_plan_options_init(polyad_plan_options *options);
+
+/* `options` may be NULL. The graph must outlive the plan, and takes no more nodes. It can have several plans. */
+POLYAD_API polyad_status polyad_plan_create(polyad_graph *graph, const polyad_plan_options *options,
+                                            polyad_plan **plan);
+
+/* Cancels and waits for a run in progress. */
+POLYAD_API void polyad_plan_destroy(polyad_plan *plan);
+
+/* Points wrapped data to other memory of the same shape and stride, for this plan's later runs. */
+POLYAD_API polyad_status polyad_plan_bind(polyad_plan *plan, const polyad_data *data, void *address);
+
+/*
+ * Runs the graph to its end. If a codelet fails, nodes that have not begun are skipped, written data is undefined, and
+ * the message names the node. The plan can run again. Different plans may run at once, from any threads.
+ */
+POLYAD_API polyad_status polyad_plan_run(polyad_plan *plan);
+
+/* The same in the background. The wrapped memory is the plan's from the start until the wait returns. */
+POLYAD_API polyad_status polyad_plan_start(polyad_plan *plan);
+POLYAD_API polyad_status polyad_plan_wait(polyad_plan *plan);
+
+/* Ends the run in progress, with POLYAD_CANCELLED, before any further node. Safe in a codelet or signal handler. */
+POLYAD_API void polyad_plan_cancel(polyad_plan *plan);
+
+/* How many tasks the nodes were merged into. */
+POLYAD_API int64_t polyad_plan_task_count(const polyad_plan *plan);
+
+/* The time that the last run spent in a codelet, summed over the workers. */
+POLYAD_API double polyad_plan_seconds_in(const polyad_plan *plan, const polyad_codelet *codelet);
+
+#define POLYAD_CALLING_THREAD (-1)
+
+/* One run of one node. */
+typedef struct polyad_record {
+    const polyad_codelet *codelet;
+    int64_t node; /* from 0, in the order added; each break and condition counts as a node */
+    int64_t task; /* from 0; nodes that were merged share it */
+    int worker;   /* from 0, or POLYAD_CALLING_THREAD */
+    int memory;   /* the memory node that held the operands; 0 is the caller's */
+    double start; /* on polyad_clock */
+    double end;
+} polyad_record;
+
+/* The records of the last run, and their number. They hold until the next run. */
+POLYAD_API const polyad_record *polyad_plan_records(const polyad_plan *plan, int64_t *count);
+
+#endif

@@ -1,0 +1,9 @@
+/* All of polyad. */
+#ifndef POLYAD_POLYAD_H
+#define POLYAD_POLYAD_H
+
+#include <polyad/cp.h>
+#include <polyad/io.h>
+#include <polyad/plan.h>
+
+#endif

@@ -1,0 +1,19 @@
+# Each folder's tests are one Check program, which links tests/support.c for its main function.
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOURCE='$(abs_srcdir)';
+
+if HAVE_CHECK
+check_LTLIBRARIES = tests/libsupport.la
+tests_libsupport_la_SOURCES = tests/support.c tests/support.h
+tests_libsupport_la_LIBADD = libcore.la $(CHECK_LIBS)
+
+include tests/runtime/Makefile.inc
+include tests/backends/Makefile.inc
+include tests/graphs/Makefile.inc
+include tests/io/Makefile.inc
+include tests/cli/Makefile.inc
+else
+check-local:
+	@echo "The tests need the Check library: install it and configure again." >&2; false
+endif
