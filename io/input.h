@@ -1,0 +1,43 @@
+/* The bytes of a file or pipe, gzipped or not, seen through a window that moves forward. */
+#ifndef IO_INPUT_H
+#define IO_INPUT_H
+
+#include <polyad/io.h>
+#include <zlib.h>
+
+/* So many newlines follow all bytes handed out: a last line always ends, and a scanner can load whole words. */
+#define POLYAD_INPUT_PADDING 16
+
+typedef struct polyad_input {
+    const char *name; /* for messages */
+    gzFile stream;
+    int descriptor;
+    int64_t file_bytes; /* the size of a plain file, which can also be read out of order; otherwise 0 */
+    char *window;
+    int64_t begin, end; /* the offsets in the input that the window holds */
+    int64_t capacity;
+    bool ended; /* nothing follows the window */
+} polyad_input;
+
+/* Opens `path`, or standard input for "-", with its first bytes in the window. Close it even if this fails. */
+polyad_status polyad_input_open(polyad_input *input, const char *path);
+void polyad_input_close(polyad_input *input);
+
+/* Reads on until the window reaches the offset `end`, or the input ends. The window may move in memory. */
+polyad_status polyad_input_extend(polyad_input *input, int64_t end);
+
+/* Forgets the bytes before `offset`. */
+void polyad_input_drop(polyad_input *input, int64_t offset);
+
+/* Copies `count` bytes of a plain file, and the padding, to `bytes`. Any thread may call it. */
+polyad_status polyad_input_copy(const polyad_input *input, int64_t offset, int64_t count, char *bytes);
+
+/* Fails for want of the little memory that reading itself needs. */
+polyad_status polyad_input_out_of_memory(const polyad_input *input);
+
+static inline const char *polyad_input_at(const polyad_input *input, int64_t offset)
+{
+    return input->window + (offset - input->begin);
+}
+
+#endif

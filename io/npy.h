@@ -1,0 +1,38 @@
+/* NumPy's .npy layout: its header, its real types and its element orders. Messages give only the cause. */
+#ifndef IO_NPY_H
+#define IO_NPY_H
+
+#include <polyad/io.h>
+
+/* Room for any header that polyad writes. */
+#define POLYAD_NPY_HEADER_BYTES 512
+
+typedef struct polyad_npy_array {
+    char kind; /* 'f', 'i', 'u' or 'b' */
+    int element_bytes;
+    bool big_endian;
+    bool fortran_order;
+    int dimensions;
+    int64_t shape[POLYAD_MAX_ORDER];
+    int64_t elements;
+} polyad_npy_array;
+
+/* Where an array's bytes come from. `read` gets exactly the next `count` of them, or fails. */
+typedef struct polyad_npy_source {
+    polyad_status (*read)(void *stream, void *bytes, int64_t count);
+    void *stream;
+    int64_t bytes; /* in all, with the header */
+} polyad_npy_source;
+
+/* Reads the header, and checks that the source holds what it declares. */
+polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array);
+
+/* Then reads the elements in C order, as POLYAD_F64 or POLYAD_F32. One that is not finite is an error. */
+polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const polyad_npy_array *array, polyad_type type,
+                                       void *elements);
+
+/* Writes the header for an array in C order, and returns its length. */
+size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t *shape,
+                                char header[POLYAD_NPY_HEADER_BYTES]);
+
+#endif

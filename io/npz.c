@@ -1,0 +1,174 @@
+#include "io/npz.h"
+
+#include "io/replace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    FIXED_TIME = 12 << 11,    /* noon, which every time zone has, */
+    FIXED_DATE = 1 << 5 | 2,  /* on 2 January 1980 */
+    MAX_DEFLATE_RATIO = 1032, /* the most that the method can achieve */
+};
+
+typedef struct member_name {
+    char text[64];
+} member_name;
+
+static member_name member_for(const char *name)
+{
+    member_name member;
+    snprintf(member.text, sizeof member.text, "%s.npy", name);
+    return member;
+}
+
+static polyad_status zip_failure(polyad_status status, int code)
+{
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    polyad_fail(status, "%s", zip_error_strerror(&error));
+    zip_error_fini(&error);
+    return status;
+}
+
+/* The archive reads `header` and the elements only when it is closed. */
+static bool add_item(zip_t *zip, const polyad_npz_item *item, char *header)
+{
+    zip_buffer_fragment_t fragments[] = {
+        {(zip_uint8_t *)header, polyad_npy_format_header(item->type, item->dimensions, item->shape, header)},
+        {(zip_uint8_t *)item->elements, polyad_type_size(item->type)},
+    };
+    for (int d = 0; d < item->dimensions; d++)
+        fragments[1].length *= (zip_uint64_t)item->shape[d];
+    zip_source_t *source = zip_source_buffer_fragment(zip, fragments, 2, 0);
+    zip_int64_t index = source ? zip_file_add(zip, member_for(item->name).text, source, 0) : -1;
+    if (index < 0) {
+        zip_source_free(source);
+        return false;
+    }
+    return zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0 &&
+           zip_file_set_dostime(zip, (zip_uint64_t)index, FIXED_TIME, FIXED_DATE, 0) == 0;
+}
+
+static polyad_status write_archive(const char *draft, const void *content)
+{
+    const polyad_npz_item *items = content;
+    size_t count = 1;
+    while (*items[count].name)
+        count++;
+    int code = ZIP_ER_MEMORY;
+    char *headers = calloc(count, POLYAD_NPY_HEADER_BYTES);
+    zip_t *zip = headers ? zip_open(draft, ZIP_CREATE | ZIP_EXCL, &code) : NULL;
+    polyad_status status = zip ? POLYAD_OK : zip_failure(POLYAD_ERROR_FILE, code);
+    size_t added = 0;
+    while (zip && added < count && add_item(zip, &items[added], headers + added * POLYAD_NPY_HEADER_BYTES))
+        added++;
+    if (zip && (added < count || zip_close(zip) != 0)) {
+        status = polyad_fail(POLYAD_ERROR_FILE, "%s", zip_strerror(zip));
+        zip_discard(zip);
+    }
+    free(headers);
+    return status;
+}
+
+polyad_status polyad_npz_write(const char *path, const polyad_npz_item *items)
+{
+    return polyad_replace_file(path, write_archive, items);
+}
+
+polyad_status polyad_npz_open(polyad_npz *archive, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: a .npz archive must be a regular file", path);
+    int code;
+    *archive = (polyad_npz){.path = path, .zip = zip_open(path, ZIP_RDONLY, &code), .file_bytes = status.st_size};
+    if (archive->zip)
+        return POLYAD_OK;
+    if (code == ZIP_ER_NOZIP)
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s is not a NumPy .npz archive, or is cut off", path);
+    polyad_status failure = zip_failure(code == ZIP_ER_OPEN ? POLYAD_ERROR_FILE : POLYAD_ERROR_INPUT, code);
+    return polyad_fail(failure, "cannot read %s: %s", path, polyad_error_message());
+}
+
+void polyad_npz_close(polyad_npz *archive)
+{
+    zip_discard(archive->zip);
+    archive->zip = NULL;
+}
+
+bool polyad_npz_has(const polyad_npz *archive, const char *name)
+{
+    return zip_name_locate(archive->zip, member_for(name).text, 0) >= 0;
+}
+
+static polyad_status read_bytes(void *stream, void *bytes, int64_t count)
+{
+    zip_int64_t got = zip_fread(stream, bytes, (zip_uint64_t)count);
+    if (got != count)
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s", got < 0 ? zip_file_strerror(stream) : "it is cut off");
+    return POLYAD_OK;
+}
+
+/* Opens an array and reads its header. Finish the source even if this fails. */
+static polyad_status begin_array(const polyad_npz *archive, const char *name, polyad_npy_source *source,
+                                 polyad_npy_array *array)
+{
+    *source = (polyad_npy_source){.read = read_bytes};
+    zip_stat_t member;
+    if (zip_stat(archive->zip, member_for(name).text, 0, &member) == 0)
+        source->stream = zip_fopen_index(archive->zip, member.index, 0);
+    if (!source->stream)
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s", zip_strerror(archive->zip));
+    if (member.size / (member.comp_method == ZIP_CM_STORE ? 1 : MAX_DEFLATE_RATIO) > (uint64_t)archive->file_bytes)
+        return polyad_fail(POLYAD_ERROR_INPUT, "it declares more bytes than the file can hold");
+    source->bytes = (int64_t)member.size;
+    return polyad_npy_read_header(source, array);
+}
+
+static polyad_status finish_array(const polyad_npz *archive, const char *name, const polyad_npy_source *source,
+                                  polyad_status status)
+{
+    if (source->stream)
+        zip_fclose(source->stream);
+    if (status != POLYAD_OK)
+        return polyad_fail(status, "%s, array %s: %s", archive->path, name, polyad_error_message());
+    return POLYAD_OK;
+}
+
+polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, polyad_npy_array *array)
+{
+    polyad_npy_source source;
+    return finish_array(archive, name, &source, begin_array(archive, name, &source, array));
+}
+
+static polyad_status read_elements(const polyad_npy_source *source, const polyad_npy_array *array, int64_t count,
+                                   polyad_type type, void *elements)
+{
+    if (array->elements != count)
+        return polyad_fail(POLYAD_ERROR_INPUT, "it has %" PRId64 " elements, expected %" PRId64, array->elements,
+                           count);
+    POLYAD_TRY(polyad_npy_read_elements(source, array, type, elements));
+    /* libzip compares the checksum only on meeting the end. */
+    char extra;
+    if (zip_fread(source->stream, &extra, 1) != 0)
+        return polyad_fail(POLYAD_ERROR_INPUT, "it is damaged: its length or checksum is wrong");
+    return POLYAD_OK;
+}
+
+polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
+                              void *elements)
+{
+    polyad_npy_source source;
+    polyad_npy_array array = {0};
+    polyad_status status = begin_array(archive, name, &source, &array);
+    if (status == POLYAD_OK)
+        status = read_elements(&source, &array, count, type, elements);
+    return finish_array(archive, name, &source, status);
+}

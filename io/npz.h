@@ -1,0 +1,39 @@
+/* NumPy's .npz archives of named arrays. */
+#ifndef IO_NPZ_H
+#define IO_NPZ_H
+
+#include "io/npy.h"
+
+#include <zip.h>
+
+/* An array to write, in C order. */
+typedef struct polyad_npz_item {
+    char name[32];
+    polyad_type type;
+    int dimensions;
+    int64_t shape[POLYAD_MAX_ORDER];
+    const void *elements;
+} polyad_npz_item;
+
+/* Replaces `path` with an archive of the items up to the first without a name. They are not copied or compressed. */
+polyad_status polyad_npz_write(const char *path, const polyad_npz_item *items);
+
+typedef struct polyad_npz {
+    const char *path;
+    zip_t *zip;
+    int64_t file_bytes;
+} polyad_npz;
+
+polyad_status polyad_npz_open(polyad_npz *archive, const char *path);
+void polyad_npz_close(polyad_npz *archive);
+
+bool polyad_npz_has(const polyad_npz *archive, const char *name);
+
+/* Reads only an array's header. */
+polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, polyad_npy_array *array);
+
+/* Reads an array that must have `count` elements, as polyad_npy_read_elements does. */
+polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
+                              void *elements);
+
+#endif

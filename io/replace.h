@@ -1,0 +1,13 @@
+/* Writing a file so that a failure, a full disk or a kill leaves the earlier one whole. */
+#ifndef IO_REPLACE_H
+#define IO_REPLACE_H
+
+#include <polyad/io.h>
+
+/* Creates the file `draft`. A failure's message gives only the cause. */
+typedef polyad_status polyad_file_writer(const char *draft, const void *content);
+
+/* Has `writer` make a draft beside `path`, flushes that to the disk, and renames it. A link at `path` is followed. */
+polyad_status polyad_replace_file(const char *path, polyad_file_writer *writer, const void *content);
+
+#endif

@@ -1,0 +1,132 @@
+#include "io/scan.h"
+
+#include <float.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_DOUBLE_POWER = 22, /* the last power of ten that a double holds exactly */
+    MAX_LONG_POWER = 27,   /* and that 64 bits of significand do */
+    HUGE_EXPONENT = 100000000
+};
+
+static const double powers_of_ten[MAX_DOUBLE_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                           1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                           1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/* digits * 10^exponent, unless it had too many digits to keep. */
+typedef struct decimal {
+    uint64_t digits;
+    int exponent;
+    bool too_long;
+} decimal;
+
+int polyad_count_fields(const char *text, const char **end)
+{
+    int fields = 0;
+    for (const char *field; !polyad_ends_data(*(field = polyad_skip_blanks(text))); fields++)
+        for (text = field; !polyad_ends_field(*text);)
+            text++;
+    if (end)
+        *end = text;
+    return fields;
+}
+
+polyad_quotation polyad_quote_field(const char *field)
+{
+    polyad_quotation quotation = {"\""};
+    size_t length = 1;
+    for (; !polyad_ends_field(*field) && length + sizeof "\\xff...\"" <= sizeof quotation.text; field++) {
+        unsigned char byte = (unsigned char)*field;
+        length += (size_t)snprintf(quotation.text + length, sizeof quotation.text - length,
+                                   byte > ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+    }
+    snprintf(quotation.text + length, sizeof quotation.text - length, "%s\"", polyad_ends_field(*field) ? "" : "...");
+    return quotation;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static const char *skip_sign(const char *text)
+{
+    return text + (*text == '-' || *text == '+');
+}
+
+static const char *append_digits(const char *text, decimal *number)
+{
+    for (; is_digit(*text); text++) {
+        number->too_long |= number->digits >= UINT64_MAX / 10;
+        number->digits = number->digits * 10 + (uint64_t)(*text - '0');
+    }
+    return text;
+}
+
+/* Reads what follows an `e`. */
+static const char *append_exponent(const char *text, decimal *number)
+{
+    const char *first = skip_sign(text), *end = first;
+    int exponent = 0;
+    for (; is_digit(*end); end++)
+        if (exponent < HUGE_EXPONENT)
+            exponent = exponent * 10 + (*end - '0');
+    number->exponent += *text == '-' ? -exponent : exponent;
+    return end > first ? end : NULL;
+}
+
+/* One operation on two exact operands rounds correctly. Returns false if the number is not of that kind. */
+static bool round_in_one_step(decimal number, double *value)
+{
+    int power = abs(number.exponent);
+    if (number.too_long || power > MAX_LONG_POWER)
+        return false;
+    if (FLT_EVAL_METHOD == 0 && number.digits <= UINT64_C(1) << DBL_MANT_DIG && power <= MAX_DOUBLE_POWER) {
+        double digits = (double)number.digits;
+        *value = number.exponent < 0 ? digits / powers_of_ten[power] : digits * powers_of_ten[power];
+        return true;
+    }
+    if (LDBL_MANT_DIG != 64)
+        return false;
+    /* Programs write 17 to 19 digits. Rounding twice harms those only if the first lands midway between doubles. */
+    long double scale = (long double)powers_of_ten[power / 2] * powers_of_ten[power - power / 2];
+    long double wide = number.exponent < 0 ? number.digits / scale : number.digits * scale;
+    *value = (double)wide;
+    long double mirrored = wide + (wide - *value);
+    return wide == *value || mirrored != (double)mirrored;
+}
+
+static bool round_with_libc(const char *text, double *value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    *value = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    return true;
+}
+
+const char *polyad_scan_decimal(const char *text, double *value)
+{
+    decimal number = {0};
+    const char *first = skip_sign(text);
+    const char *end = append_digits(first, &number);
+    bool has_digits = end > first;
+    if (*end == '.') {
+        const char *fraction = end + 1;
+        end = append_digits(fraction, &number);
+        number.exponent = (int)(fraction - end);
+        has_digits |= end > fraction;
+    }
+    if (*end == 'e' || *end == 'E')
+        end = append_exponent(end + 1, &number);
+    if (!has_digits || !end || !polyad_ends_field(*end))
+        return NULL;
+    if (!round_in_one_step(number, value) && !round_with_libc(first, value))
+        return NULL;
+    if (*text == '-')
+        *value = -*value;
+    return end;
+}
