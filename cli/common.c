@@ -1,0 +1,60 @@
+#include "cli/common.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+common_settings common = {.precision = POLYAD_F64, .index_base = -1};
+
+_Static_assert(POLYAD_F64 == 0 && POLYAD_F32 == 1, "--precision lists the types in their order");
+
+const command_option solver_options[] = {
+    {"output", "FILE.npz", "write the model, which numpy.load opens", .text = &common.output},
+    {"precision", "f64|f32", "of the factors and the arithmetic (f64)", .choice = &common.precision},
+    {"device", "auto|cpu", "where to compute (auto)", .choice = &common.device},
+    {"scheduler", "NAME", "any of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
+    {0},
+};
+
+const command_option json_options[] = {
+    {"json", NULL, "print the result as one JSON object", .flag = &common.json},
+    {0},
+};
+
+const command_option general_options[] = {
+    {"threads", "N", "CPU workers (every core allowed)", .integer = &common.threads, .least = 1, .most = INT_MAX},
+    {"index-base", "0|1", "the first index (0 if any is 0, otherwise 1)", .choice = &common.index_base},
+    {"quiet", NULL, "print only results, warnings and errors", .flag = &common.quiet},
+    {0},
+};
+
+polyad_status create_context(polyad_context **context)
+{
+    polyad_context_options options;
+    polyad_context_options_init(&options);
+    options.threads = (int)common.threads;
+    options.scheduler = common.scheduler;
+    return polyad_context_create(&options, context);
+}
+
+polyad_read_options read_options(void)
+{
+    polyad_read_options options;
+    polyad_read_options_init(&options);
+    options.index_base = common.index_base;
+    return options;
+}
+
+polyad_status check_output(const char *input)
+{
+    if (!common.output)
+        return POLYAD_OK;
+    if (strcmp(common.output, "-") == 0)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: a model cannot go to standard output");
+    struct stat in, out;
+    int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
+    if (found == 0 && stat(common.output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output %s is the input file, which would be lost", common.output);
+    return polyad_check_writable(common.output);
+}

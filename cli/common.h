@@ -1,0 +1,33 @@
+/* The options that several subcommands share, and what follows from them. */
+#ifndef CLI_COMMON_H
+#define CLI_COMMON_H
+
+#include "cli/options.h"
+
+#include <polyad/io.h>
+
+typedef struct common_settings {
+    int64_t threads;
+    const char *scheduler;
+    int device;
+    int precision; /* a polyad_type */
+    const char *output;
+    int index_base; /* -1: told from the file */
+    bool json;
+    bool quiet;
+} common_settings;
+
+extern common_settings common;
+
+extern const command_option solver_options[];  /* where and how to compute, and where the model goes */
+extern const command_option json_options[];    /* for subcommands that report */
+extern const command_option general_options[]; /* for all that read a file */
+
+polyad_status create_context(polyad_context **context);
+
+polyad_read_options read_options(void);
+
+/* Fails if --output is given, and cannot be written or is the file `input`. */
+polyad_status check_output(const char *input);
+
+#endif

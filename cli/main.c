@@ -1,0 +1,119 @@
+/* Chooses the subcommand, and turns its status into a message and an exit status. */
+#include "cli/command.h"
+#include "cli/common.h"
+#include "cli/report.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const command *const commands[] = {
+    &cp_command,
+    &predict_command,
+    &info_command,
+    NULL,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: polyad COMMAND [OPTION]...\n\nFactors tensors on all of a machine's cores.\n\nCommands:\n", stream);
+    for (const command *const *c = commands; *c; c++)
+        fprintf(stream, "  %-10s%s\n", (*c)->name, (*c)->summary);
+    fputs("\nExample:\n  polyad cp data.tns --rank 5 --output model.npz\n\n"
+          "'polyad COMMAND --help' lists a command's options; 'polyad --version' gives the release.\n",
+          stream);
+}
+
+static void print_help(const command *c)
+{
+    printf("Usage: polyad %s", c->name);
+    for (const char *const *operand = c->operands; *operand; operand++)
+        printf(" %s", *operand);
+    printf(" [OPTION]...\n\n%s\nOptions (defaults in brackets):\n", c->description);
+    print_options(c->options);
+    printf("\nExamples:\n%s", c->examples);
+}
+
+static const command *find_command(const char *name)
+{
+    const command *const *c = commands;
+    while (*c && strcmp((*c)->name, name) != 0)
+        c++;
+    return *c;
+}
+
+/* Help is given whatever else is wrong with the line. */
+static bool asks_for_help(char *const *words)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
+            return true;
+    return false;
+}
+
+static polyad_status check_operands(const command *c, char *const *given)
+{
+    for (const char *const *name = c->operands; *name; name++, given++)
+        if (!*given)
+            return polyad_fail(POLYAD_ERROR_ARGUMENT, "%s is missing", *name);
+    return *given ? polyad_fail(POLYAD_ERROR_ARGUMENT, "unexpected argument '%s'", *given) : POLYAD_OK;
+}
+
+/* argv starts at the subcommand's name. */
+static polyad_status run_command(const command *c, int argc, char **argv)
+{
+    if (asks_for_help(argv)) {
+        print_help(c);
+        return POLYAD_OK;
+    }
+    POLYAD_TRY(parse_options(c->options, argc, argv));
+    char *const *operands = argv + optind;
+    POLYAD_TRY(check_operands(c, operands));
+    polyad_context *context;
+    POLYAD_TRY(create_context(&context));
+    polyad_status status = c->run(context, operands);
+    polyad_context_destroy(context);
+    return status;
+}
+
+static polyad_status run_without_command(char *const *words)
+{
+    const command *topic = strcmp(words[0], "help") == 0 && words[1] ? find_command(words[1]) : NULL;
+    if (topic)
+        print_help(topic);
+    else if (strcmp(words[0], "help") == 0 || asks_for_help((char *[]){words[0], NULL}))
+        print_overview(stdout);
+    else if (strcmp(words[0], "--version") == 0)
+        printf("polyad %s\n", polyad_version());
+    else
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "unknown command '%s'", words[0]);
+    return POLYAD_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    /* A closed pipe or a limit on file sizes is then an error to report, and to clean up after. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    const command *c = find_command(argv[1]);
+    polyad_status status = c ? run_command(c, argc - 1, argv + 1) : run_without_command(argv + 1);
+    if (status == POLYAD_OK)
+        status = flush_results();
+    if (status == POLYAD_OK)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "polyad: %s\n", polyad_error_message());
+    if (status != POLYAD_ERROR_ARGUMENT)
+        return EXIT_FAILURE;
+    fprintf(stderr, "Try 'polyad %s%s--help'.\n", c ? c->name : "", c ? " " : "");
+    return EXIT_USAGE;
+}

@@ -1,0 +1,31 @@
+/* Options as tables, from which both the parser and the help are made. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <polyad/status.h>
+
+enum {
+    MAX_OPERANDS = 2,
+    MAX_OPTION_TABLES = 6
+};
+
+/* Exactly one of the pointers is set, and says what kind of value is stored. A table ends with an empty option. */
+typedef struct command_option {
+    const char *name;
+    const char *value_name; /* NULL for a flag */
+    const char *help;
+    bool *flag;
+    const char **text;
+    int64_t *integer; /* from `least` to `most` */
+    double *real;     /* finite and not negative */
+    int *choice;      /* a position in `value_name`, which is then "first|second|..." */
+    uint32_t *modes;  /* a bit for each mode in a list such as 2,3 */
+    int64_t least, most;
+} command_option;
+
+/* Stores the values of the options in `tables`, which ends with NULL, and moves the operands to argv[optind] on. */
+polyad_status parse_options(const command_option *const *tables, int argc, char **argv);
+
+void print_options(const command_option *const *tables);
+
+#endif

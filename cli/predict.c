@@ -1,0 +1,60 @@
+#include "cli/command.h"
+#include "cli/common.h"
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static polyad_status print_values(const polyad_tensor_file *places, const double *values)
+{
+    const char *line = places->lines;
+    /* Adding zero turns -0 into 0. */
+    for (int64_t e = 0; e < places->tensor.entries && printf("%s %.17g\n", line, values[e] + 0.0) > 0; e++)
+        line += strlen(line) + 1;
+    return flush_results();
+}
+
+static polyad_status predict_places(polyad_context *context, const polyad_cp_model *model,
+                                    const polyad_tensor_file *places)
+{
+    int64_t count = places->tensor.entries;
+    note("read %" PRId64 " place%s, %d-based", count, plural(count), places->tensor.index_base);
+    double *values;
+    POLYAD_TRY(polyad_allocate(&values, count, sizeof *values, "the predictions"));
+    polyad_status status = polyad_cp_predict(context, model, &places->tensor, values);
+    if (status == POLYAD_OK)
+        status = print_values(places, values);
+    polyad_free(values);
+    return status;
+}
+
+static polyad_status run(polyad_context *context, char *const *operands)
+{
+    polyad_cp_model model;
+    polyad_model_origin origin;
+    POLYAD_TRY(polyad_cp_model_read(operands[0], &model, &origin));
+    /* A few places from 0-based data need not include an index 0. */
+    polyad_read_options options = read_options();
+    if (options.index_base < 0 && origin.zero_based)
+        options.index_base = 0;
+    polyad_tensor_file places;
+    polyad_status status = polyad_places_read(context, operands[1], &options, &model, &places);
+    if (status == POLYAD_OK)
+        status = predict_places(context, &model, &places);
+    polyad_tensor_file_free(&places);
+    polyad_cp_model_free(&model);
+    return status;
+}
+
+const command predict_command = {
+    .name = "predict",
+    .summary = "print a model's values at listed places",
+    .operands = {"MODEL.npz", "PLACES"},
+    .description = "Prints each line of PLACES with the model's value after it. A line holds one index for\n"
+                   "each mode, and may end with a value, as in a held-out .tns file. Indices count from 0\n"
+                   "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n",
+    .examples = "  polyad predict model.npz held-out.tns\n"
+                "  echo 2 7 1 | polyad predict model.npz -\n",
+    .options = {general_options},
+    .run = run,
+};

@@ -1,0 +1,40 @@
+/* What subcommands print: results on standard output, and the rest on standard error. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include <jansson.h>
+#include <polyad/io.h>
+#include <stdio.h>
+
+/* Where a label's value starts in a report. */
+#define LABEL "%-14s"
+
+/* Prints a line unless --quiet is given. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints a line whether or not it is. */
+void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Shows a line that the next replaces: only on a terminal, and at most ten times a second. */
+void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void clear_progress(void);
+
+/* The ending of a noun that follows `count`. */
+const char *plural(int64_t count);
+
+/* Says what was read. */
+void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_tensor_summary *summary);
+
+/* The same as a JSON object, for a subcommand to add its own keys to. */
+json_t *tensor_json(const char *path, const polyad_tensor_file *file, const polyad_tensor_summary *summary);
+
+/* A number that is not finite becomes null. */
+json_t *json_reals(const double *values, int64_t count);
+
+/* Prints the keys of both objects as one, and frees them. An object that is NULL means that memory ran out. */
+polyad_status print_json(json_t *object, json_t *more);
+
+/* Fails if anything could not be written to standard output. Call it straight after writing, while errno says why. */
+polyad_status flush_results(void);
+
+#endif
