@@ -1,0 +1,76 @@
+/* Model files between polyad and NumPy itself. */
+#include "tests/cli/cases.h"
+
+#include <stdio.h>
+
+/* Returns false, after saying that the test is skipped, if there is no NumPy. */
+static bool run_python(const char *script)
+{
+    write_text("script.py", script);
+    finish(start("for python in python3 /usr/bin/python3; do "
+                 "$python -c 'import numpy' && exec $python script.py; done; exit 77"));
+    if (last.status == 77) {
+        puts("SKIPPED: no python3 has NumPy");
+        return false;
+    }
+    ck_assert_msg(last.status == 0, "%.1500s", last.err);
+    return true;
+}
+
+START_TEST(numpy_opens_a_model)
+{
+    write_text("t.tns", "1 1 1 3\n2 3 2 -4\n");
+    run(0, "for type in f64 f32; do polyad cp t.tns --rank 2 --precision $type --output $type.npz || exit; done");
+    run_python("import numpy as np\n"
+               "x = np.zeros((2, 3, 2))\n"
+               "x[0, 0, 0], x[1, 2, 1] = 3, -4\n"
+               "for name, dtype in ('f64', np.float64), ('f32', np.float32):\n"
+               "    m = np.load(name + '.npz')\n"
+               "    assert m.files == ['format_version', 'weights', 'factor0', 'factor1', 'factor2']\n"
+               "    assert m['format_version'].shape == () and m['format_version'] == 1\n"
+               "    assert m['weights'].dtype == np.float64 and m['factor1'].dtype == dtype\n"
+               "    assert np.allclose(m['weights'], [4, 3], atol=1e-2)\n"
+               "    model = np.einsum('r,ir,jr,kr->ijk', *(m[key] for key in m.files[1:]))\n"
+               "    assert np.allclose(model, x, atol=1e-2)\n");
+}
+
+START_TEST(numpy_writes_a_start)
+{
+    if (!run_python("import numpy as np\n"
+                    "a = np.array([[1, 2], [3, 4], [5, 6]])\n"
+                    "b = np.array([[1, 0], [1, 1]])\n"
+                    "types = '<f8 >f8 <f4 >f4 <f2 >f2 i1 >i2 <i4 >i8 u1 <u2 >u4 <u8'.split()\n"
+                    "for i, t in enumerate(types):\n"
+                    "    sign = 1 if 'u' in t else -1\n"
+                    "    save = np.savez_compressed if i % 3 else np.savez\n"
+                    "    save(f'start{i}', factor0=(sign * a).astype(t, order='CF'[i % 2]),\n"
+                    "         factor1=(sign * b).astype(t), factor2=np.ones((1, 2), bool))\n"))
+        return;
+    write_text("t.tns", "1 1 1 1\n1 2 1 3\n2 1 1 3\n2 2 1 7\n3 1 1 5\n3 2 1 11\n");
+    for (int i = 0; i < 14; i++) {
+        run(0, "polyad cp t.tns --init start%d.npz --iters 0 --json", i);
+        ck_assert_double_eq_tol(number("fit"), 1, 1e-6);
+    }
+}
+
+START_TEST(arrays_that_are_not_real_are_refused)
+{
+    if (!run_python("import numpy as np\n"
+                    "for i, t in enumerate([object, complex, 'U1', 'datetime64[s]', [('shape', 'f8')]]):\n"
+                    "    np.savez(f'start{i}', factor0=np.ones((2, 1)), factor1=np.zeros((2, 1), t))\n"))
+        return;
+    static const char *const causes[] = {"Python objects", "c16", "U1", "M8[s]", "records"};
+    for (int i = 0; i < LENGTH(causes); i++) {
+        run(1, "polyad predict start%d.npz -", i);
+        assert_contains(last.err, "array factor1");
+        assert_contains(last.err, causes[i]);
+    }
+}
+
+void add_numpy_case(Suite *suite)
+{
+    TCase *tests = add_case(suite, "numpy");
+    tcase_add_test(tests, numpy_opens_a_model);
+    tcase_add_test(tests, numpy_writes_a_start);
+    tcase_add_test(tests, arrays_that_are_not_real_are_refused);
+}

@@ -1,0 +1,69 @@
+#include "tests/cli/cases.h"
+
+static const struct {
+    const char *words, *message;
+} misuses[] = {
+    {"", "Usage: polyad"},
+    {"cpd d.tns", "unknown command 'cpd'"},
+    {"cp --rank 1", "FILE is missing"},
+    {"cp d.tns", "--rank is missing"},
+    {"cp d.tns 5", "unexpected argument '5'"},
+    {"cp d.tns --rank", "--rank needs a value"},
+    {"cp d.tns --rank 1 --output --json", "--output needs a value"},
+    {"cp d.tns --rank 0", "from 1 to 4096, not '0'"},
+    {"cp d.tns --rank 2x", "not '2x'"},
+    {"cp d.tns --rank 1.5", "not '1.5'"},
+    {"cp d.tns --rank 1 --iters -1", "--iters takes"},
+    {"cp d.tns --rank 1 --seed 99999999999999999999", "--seed takes"},
+    {"cp d.tns --rank 1 --tol nan", "--tol takes"},
+    {"cp d.tns --rank 1 --tol -1", "--tol takes"},
+    {"cp d.tns --rank 1 --threads 0", "--threads takes"},
+    {"cp d.tns --rank 1 --precision f", "one of f64|f32"},
+    {"cp d.tns --rank 1 --scheduler nonesuch", "nonesuch"},
+    {"cp d.tns --rank 1 --json=yes", "--json takes no value"},
+    {"cp d.tns --rank 1 --frobnicate=3", "unknown option --frobnicate"},
+    {"cp d.tns -r 1", "--rank?"},
+    {"cp d.tns --rank 1 -i 5", "--iters?"},
+    {"cp d.tns --rank 1 -t4", "--threads"},
+    {"cp d.tns --rank 1 --maxiters=5", "--iters?"},
+    {"cp d.tns --rank 1 --hold 2", "--hold needs --init"},
+    {"cp d.tns --init m.npz --hold 0", "modes from 1"},
+    {"cp d.tns --init m.npz --hold 1,", "modes from 1"},
+    {"cp d.tns --init m.npz --hold 4", "mode"},
+    {"cp d.tns --rank 1 --output ./d.tns", "is the input file"},
+    {"cp - --rank 1 --output d.tns <d.tns", "is the input file"},
+    {"cp d.tns --rank 1 --output -", "standard output"},
+    {"predict m.npz", "PLACES is missing"},
+};
+
+START_TEST(bad_usage_exits_with_2)
+{
+    write_diagonal();
+    run(2, "polyad %s", misuses[_i].words);
+    assert_contains(last.err, misuses[_i].message);
+    assert_contains(last.err, "--help");
+    ck_assert_str_eq(last.out, "");
+}
+
+START_TEST(help_and_version_go_to_standard_output)
+{
+    static const char *const commands[] = {"cp", "predict", "info"};
+    for (int i = 0; i < LENGTH(commands); i++) {
+        run(0, "polyad --help");
+        assert_contains(last.out, commands[i]);
+        run(0, "polyad %s --nonsense --help", commands[i]);
+        assert_contains(last.out, "--threads N");
+        assert_contains(last.out, "Examples:");
+    }
+    run(0, "polyad help cp");
+    assert_contains(last.out, "--rank R");
+    run(0, "polyad --version");
+    assert_contains(last.out, polyad_version());
+}
+
+void add_usage_case(Suite *suite)
+{
+    TCase *tests = add_case(suite, "usage");
+    tcase_add_loop_test(tests, bad_usage_exits_with_2, 0, LENGTH(misuses));
+    tcase_add_test(tests, help_and_version_go_to_standard_output);
+}
