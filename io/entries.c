@@ -38,6 +38,7 @@ typedef struct reader {
     polyad_input *input;
     polyad_entry_layout layout;
     int64_t sizes[POLYAD_MAX_ORDER]; /* the shape, or else the limit */
+    int64_t first_line;
     polyad_batch batch;
     share *shares; /* of this batch */
     arrays *parts; /* one for each batch so far */
@@ -76,9 +77,13 @@ static void append_entries(int order, arrays *to, const arrays *from, int64_t fi
 static polyad_status wrong_field_count(const reader *r, int64_t line, const char *text)
 {
     int found = polyad_count_fields(text, NULL);
-    return polyad_text_fail(r->input, line, "found %d field%s, expected %d (%d indices%s)", found,
-                            found == 1 ? "" : "s", field_count(&r->layout), r->layout.order,
-                            r->layout.has_values ? " and a value" : "");
+    polyad_status status =
+        polyad_text_fail(r->input, line, "found %d field%s, expected %d (%d indices%s)", found, found == 1 ? "" : "s",
+                         field_count(&r->layout), r->layout.order, r->layout.has_values ? " and a value" : "");
+    /* The first entry may be the one at fault. */
+    if (line > r->first_line)
+        return polyad_fail(status, "%s, as on line %" PRId64, polyad_error_message(), r->first_line);
+    return status;
 }
 
 static polyad_status wrong_value(const reader *r, int64_t line, const char *field)
@@ -261,7 +266,10 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
 polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, const polyad_line *first,
                                   const polyad_entry_layout *layout, polyad_tensor_file *file)
 {
-    reader r = {.input = input, .layout = *layout, .batch = {.next_offset = first->begin, .next_line = first->number}};
+    reader r = {.input = input,
+                .layout = *layout,
+                .first_line = first->number,
+                .batch = {.next_offset = first->begin, .next_line = first->number}};
     if (!layout->shape)
         r.layout.shape_from = "polyad's limit";
     for (int n = 0; n < layout->order; n++)

@@ -83,7 +83,7 @@ static const struct {
     {"1 1 1 3\r\n\r\n2 2 2 4x\r\n", "line 3: found \"4x\""},
     {"1 1 1 3\r2 2 2 1e999\r", "line 2: found \"1e999\""},
     {"1 1 1 3\n2 2 2 NaN\n", "Missing values"},
-    {"1 1 1 3\n2 2 4\n", "line 2: found 3 fields, expected 4"},
+    {"1 1 1 3\n2 2 4\n", "line 2: found 3 fields, expected 4 (3 indices and a value), as on line 1"},
     {"1 1 1 3\n2", "line 2: found 1 field, expected 4"},
     {"1 1 1 3\n2 2 2 2 4\n", "line 2: found 5 fields, expected 4"},
     {"1 1 1 3\n2 -2 2 4\n", "line 2: found \"-2\", expected an index"},
