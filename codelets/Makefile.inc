@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+	codelets/cp.c codelets/cp.h \
+	codelets/mttkrp.c codelets/mttkrp.h \
+	codelets/padded.c codelets/padded.h \
+	codelets/small.c codelets/small.h \
+	codelets/sums.c codelets/sums.h \
+	codelets/tall.c codelets/tall.h

@@ -1,0 +1,19 @@
+libcore_la_SOURCES += \
+	graphs/cp/axis.c graphs/cp/axis.h \
+	graphs/cp/builder.c graphs/cp/builder.h \
+	graphs/cp/census.c graphs/cp/census.h \
+	graphs/cp/duplicates.c graphs/cp/duplicates.h \
+	graphs/cp/export.c \
+	graphs/cp/grouping.c graphs/cp/grouping.h \
+	graphs/cp/judge.c \
+	graphs/cp/layout.c graphs/cp/layout.h \
+	graphs/cp/model.c graphs/cp/model.h \
+	graphs/cp/precise.c \
+	graphs/cp/predict.c \
+	graphs/cp/ranges.c graphs/cp/ranges.h \
+	graphs/cp/solver.c graphs/cp/solver.h \
+	graphs/cp/start.c \
+	graphs/cp/tensor.c graphs/cp/tensor.h \
+	graphs/cp/tiling.c graphs/cp/tiling.h \
+	graphs/cp/tree.c graphs/cp/tree.h \
+	graphs/cp/update.c

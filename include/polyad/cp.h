@@ -64,7 +64,7 @@ typedef struct polyad_cp_report {
     int best_start;     /* from 1 */
     double prepare_seconds;
     double solve_seconds; /* from the first start's values to the finished model */
-    /* Time in the iterations of all starts, and the workers' mean time in each kind of step. */
+    /* Time in the iterations of all starts, and that time shared out by how long the workers spent on what. */
     double iterate_seconds, mttkrp_seconds, gemm_seconds, inverse_seconds;
     int64_t reserved[24];
 } polyad_cp_report;

@@ -36,7 +36,7 @@ POLYAD_API void polyad_graph_destroy(polyad_graph *graph);
 POLYAD_API polyad_status polyad_graph_wrap(polyad_graph *graph, const char *name, polyad_view memory,
                                            polyad_data **data);
 
-/* Adds memory that the plan allocates. Its content is undefined at the start of each run. */
+/* Adds memory that the plan allocates. Each run finds it undefined, so a node must write it before one reads it. */
 POLYAD_API polyad_status polyad_graph_scratch(polyad_graph *graph, const char *name, polyad_type type, int64_t rows,
                                               int64_t columns, polyad_data **data);
 

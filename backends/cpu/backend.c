@@ -1,0 +1,91 @@
+#include "backends/cpu/backend.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+static bool always(void)
+{
+    return true;
+}
+
+#ifdef __x86_64__
+static bool has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+static bool has_avx512(void)
+{
+    return __builtin_cpu_supports("avx512f");
+}
+#endif
+
+/* From the narrowest to the widest. */
+static const struct instruction_set {
+    const char *name;
+    bool (*is_present)(void);
+    int64_t vector_bytes;
+    const struct cpu_entry *f64, *f32;
+} instruction_sets[] = {
+    {"baseline", always, 16, polyad_cpu_f64_baseline, polyad_cpu_f32_baseline},
+#ifdef __x86_64__
+    {"avx2", has_avx2, 32, polyad_cpu_f64_avx2, polyad_cpu_f32_avx2},
+    {"avx512", has_avx512, 64, polyad_cpu_f64_avx512, polyad_cpu_f32_avx512},
+#endif
+};
+
+static const struct cpu_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses};
+
+static const polyad_implementation *look_up(const struct cpu_entry *table, const polyad_codelet *codelet)
+{
+    for (; table->codelet; table++)
+        if (table->codelet == codelet)
+            return &table->implementation;
+    return NULL;
+}
+
+/* The widest that the processor has and the rows fit, up to the one that POLYAD_ISA names. */
+static const struct cpu_entry *vector_table(const polyad_view *rows)
+{
+    const char *limit = getenv("POLYAD_ISA");
+    int64_t row_bytes = rows->columns * (int64_t)polyad_type_size(rows->type);
+    const struct instruction_set *best = instruction_sets;
+    for (size_t i = 0; i < LENGTH(instruction_sets); i++) {
+        if (instruction_sets[i].is_present() && row_bytes % instruction_sets[i].vector_bytes == 0)
+            best = &instruction_sets[i];
+        if (limit && strcmp(limit, instruction_sets[i].name) == 0)
+            break;
+    }
+    return rows->type == POLYAD_F32 ? best->f32 : best->f64;
+}
+
+static const polyad_implementation *find(const polyad_codelet *codelet, const polyad_call *call)
+{
+    if (codelet->cpu.run)
+        return &codelet->cpu;
+    for (size_t i = 0; i < LENGTH(scalar_tables); i++) {
+        const polyad_implementation *found = look_up(scalar_tables[i], codelet);
+        if (found)
+            return found;
+    }
+    return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;
+}
+
+/* OpenBLAS has one thread count for the whole process. Its threads would fight the workers for the cores. */
+static int enter(void)
+{
+    int host_threads = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+    return host_threads;
+}
+
+const struct backend polyad_cpu_backend = {.name = "cpu",
+                                           .find = find,
+                                           .flops_per_second = 50e9,
+                                           .bytes_per_second = 10e9,
+                                           .seconds_per_call = 50e-9,
+                                           .enter = enter,
+                                           .leave = openblas_set_num_threads};

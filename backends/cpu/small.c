@@ -1,0 +1,85 @@
+/* Codelets that are too small to need vectors. */
+#include "codelets/small.h"
+#include "backends/cpu/backend.h"
+#include "codelets/cp.h"
+#include "codelets/sums.h"
+
+#include <math.h>
+#include <string.h>
+
+static double *row_of(const polyad_view *matrix, int64_t row)
+{
+    return (double *)matrix->address + row * matrix->stride;
+}
+
+static polyad_status zero(const polyad_call *call)
+{
+    const polyad_view *out = &call->operands[0];
+    size_t size = polyad_type_size(out->type);
+    for (int64_t i = 0; i < out->rows; i++)
+        memset((char *)out->address + (size_t)(i * out->stride) * size, 0, (size_t)out->columns * size);
+    return POLYAD_OK;
+}
+
+static polyad_status hadamard(const polyad_call *call)
+{
+    const polyad_view *out = &call->operands[0];
+    for (int64_t i = 0; i < out->rows; i++) {
+        double *row = row_of(out, i);
+        for (int64_t j = 0; j < out->columns; j++)
+            row[j] = j <= i;
+        for (int input = 1; input < call->operand_count; input++)
+            for (int64_t j = 0; j <= i; j++)
+                row[j] *= row_of(&call->operands[input], i)[j];
+        for (int64_t j = 0; j < i; j++)
+            row_of(out, j)[i] = row[j];
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status cp_rescale(const polyad_call *call)
+{
+    const struct rescale_arguments *bounds = call->arguments;
+    const polyad_view *solver = &call->operands[0];
+    double *weights = call->operands[1].address;
+    for (int64_t r = 0; r < solver->rows; r++) {
+        double weight = weights[r] * sqrt(row_of(&call->operands[3], r)[r]);
+        weights[r] = fmin(fmax(weight, bounds->least_weight), bounds->greatest_weight);
+    }
+    for (int64_t i = 0; i < solver->rows; i++) {
+        for (int64_t r = 0; r < solver->columns; r++) {
+            double value = r < solver->rows ? row_of(&call->operands[2], i)[r] / weights[r] : 0;
+            if (solver->type == POLYAD_F32)
+                ((float *)solver->address)[i * solver->stride + r] = (float)value;
+            else
+                row_of(solver, i)[r] = value;
+        }
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status cp_residual(const polyad_call *call)
+{
+    const struct residual_arguments *arguments = call->arguments;
+    const double *weights = call->operands[2].address;
+    const double *dots = call->operands[3].address;
+    const polyad_view *product = &call->operands[4];
+    double residual = arguments->squared_norm;
+    double magnitude = arguments->squared_norm;
+    for (int64_t i = 0; i < product->rows; i++) {
+        double row_sum = -2 * dots[i];
+        for (int64_t j = 0; j < product->rows; j++)
+            row_sum += row_of(product, i)[j] * weights[j];
+        residual += weights[i] * row_sum;
+        magnitude += weights[i] * weights[i] * row_of(product, i)[i];
+    }
+    *(double *)call->operands[0].address = residual;
+    *(int32_t *)call->operands[1].address = residual < arguments->least_share * magnitude;
+    return POLYAD_OK;
+}
+
+const struct cpu_entry polyad_cpu_small[] = {{&polyad_codelet_zero, {.run = zero}},
+                                             {&polyad_codelet_hadamard, {.run = hadamard}},
+                                             {&polyad_codelet_cp_rescale, {.run = cp_rescale}},
+                                             {&polyad_codelet_cp_residual, {.run = cp_residual}},
+                                             {0}};

@@ -1,0 +1,52 @@
+#include "codelets/mttkrp.h"
+
+#include "codelets/padded.h"
+
+#include <math.h>
+
+double polyad_fetch_cost(double rows, double row_bytes)
+{
+    /* Rows that come from a cache are cheaper than a pass over memory, and scattered ones from memory dearer. */
+    static const struct {
+        double bytes, cost;
+    } levels[] = {{32e3, 0.022}, {1e6, 0.03}, {16e6, 0.055}, {INFINITY, 0.2}};
+    int level = 0;
+    while (rows * row_bytes > levels[level].bytes)
+        level++;
+    return levels[level].cost * fmax(row_bytes, 64);
+}
+
+static polyad_status check_mttkrp(const polyad_call *call)
+{
+    const struct entry_format *format = call->arguments;
+    const polyad_view *out = &call->operands[MTTKRP_OUT];
+    int factor_count = call->operand_count - MTTKRP_FACTORS;
+    if (factor_count > MTTKRP_MAX_FACTORS)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected at most %d factors", MTTKRP_MAX_FACTORS);
+    POLYAD_TRY(polyad_expect_padded(call, MTTKRP_OUT));
+    POLYAD_TRY(polyad_expect(call, MTTKRP_SEGMENTS, POLYAD_I32, -1, 2));
+    POLYAD_TRY(polyad_expect(call, MTTKRP_ENTRIES, POLYAD_I32, -1, entry_bytes(*format, factor_count) / 4));
+    for (int i = MTTKRP_FACTORS; i < call->operand_count; i++)
+        POLYAD_TRY(polyad_expect(call, i, out->type, -1, out->columns));
+    return POLYAD_OK;
+}
+
+static polyad_cost mttkrp_cost(const polyad_call *call)
+{
+    const polyad_view *out = &call->operands[MTTKRP_OUT];
+    double row_bytes = (double)out->columns * (double)polyad_type_size(out->type);
+    double entries = (double)call->operands[MTTKRP_ENTRIES].rows;
+    double entry_cost = MTTKRP_ENTRY_COST;
+    for (int i = MTTKRP_FACTORS; i < call->operand_count; i++)
+        entry_cost += polyad_fetch_cost((double)call->operands[i].rows, row_bytes);
+    /* The arithmetic hides behind the fetches. */
+    return (polyad_cost){0, entries * entry_cost + view_bytes(out) / 4};
+}
+
+const polyad_codelet polyad_codelet_mttkrp = {
+    .name = "mttkrp",
+    .parameters = {{"out", POLYAD_WRITE}, {"segments", POLYAD_READ}, {"entries", POLYAD_READ}, {"factor", POLYAD_READ}},
+    .variadic = true,
+    .argument_bytes = sizeof(struct entry_format),
+    .check = check_mttkrp,
+    .cost = mttkrp_cost};

@@ -1,0 +1,49 @@
+/*
+ * An axis is one mode, or several taken as one, with a row for each index, or tuple of indices, that has entries. Rows
+ * are numbered from the most used to the least: the hot ones then share cache blocks, and the empty ones come last.
+ */
+#ifndef GRAPHS_CP_AXIS_H
+#define GRAPHS_CP_AXIS_H
+
+#include "graphs/cp/ranges.h"
+#include "graphs/cp/tensor.h"
+
+/* Which of 64 tuples occur, and how many before them do. */
+struct tuple_word {
+    uint64_t present;
+    uint32_t before;
+};
+
+struct axis {
+    int mode_count;
+    int modes[POLYAD_MAX_ORDER];
+    int64_t rows;     /* with entries */
+    uint32_t *row_of; /* each index of one mode, or each tuple that occurs */
+
+    /* With several modes: */
+    struct tuple_word *words;
+    uint32_t *members[POLYAD_MAX_ORDER]; /* for each of its modes, each row's row on that mode's own axis */
+};
+
+enum {
+    AXIS_BATCH = 256
+};
+
+/* Makes the axis of one mode from the number of entries with each index. */
+polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, int64_t size);
+
+/* How many tuples the axis's modes could form. */
+double polyad_axis_cells(const struct axis *axis, const polyad_tensor *tensor);
+
+/* For an axis that has only its modes: counts its rows, but gives up soon after there are more than `most`. */
+polyad_status polyad_axis_count_tuples(struct axis *axis, const polyad_tensor *tensor, int64_t most);
+
+/* Completes an axis of several modes, given each mode's own axis. */
+polyad_status polyad_axis_from_tuples(struct axis *axis, const polyad_tensor *tensor, const struct axis *mode_axes);
+
+/* The rows of up to AXIS_BATCH entries. */
+void polyad_axis_read(const struct axis *axis, const polyad_tensor *tensor, struct range entries, uint32_t *rows);
+
+void polyad_axis_free(struct axis *axis);
+
+#endif

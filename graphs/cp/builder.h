@@ -1,0 +1,54 @@
+/* What the parts of the CP graph share while it is built. Errors are left in the graph, for the plan to report. */
+#ifndef GRAPHS_CP_BUILDER_H
+#define GRAPHS_CP_BUILDER_H
+
+#include "graphs/cp/solver.h"
+
+/* A contraction's data in the graph. */
+struct contraction_data {
+    polyad_data *result; /* for a mode, its factor */
+    polyad_data *segments, *entries;
+    bool current; /* a partial result or table agrees with the factors, at this point of the graph */
+};
+
+struct builder {
+    struct solver *solver;
+    polyad_graph *graph;
+    struct contraction_data contractions[MATRIX_KINDS][POLYAD_MAX_ORDER];
+    polyad_data *grams[POLYAD_MAX_ORDER];
+    polyad_data *weights, *singular;
+    polyad_data *gram_parts; /* room for `most_tiles` Gram matrices */
+    int64_t most_tiles;
+    polyad_data *dots; /* of the last mode's columns with its MTTKRP's */
+};
+
+/* Scratch with a padded column for each component. */
+polyad_data *polyad_cp_scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows);
+
+static inline polyad_tile factor_rows(const struct builder *builder, int mode, struct range rows)
+{
+    return polyad_rows(builder->contractions[MATRIX_FACTOR][mode].result, rows.begin, range_length(rows));
+}
+
+/* How many parts the sums over a contraction's rows have. */
+int64_t polyad_cp_tile_count(const struct tiling *tiling);
+
+/* Computes a factor's Gram matrix by itself. */
+void polyad_cp_add_gram(struct builder *builder, int mode);
+
+/* Brings up to date whatever a contraction reads. */
+void polyad_cp_add_inputs(struct builder *builder, struct matrix_name name);
+
+/*
+ * A mode's MTTKRP and, block by block while it is in cache, what follows from it: the new factor, MTTKRP times
+ * `solver`, and its Gram matrix, unless `solver` is NULL; and the column dots, for the last mode.
+ */
+void polyad_cp_add_update(struct builder *builder, int mode, polyad_data *solver);
+
+/* Computes the squared residual again in extended precision, from the entries. */
+void polyad_cp_add_precise_residual(struct builder *builder, polyad_data *residual);
+
+/* (stop, residual), with a pointer to the solver as arguments: ends an iteration, and decides whether to go on. */
+extern const polyad_codelet polyad_cp_judge;
+
+#endif

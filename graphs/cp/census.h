@@ -1,0 +1,19 @@
+/* The first look at a tensor: checking every entry, and counting. */
+#ifndef GRAPHS_CP_CENSUS_H
+#define GRAPHS_CP_CENSUS_H
+
+#include "graphs/cp/tensor.h"
+
+struct census {
+    polyad_tensor_summary summary;
+    int64_t *slice_counts[POLYAD_MAX_ORDER]; /* the entries with each index */
+    struct value_reading reading;            /* f32 also when that loses nothing, as with counts */
+    long double squared_norm;                /* of the values as read */
+};
+
+/* `census` starts zeroed, and must be freed after a failure too. */
+polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *tensor, polyad_type precision,
+                                 struct census *census);
+void polyad_census_free(struct census *census);
+
+#endif

@@ -1,0 +1,130 @@
+/* The factors that the iterations begin from. Columns start with a length near one. */
+#include "graphs/cp/solver.h"
+
+#include <Random123/philox.h>
+#include <inttypes.h>
+#include <math.h>
+
+struct filling {
+    const struct solver *solver;
+    int mode, start;
+    const double *column_scales; /* for a given start, in two steps each, so that neither leaves the range */
+};
+
+/* Each value depends only on the seed, the start and its place, so not on how the work is cut. */
+static polyad_status fill_random(void *argument, int64_t part, struct range indices)
+{
+    (void)part;
+    const struct filling *filling = argument;
+    const struct solver *solver = filling->solver;
+    const struct axis *axis = &solver->tree.modes[filling->mode];
+    const struct factor *factor = &solver->factors[filling->mode];
+    const philox4x32_key_t key = {{(uint32_t)solver->options.seed, (uint32_t)(solver->options.seed >> 32)}};
+    const double scale = 0x1p-32 * sqrt(3 / (double)axis->rows);
+    for (int64_t index = indices.begin; index < indices.end; index++) {
+        int64_t row = axis->row_of[index];
+        for (int64_t first = 0; row < factor->rows && first < solver->rank; first += 4) {
+            philox4x32_ctr_t place = {
+                {(uint32_t)index, (uint32_t)first, (uint32_t)filling->mode, (uint32_t)filling->start}};
+            philox4x32_ctr_t bits = philox4x32(place, key);
+            for (int64_t r = first; r < smaller(first + 4, solver->rank); r++)
+                set_real(factor->elements, solver->type, row * solver->columns + r,
+                         row < axis->rows ? scale * (bits.v[r - first] + 0.5) : 0);
+        }
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status fill_given(void *argument, int64_t part, struct range indices)
+{
+    (void)part;
+    const struct filling *filling = argument;
+    const struct solver *solver = filling->solver;
+    const polyad_cp_model *given = solver->options.initial;
+    for (int64_t index = indices.begin; index < indices.end; index++) {
+        int64_t row = solver->tree.modes[filling->mode].row_of[index];
+        for (int64_t r = 0; r < solver->rank; r++) {
+            double value = real_at(given->factors[filling->mode], given->type, index * solver->rank + r);
+            set_real(solver->factors[filling->mode].elements, solver->type, row * solver->columns + r,
+                     value * filling->column_scales[r] * filling->column_scales[solver->rank + r]);
+        }
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status fill(const struct filling *filling, part_job *job)
+{
+    const struct solver *solver = filling->solver;
+    struct parts parts = polyad_parts(solver->context, solver->shape[filling->mode], 20 * (double)solver->rank);
+    return polyad_for_each_part(solver->context, "fill a factor", parts, job, (void *)filling);
+}
+
+/* Finds the two scales that give each column of the given factor unit length, and moves them into the weights. */
+static polyad_status measure_columns(struct solver *solver, int mode, double *scales, long double *weights)
+{
+    const polyad_cp_model *given = solver->options.initial;
+    int64_t rank = solver->rank;
+    double *squares = scales + rank;
+    for (int64_t r = 0; r < 2 * rank; r++)
+        scales[r] = 0;
+    for (int64_t row = 0; row < solver->shape[mode]; row++) {
+        for (int64_t r = 0; r < rank; r++) {
+            double size = fabs(real_at(given->factors[mode], given->type, row * rank + r));
+            if (!isfinite(size))
+                return polyad_fail(POLYAD_ERROR_INPUT, "row %" PRId64 " of mode %d of the start is not finite", row + 1,
+                                   mode + 1);
+            scales[r] = size > scales[r] ? size : scales[r];
+        }
+    }
+    for (int64_t r = 0; r < rank; r++)
+        scales[r] = polyad_scale_for(scales[r]);
+    for (int64_t row = 0; row < solver->shape[mode]; row++)
+        for (int64_t r = 0; r < rank; r++)
+            squares[r] += pow(real_at(given->factors[mode], given->type, row * rank + r) * scales[r], 2);
+    for (int64_t r = 0; r < rank; r++) {
+        weights[r] *= (long double)sqrt(squares[r]) / scales[r];
+        /* A held factor keeps its directions, so a free one takes the sign of a negative weight. */
+        double sign = mode == solver->first_mode && weights[r] < 0 ? -1 : 1;
+        squares[r] = squares[r] > 0 ? sign / sqrt(squares[r]) : 0;
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status load_given(struct solver *solver, double *scales, long double *weights)
+{
+    const double *given = solver->options.initial->weights;
+    for (int64_t r = 0; r < solver->rank; r++) {
+        if (given && !isfinite(given[r]))
+            return polyad_fail(POLYAD_ERROR_INPUT, "weight %" PRId64 " of the start is not finite", r + 1);
+        weights[r] = (long double)(given ? given[r] : 1) * solver->census.reading.scale;
+    }
+    for (int mode = 0; mode < solver->order; mode++) {
+        POLYAD_TRY(measure_columns(solver, mode, scales, weights));
+        POLYAD_TRY(fill(&(struct filling){solver, mode, 1, scales}, fill_given));
+    }
+    for (int64_t r = 0; r < solver->rank; r++)
+        solver->weights[r] = (double)fabsl(weights[r]);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_cp_load_start(struct solver *solver, int start)
+{
+    if (start == 1 && solver->options.initial) {
+        double *scales = NULL;
+        long double *weights = NULL;
+        polyad_status status = polyad_allocate(&scales, 2 * solver->rank, sizeof *scales, "a start");
+        if (status == POLYAD_OK)
+            status = polyad_allocate(&weights, solver->rank, sizeof *weights, "a start");
+        if (status == POLYAD_OK)
+            status = load_given(solver, scales, weights);
+        polyad_free(scales);
+        polyad_free(weights);
+        return status;
+    }
+    for (int mode = 0; mode < solver->order; mode++)
+        if (!is_held(solver, mode))
+            POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
+    for (int64_t r = 0; r < solver->rank; r++)
+        solver->weights[r] = polyad_cp_chance_weight(solver);
+    return POLYAD_OK;
+}

@@ -1,0 +1,61 @@
+#include "runtime/cores.h"
+
+#include <hwloc.h>
+
+enum {
+    USUAL_CACHE_BYTES = 512 << 10
+};
+
+/* How many allowed hardware threads of the same core come before this one. */
+static int allowed_before(hwloc_obj_t thread, hwloc_const_cpuset_t allowed)
+{
+    int count = 0;
+    if (thread->parent->type == HWLOC_OBJ_CORE)
+        for (hwloc_obj_t sibling = thread->prev_sibling; sibling; sibling = sibling->prev_sibling)
+            count += hwloc_bitmap_isset(allowed, sibling->os_index);
+    return count;
+}
+
+/* Appends each core's allowed thread number `turn`, and says whether there was any. */
+static bool take_turn(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, int turn, struct cores *cores)
+{
+    int before = cores->thread_count;
+    hwloc_obj_t thread = NULL;
+    while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(topology, allowed, HWLOC_OBJ_PU, thread)))
+        if (allowed_before(thread, allowed) == turn && cores->thread_count < STARPU_MAXCPUS)
+            cores->threads[cores->thread_count++] = thread->logical_index;
+    return cores->thread_count > before;
+}
+
+static void describe(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct cores *cores)
+{
+    /* The process's mask, not this thread's: a host under OMP_PROC_BIND has pinned each thread to one core. */
+    cores->bindable = hwloc_topology_is_thissystem(topology);
+    if (!cores->bindable || hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) != 0)
+        hwloc_bitmap_fill(allowed);
+
+    take_turn(topology, allowed, 0, cores);
+    cores->core_count = cores->thread_count;
+    for (int turn = 1; take_turn(topology, allowed, turn, cores);)
+        turn++;
+
+    cores->machine_cores =
+        (int)hwloc_get_nbobjs_by_depth(topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
+    cores->machine_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+    hwloc_obj_t cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L2CACHE, 0);
+    cores->cache_bytes = cache && cache->attr->cache.size ? (int64_t)cache->attr->cache.size : USUAL_CACHE_BYTES;
+}
+
+polyad_status polyad_find_cores(struct cores *cores)
+{
+    *cores = (struct cores){0};
+    hwloc_topology_t topology = NULL;
+    hwloc_cpuset_t allowed = hwloc_bitmap_alloc();
+    if (allowed && hwloc_topology_init(&topology) == 0) {
+        if (hwloc_topology_load(topology) == 0)
+            describe(topology, allowed, cores);
+        hwloc_topology_destroy(topology);
+    }
+    hwloc_bitmap_free(allowed);
+    return cores->thread_count ? POLYAD_OK : polyad_fail(POLYAD_ERROR_DEVICE, "hwloc found no core to run on");
+}

@@ -1,0 +1,20 @@
+/* Which hardware threads the CPU workers get. */
+#ifndef RUNTIME_CORES_H
+#define RUNTIME_CORES_H
+
+#include <polyad/status.h>
+
+#include <starpu_config.h>
+
+struct cores {
+    unsigned threads[STARPU_MAXCPUS]; /* allowed, by hwloc's logical number: one of each core, then their siblings */
+    int thread_count;
+    int core_count;
+    bool bindable;                         /* false on a made-up machine */
+    int machine_cores, machine_numa_nodes; /* allowed or not */
+    int64_t cache_bytes;
+};
+
+polyad_status polyad_find_cores(struct cores *cores);
+
+#endif

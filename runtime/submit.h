@@ -1,0 +1,10 @@
+/* A plan's task as a StarPU task. */
+#ifndef RUNTIME_SUBMIT_H
+#define RUNTIME_SUBMIT_H
+
+#include "runtime/plan.h"
+
+/* Hands over a task that is ready. Unless this fails, polyad_task_finished follows on a worker. */
+polyad_status polyad_submit(struct task *task);
+
+#endif
