@@ -14,7 +14,7 @@ EXTRA_DIST = LICENSE CHANGELOG.md README.md doc quickstart build-aux/build-starp
 # installed library and can reach what libpolyad hides.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(PRIVATE_LIBS)
+libcore_la_LIBADD = $(PRIVATE_LIBS) $(RUN_PATHS)
 
 lib_LTLIBRARIES = libpolyad.la
 libpolyad_la_SOURCES =
