@@ -3,6 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir) $(DEPENDENCIES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla $(WERROR)
+AM_LDFLAGS = $(RUN_PATHS)
 
 pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/polyad/cp.h include/polyad/graph.h \
 	include/polyad/io.h include/polyad/memory.h include/polyad/plan.h include/polyad/polyad.h \
@@ -14,12 +15,12 @@ EXTRA_DIST = LICENSE CHANGELOG.md README.md doc quickstart build-aux/build-starp
 # installed library and can reach what libpolyad hides.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(PRIVATE_LIBS) $(RUN_PATHS)
+libcore_la_LIBADD = $(PRIVATE_LIBS)
 
 lib_LTLIBRARIES = libpolyad.la
 libpolyad_la_SOURCES =
 libpolyad_la_LIBADD = libcore.la
-libpolyad_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -no-undefined
+libpolyad_la_LDFLAGS = $(AM_LDFLAGS) -version-info $(LIBRARY_VERSION) -no-undefined
 
 include runtime/Makefile.inc
 include codelets/Makefile.inc

@@ -18,7 +18,7 @@ PKG_CHECK_MODULES([STARPU], [starpu-1.4 >= 1.4.0], [],
     [AC_MSG_ERROR([StarPU 1.4 was not found. Add it to PKG_CONFIG_PATH, or let ./quickstart build it.])])
 dnl Warnings in StarPU's and CUDA's headers are not ours, and a private StarPU must be found at run time.
 STARPU_CFLAGS=`$PKG_CONFIG --cflags-only-I starpu-1.4 | sed 's/^-I/-isystem /; s/ -I/ -isystem /g'`
-AC_SUBST([RUN_PATHS], ["-R`$PKG_CONFIG --variable=libdir starpu-1.4`"])
+AC_SUBST([RUN_PATHS], ["-Wl,-rpath,`$PKG_CONFIG --variable=libdir starpu-1.4`"])
 POLYAD_DEVICE_LIBRARIES
 
 PKG_CHECK_MODULES([DEPENDENCIES], [hwloc >= 2 openblas lapacke zlib libzip])

@@ -10,7 +10,7 @@ AC_DEFUN([POLYAD_DEVICE_LIBRARIES], [
     AS_IF([test $have_cuda = yes], [
         for option in `$PKG_CONFIG --static --libs-only-L starpu-1.4`; do
             folder=${option#-L}
-            AS_IF([test -e "$folder/libcudart.so"], [DEVICE_LIBS="-L$folder" RUN_PATHS="$RUN_PATHS -R$folder"])
+            AS_IF([test -e "$folder/libcudart.so"], [DEVICE_LIBS="-L$folder" RUN_PATHS="$RUN_PATHS -Wl,-rpath,$folder"])
         done
         DEVICE_LIBS="$DEVICE_LIBS -lcudart"])
     AS_IF([test $have_opencl = yes], [DEVICE_LIBS="$DEVICE_LIBS -lOpenCL"])
