@@ -1,7 +1,7 @@
 /* The table of formats, and the calls that choose from it. */
 #include "io/formats.h"
 
-/* The first that recognises an input reads it. */
+/* The first that recognises an input reads it. The last takes whatever is left. */
 static const polyad_format *const formats[] = {
     &polyad_foreign_format,
     &polyad_frostt_format,
@@ -14,11 +14,11 @@ void polyad_read_options_init(polyad_read_options *options)
 
 static polyad_status read_input(const polyad_read_request *request, polyad_tensor_file *file)
 {
-    const polyad_format *const *format = formats;
-    while ((*format)->recognises && !(*format)->recognises(request->input))
-        format++;
-    file->format = (*format)->name;
-    return (*format)->read(request, file);
+    size_t f = 0;
+    while (f + 1 < sizeof formats / sizeof(polyad_format *) && !formats[f]->recognises(request->input))
+        f++;
+    file->format = formats[f]->name;
+    return formats[f]->read(request, file);
 }
 
 static polyad_status read_path(polyad_context *context, const char *path, const polyad_read_options *options,

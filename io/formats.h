@@ -13,7 +13,7 @@ typedef struct polyad_read_request {
 
 typedef struct polyad_format {
     const char *name;
-    /* Judges by the first bytes, which are in the window. NULL takes whatever no other format has. */
+    /* Judges by the first bytes, which are in the window. The table's last format needs none. */
     bool (*recognises)(const polyad_input *input);
     /* The caller frees the file if this fails. */
     polyad_status (*read)(const polyad_read_request *request, polyad_tensor_file *file);
