@@ -114,8 +114,8 @@ static void adjust_environment(struct environment *environment)
     /* Jobs that each take part of a machine would all pin themselves to its first cores. */
     if (!engine.cores.bindable || engine.threads < engine.cores.core_count)
         polyad_environment_suggest(environment, "STARPU_WORKERS_NOBIND", "1");
-    /* StarPU has hwloc look for all devices, and these parts of it contact displays and load OpenCL compilers. */
-    polyad_environment_suggest(environment, "HWLOC_COMPONENTS", "-gl,-opencl");
+    /* StarPU has hwloc look for all devices. These parts of it contact displays, load compilers, and leak. */
+    polyad_environment_suggest(environment, "HWLOC_PLUGINS_BLACKLIST", "hwloc_gl,hwloc_opencl,hwloc_pci");
 }
 
 static polyad_status initialize(void)

@@ -6,6 +6,7 @@ AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOU
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support.c tests/support.h
+tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
 tests_libsupport_la_LIBADD = libcore.la $(CHECK_LIBS)
 
 include tests/runtime/Makefile.inc

@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <limits.h>
+#include <starpu_config.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,16 +44,31 @@ void assert_contains(const char *text, const char *words)
     ck_assert_msg(strstr(text, words), "\"%s\" is not in \"%.1500s\"", words, text);
 }
 
-polyad_context *test_context(int threads)
+/* A made-up machine gives the workers asked for, and leaves them unbound. */
+static polyad_context *context_on(const char *machine, int threads)
 {
     destroy_context();
-    /* A made-up machine gives the workers asked for, and leaves them unbound. */
-    char machine[64];
-    snprintf(machine, sizeof machine, "core:%d pu:1", threads);
     setenv("HWLOC_SYNTHETIC", machine, 1);
     assert_ok(polyad_context_create(NULL, &context));
     ck_assert_int_eq(polyad_context_threads(context), threads);
     return context;
+}
+
+polyad_context *test_context(int threads)
+{
+    char machine[64];
+    snprintf(machine, sizeof machine, "core:%d pu:1", threads);
+    return context_on(machine, threads);
+}
+
+polyad_context *two_memory_context(void)
+{
+    if (STARPU_MAXNUMANODES < 2) {
+        puts("SKIPPED: StarPU was built for one NUMA node");
+        return NULL;
+    }
+    setenv("STARPU_USE_NUMA", "1", 1);
+    return context_on("pack:2 numa:1 core:1 pu:1", 2);
 }
 
 const char *shared_data(const char *name)

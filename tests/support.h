@@ -27,6 +27,9 @@ void assert_contains(const char *text, const char *words);
 /* A context with this many threads, whatever the machine has; it is destroyed when the test ends. */
 polyad_context *test_context(int threads);
 
+/* Likewise with two workers on two memory nodes; or NULL, after saying that this StarPU cannot have them. */
+polyad_context *two_memory_context(void);
+
 /* The path of a file in the shared data folder; or NULL, after saying that the test is skipped. */
 const char *shared_data(const char *name);
 

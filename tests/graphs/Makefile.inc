@@ -1,0 +1,10 @@
+check_PROGRAMS += tests/graphs/cp
+tests_graphs_cp_LDADD = tests/libsupport.la
+tests_graphs_cp_SOURCES = \
+	tests/graphs/cases.c tests/graphs/cases.h \
+	tests/graphs/edges.c \
+	tests/graphs/iterates.c \
+	tests/graphs/layout.c \
+	tests/graphs/real_data.c \
+	tests/graphs/summary.c \
+	tests/graphs/textbook.c
