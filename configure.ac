@@ -7,6 +7,8 @@ AM_SILENT_RULES([yes])
 dnl The library's interface, as libtool's current:revision:age. It moves apart from the release number.
 AC_SUBST([LIBRARY_VERSION], [0:0:0])
 
+dnl Sorting a tensor is plain loops over any index type, which only this level specialises and vectorises.
+: ${CFLAGS="-g -O3"}
 AC_PROG_CC
 AM_PROG_AR
 dnl One set of position-independent objects serves both libraries.

@@ -1,0 +1,15 @@
+# `make bench` builds these, and so does `make check`, so that they cannot rot.
+bench_programs = bench/cp_call bench/replay bench/tall_kernels
+check_PROGRAMS += $(bench_programs)
+EXTRA_DIST += bench/harness.py bench/sparse_cp.py
+
+bench_cp_call_LDADD = libcore.la
+bench_replay_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
+bench_replay_LDADD = libcore.la
+bench_tall_kernels_LDADD = libcore.la
+bench_cp_call_SOURCES = bench/cp_call.c bench/require.h
+bench_replay_SOURCES = bench/replay.c bench/require.h
+bench_tall_kernels_SOURCES = bench/tall_kernels.c bench/require.h
+
+.PHONY: bench
+bench: polyad $(bench_programs)

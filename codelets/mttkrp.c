@@ -23,6 +23,13 @@ static polyad_status check_mttkrp(const polyad_call *call)
     int factor_count = call->operand_count - MTTKRP_FACTORS;
     if (factor_count > MTTKRP_MAX_FACTORS)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected at most %d factors", MTTKRP_MAX_FACTORS);
+    if ((format->index_bytes != 2 && format->index_bytes != 4) ||
+        (format->value_bytes != 4 && format->value_bytes != (int)polyad_type_size(out->type)))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                           "expected indices of 2 or 4 bytes, and values in f32 or the result's type");
+    for (int i = 0; i < call->operand_count; i++)
+        if (call->operands[i].stride != call->operands[i].columns)
+            return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected no gaps between the rows of operand %d", i);
     POLYAD_TRY(polyad_expect_padded(call, MTTKRP_OUT));
     POLYAD_TRY(polyad_expect(call, MTTKRP_SEGMENTS, POLYAD_I32, -1, 2));
     POLYAD_TRY(polyad_expect(call, MTTKRP_ENTRIES, POLYAD_I32, -1, entry_bytes(*format, factor_count) / 4));

@@ -20,7 +20,7 @@ struct segment {
 
 /* An entry is its value, then its row of each factor, padded to 32-bit words. */
 struct entry_format {
-    int value_bytes; /* 4 or 8: a float or a double, whatever the type of the factors */
+    int value_bytes; /* 4 or 8: a float, or the type of the factors */
     int index_bytes; /* 2 or 4 */
 };
 

@@ -1,6 +1,7 @@
 # Each folder's tests are one Check program, which links tests/support.c for its main function.
-check_PROGRAMS =
-TESTS = $(check_PROGRAMS)
+test_programs =
+check_PROGRAMS = $(test_programs)
+TESTS = $(test_programs)
 AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOURCE='$(abs_srcdir)';
 
 if HAVE_CHECK

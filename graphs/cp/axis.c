@@ -73,24 +73,29 @@ static uint32_t count_bits(uint64_t bits)
     return (uint32_t)(((bits + (bits >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56);
 }
 
-/* Each entry's place in `row_of`. */
-static void read_slices(const struct axis *axis, const polyad_tensor *tensor, struct range entries,
-                        uint64_t *restrict slices)
+/* Each entry's place among the tuples that occur. */
+static void read_tuples(const struct axis *axis, const polyad_tensor *tensor, struct range entries,
+                        uint64_t *restrict tuples)
 {
-    read_cells(axis, tensor, entries, slices);
-    for (int64_t i = 0; axis->words && i < range_length(entries); i++) {
-        struct tuple_word word = axis->words[slices[i] / 64];
-        slices[i] = word.before + count_bits(word.present & ((UINT64_C(1) << slices[i] % 64) - 1));
+    read_cells(axis, tensor, entries, tuples);
+    for (int64_t i = 0; i < range_length(entries); i++) {
+        struct tuple_word word = axis->words[tuples[i] / 64];
+        tuples[i] = word.before + count_bits(word.present & ((UINT64_C(1) << tuples[i] % 64) - 1));
     }
 }
 
 void polyad_axis_read(const struct axis *axis, const polyad_tensor *tensor, struct range entries,
                       uint32_t *restrict rows)
 {
-    uint64_t slices[AXIS_BATCH];
-    read_slices(axis, tensor, entries, slices);
+    if (axis->mode_count == 1) {
+        for (int64_t i = 0; i < range_length(entries); i++)
+            rows[i] = axis->row_of[tensor_index(tensor, axis->modes[0], entries.begin + i)];
+        return;
+    }
+    uint64_t tuples[AXIS_BATCH];
+    read_tuples(axis, tensor, entries, tuples);
     for (int64_t i = 0; i < range_length(entries); i++)
-        rows[i] = axis->row_of[slices[i]];
+        rows[i] = axis->row_of[tuples[i]];
 }
 
 static polyad_status mark_tuples(struct axis *axis, const polyad_tensor *tensor, int64_t most)
@@ -127,10 +132,10 @@ static polyad_status order_tuples(struct axis *axis, const polyad_tensor *tensor
     POLYAD_TRY(polyad_allocate(&counts, axis->rows, sizeof *counts, "counting fibres"));
     for (int64_t entry = 0; entry < tensor->entries; entry += AXIS_BATCH) {
         struct range batch = batch_at(tensor, entry);
-        uint64_t slices[AXIS_BATCH];
-        read_slices(axis, tensor, batch, slices);
+        uint64_t tuples[AXIS_BATCH];
+        read_tuples(axis, tensor, batch, tuples);
         for (int64_t i = 0; i < range_length(batch); i++)
-            counts[slices[i]]++;
+            counts[tuples[i]]++;
     }
     polyad_status status = order_rows(axis, counts, axis->rows);
     polyad_free(counts);

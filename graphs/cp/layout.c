@@ -6,7 +6,7 @@
 
 enum {
     /* Every cell splits a row's entries further, and each segment costs about as much as four entries. */
-    LEAST_MEAN_SEGMENT = 16,
+    LEAST_MEAN_SEGMENT = 24,
     LEAST_BLOCK_ROWS = 48,
     /* About 25 microseconds. */
     LEAST_TILE_COST = 250000,
@@ -25,8 +25,8 @@ struct sorter {
 };
 
 struct batch {
-    uint32_t out[AXIS_BATCH], factors[MTTKRP_MAX_FACTORS][AXIS_BATCH];
-    int64_t keys[AXIS_BATCH];
+    uint32_t keys[AXIS_BATCH]; /* the row and cell */
+    uint32_t factors[MTTKRP_MAX_FACTORS][AXIS_BATCH];
 };
 
 static int64_t band_count(int64_t rows, int bits)
@@ -52,7 +52,7 @@ static void choose_bands(struct sorter *sorter, int64_t cache_bytes)
             return;
         int64_t bands = band_count(request->factors[widest].rows, bits - 1);
         int64_t cells = sorter->cells / sorter->bands[widest] * bands;
-        if (cells * request->out.rows * LEAST_MEAN_SEGMENT > request->entries)
+        if (cells * request->out.rows > smaller(request->entries / LEAST_MEAN_SEGMENT, UINT32_MAX))
             return;
         sorter->band_bits[widest]--;
         sorter->bands[widest] = bands;
@@ -74,14 +74,14 @@ static void read_batch(const struct sorter *sorter, struct range entries, bool a
                        struct batch *restrict batch)
 {
     const struct layout_request *request = sorter->request;
-    read_rows(request, &request->out, entries, batch->out);
-    for (int64_t i = 0; i < range_length(entries); i++)
-        batch->keys[i] = batch->out[i];
+    read_rows(request, &request->out, entries, batch->keys);
     for (int f = 0; f < request->factor_count; f++) {
         if (all_factors || sorter->bands[f] > 1)
             read_rows(request, &request->factors[f], entries, batch->factors[f]);
-        for (int64_t i = 0; sorter->bands[f] > 1 && i < range_length(entries); i++)
-            batch->keys[i] = batch->keys[i] * sorter->bands[f] + (batch->factors[f][i] >> sorter->band_bits[f]);
+        const uint32_t bands = (uint32_t)sorter->bands[f];
+        const int bits = sorter->band_bits[f];
+        for (int64_t i = 0; bands > 1 && i < range_length(entries); i++)
+            batch->keys[i] = batch->keys[i] * bands + (batch->factors[f][i] >> bits);
     }
 }
 
@@ -104,33 +104,29 @@ static polyad_status count_keys(void *argument, int64_t part, struct range entri
     return POLYAD_OK;
 }
 
-static void write_batch(const struct sorter *sorter, struct range entries, const struct batch *batch,
-                        char *const *restrict places)
-{
-    const struct layout_request *request = sorter->request;
-    const struct entry_format format = sorter->layout->format;
-    for (int64_t i = 0; i < range_length(entries); i++)
-        set_entry_value(places[i], format,
-                        request->tensor ? tensor_value(request->tensor, request->reading, entries.begin + i) : 1);
-    for (int f = 0; f < request->factor_count; f++)
-        for (int64_t i = 0; i < range_length(entries); i++)
-            set_entry_row(places[i], format, f, batch->factors[f][i]);
-}
-
 static polyad_status place_entries(void *argument, int64_t part, struct range entries)
 {
     const struct sorter *sorter = argument;
+    const struct layout_request *request = sorter->request;
+    /* Copies, or every byte written would make the compiler read these again. */
+    const struct layout layout = *sorter->layout;
+    const polyad_tensor tensor = request->tensor ? *request->tensor : (polyad_tensor){0};
+    const struct value_reading reading = request->reading;
     int64_t *cursors = cursors_of(sorter, part);
     struct batch batch;
+    char *places[AXIS_BATCH];
     for (int64_t first = entries.begin; first < entries.end; first += AXIS_BATCH) {
-        struct range range = {first, smaller(first + AXIS_BATCH, entries.end)};
-        read_batch(sorter, range, true, &batch);
-        char *places[AXIS_BATCH];
-        for (int64_t i = 0; i < range_length(range); i++) {
-            places[i] = sorter->layout->entries + cursors[batch.keys[i]]++ * sorter->layout->entry_bytes;
+        int64_t count = smaller(AXIS_BATCH, entries.end - first);
+        read_batch(sorter, (struct range){first, first + count}, true, &batch);
+        for (int64_t i = 0; i < count; i++) {
+            places[i] = layout.entries + cursors[batch.keys[i]]++ * layout.entry_bytes;
             __builtin_prefetch(places[i], 1);
         }
-        write_batch(sorter, range, &batch, places);
+        for (int64_t i = 0; i < count; i++)
+            set_entry_value(places[i], layout.format, tensor.values ? tensor_value(&tensor, reading, first + i) : 1);
+        for (int f = 0; f < request->factor_count; f++)
+            for (int64_t i = 0; i < count; i++)
+                set_entry_row(places[i], layout.format, f, batch.factors[f][i]);
     }
     return POLYAD_OK;
 }

@@ -1,4 +1,4 @@
-check_PROGRAMS += tests/graphs/cp
+test_programs += tests/graphs/cp
 tests_graphs_cp_LDADD = tests/libsupport.la
 tests_graphs_cp_SOURCES = \
 	tests/graphs/cases.c tests/graphs/cases.h \

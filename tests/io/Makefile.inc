@@ -1,4 +1,4 @@
-check_PROGRAMS += tests/io/io
+test_programs += tests/io/io
 tests_io_io_SOURCES = tests/io/cases.c tests/io/cases.h tests/io/files.c tests/io/files.h tests/io/frostt.c \
 	tests/io/large.c tests/io/model.c tests/io/scan.c
 tests_io_io_LDADD = tests/libsupport.la

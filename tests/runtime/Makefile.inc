@@ -1,4 +1,4 @@
-check_PROGRAMS += tests/runtime/runtime
+test_programs += tests/runtime/runtime
 tests_runtime_runtime_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
 tests_runtime_runtime_LDADD = tests/libsupport.la
 tests_runtime_runtime_SOURCES = \
