@@ -1,15 +1,16 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir) $(DEPENDENCIES_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir) $(DEPENDENCIES_CFLAGS) $(DEVICE_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla $(WERROR)
 AM_LDFLAGS = $(RUN_PATHS)
 
-pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/polyad/cp.h include/polyad/graph.h \
-	include/polyad/io.h include/polyad/memory.h include/polyad/plan.h include/polyad/polyad.h \
+pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/polyad/cp.h include/polyad/device.h \
+	include/polyad/graph.h include/polyad/io.h include/polyad/memory.h include/polyad/plan.h include/polyad/polyad.h \
 	include/polyad/status.h include/polyad/tensor.h
+CLEANFILES =
 pkgconfig_DATA = polyad.pc
-EXTRA_DIST = LICENSE CHANGELOG.md README.md doc quickstart build-aux/build-starpu
+EXTRA_DIST = LICENSE CHANGELOG.md README.md doc examples quickstart build-aux/build-starpu
 
 # Each folder adds itself to the core. The command, tests and benchmarks link the core, so that they need no
 # installed library and can reach what libpolyad hides.
@@ -30,3 +31,11 @@ include io/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
 include bench/Makefile.inc
+
+# For .ci/lint: how to compile any source, and a pattern for those that this machine has no toolkit for.
+.PHONY: lint-flags unbuilt-sources
+lint-flags:
+	@echo -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(DEPENDENCIES_CFLAGS) $(STARPU_CFLAGS) $(DEVICE_CPPFLAGS) \
+		-DINSTRUCTION_SET=baseline -DVECTOR_BYTES=16 -DPOLYAD_VERSION=__FILE__
+unbuilt-sources:
+	@echo '$(UNBUILT_SOURCES)'

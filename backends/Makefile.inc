@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-	backends/table.c \
+	backends/table.c backends/table.h \
 	backends/cpu/backend.c backends/cpu/backend.h \
 	backends/cpu/inverse.c \
 	backends/cpu/small.c
@@ -22,4 +22,38 @@ backends_libavx2_la_SOURCES = $(vector_sources)
 backends_libavx2_la_CFLAGS = $(vector_cflags) -DINSTRUCTION_SET=avx2 -DVECTOR_BYTES=32 -mavx2 -mfma
 backends_libavx512_la_SOURCES = $(vector_sources)
 backends_libavx512_la_CFLAGS = $(vector_cflags) -DINSTRUCTION_SET=avx512 -DVECTOR_BYTES=64 -mavx512f -mfma
+endif
+
+# The GPU kernels are one source too, for CUDA and OpenCL.
+kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
+	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
+libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
+	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \
+	backends/kernels/tall.c
+
+if HAVE_OPENCL
+libcore_la_SOURCES += backends/opencl/backend.c backends/opencl/backend.h backends/opencl/devices.c
+nodist_libcore_la_SOURCES = backends/opencl/source.c
+CLEANFILES += backends/opencl/source.c
+
+backends/opencl/source.c: backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN){ echo 'const char polyad_opencl_source[] = {'; cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
+		echo '0};'; } >$@
+endif
+
+if HAVE_CUDA
+libcore_la_SOURCES += backends/cuda/backend.c backends/cuda/backend.h backends/cuda/capture.c \
+	backends/cuda/libraries.c backends/cuda/loader.c backends/cuda/loader.h
+libcore_la_LIBADD += backends/cuda/kernels.lo
+CLEANFILES += backends/cuda/kernels.lo
+
+# Without exceptions and guarded statics, the host code that nvcc writes needs no C++ library.
+nvcc_compile = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) -forward-unknown-to-host-compiler -I$(srcdir) \
+	-I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics $(NVCCFLAGS) -c
+
+backends/cuda/kernels.lo: backends/cuda/kernels.cu backends/kernels/interface.h backends/kernels/all.cl $(kernel_sources)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(nvcc_compile) $< -o $@
 endif

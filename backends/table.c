@@ -1,3 +1,11 @@
-#include "backends/cpu/backend.h"
+#include "backends/table.h"
 
-const struct backend *const polyad_backends[BACKEND_COUNT] = {[BACKEND_CPU] = &polyad_cpu_backend};
+const struct backend *const polyad_backends[MOST_BACKENDS + 1] = {
+    &polyad_cpu_backend,
+#ifdef HAVE_CUDA
+    &polyad_cuda_backend,
+#endif
+#ifdef HAVE_OPENCL
+    &polyad_opencl_backend,
+#endif
+};

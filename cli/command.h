@@ -18,7 +18,9 @@ typedef struct command {
 } command;
 
 extern const command cp_command;
+extern const command devices_command;
 extern const command info_command;
 extern const command predict_command;
+extern const command tune_command;
 
 #endif

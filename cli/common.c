@@ -12,8 +12,22 @@ _Static_assert(POLYAD_F64 == 0 && POLYAD_F32 == 1, "--precision lists the types 
 const command_option solver_options[] = {
     {"output", "FILE.npz", "write the model, which numpy.load opens", .text = &common.output},
     {"precision", "f64|f32", "of the factors and the arithmetic (f64)", .choice = &common.precision},
-    {"device", "auto|cpu", "where to compute (auto)", .choice = &common.device},
     {"scheduler", "NAME", "any of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
+    {0},
+};
+
+_Static_assert(POLYAD_DEVICE_CPU == 1 && POLYAD_DEVICE_ALL == 4, "--device lists the devices in their order");
+
+const command_option device_options[] = {
+    {"device", "auto|cpu|cuda|opencl|all", "where to compute (auto)", .choice = &common.device},
+    {"gpus", "NUMBERS", "which, as polyad devices numbers them, such as 1,2", .numbers = &common.gpus},
+    {"gpu-memory", "MB", "the most to take on each GPU (90% of what is free)", .integer = &common.gpu_megabytes,
+     .least = 1, .most = INT_MAX},
+    {0},
+};
+
+const command_option reading_options[] = {
+    {"index-base", "0|1", "the first index (0 if any is 0, otherwise 1)", .choice = &common.index_base},
     {0},
 };
 
@@ -24,18 +38,30 @@ const command_option json_options[] = {
 
 const command_option general_options[] = {
     {"threads", "N", "CPU workers (every core allowed)", .integer = &common.threads, .least = 1, .most = INT_MAX},
-    {"index-base", "0|1", "the first index (0 if any is 0, otherwise 1)", .choice = &common.index_base},
     {"quiet", NULL, "print only results, warnings and errors", .flag = &common.quiet},
     {0},
 };
 
-polyad_status create_context(polyad_context **context)
+static polyad_status create(polyad_device device, uint32_t gpus, polyad_context **context)
 {
     polyad_context_options options;
     polyad_context_options_init(&options);
     options.threads = (int)common.threads;
     options.scheduler = common.scheduler;
+    options.device = device;
+    options.gpus = gpus;
+    options.gpu_memory_bytes = common.gpu_megabytes * 1000000;
     return polyad_context_create(&options, context);
+}
+
+polyad_status create_context(polyad_context **context)
+{
+    return create((polyad_device)common.device, common.gpus, context);
+}
+
+polyad_status create_context_on(const polyad_device_info *device, polyad_context **context)
+{
+    return create(device->kind, device->kind == POLYAD_DEVICE_CPU ? 0 : 1U << (device->number - 1), context);
 }
 
 polyad_read_options read_options(void)

@@ -10,6 +10,8 @@ typedef struct common_settings {
     int64_t threads;
     const char *scheduler;
     int device;
+    uint32_t gpus;
+    int64_t gpu_megabytes;
     int precision; /* a polyad_type */
     const char *output;
     int index_base; /* -1: told from the file */
@@ -19,11 +21,20 @@ typedef struct common_settings {
 
 extern common_settings common;
 
-extern const command_option solver_options[];  /* where and how to compute, and where the model goes */
+extern const command_option solver_options[];  /* how to compute, and where the model goes */
+extern const command_option device_options[];  /* where to compute */
 extern const command_option json_options[];    /* for subcommands that report */
-extern const command_option general_options[]; /* for all that read a file */
+extern const command_option reading_options[]; /* for those that read a tensor */
+extern const command_option general_options[];
+
+enum {
+    MAX_DEVICES = 1 + 2 * POLYAD_MAX_GPUS
+};
 
 polyad_status create_context(polyad_context **context);
+
+/* For one device of the list, whatever --device says. */
+polyad_status create_context_on(const polyad_device_info *device, polyad_context **context);
 
 polyad_read_options read_options(void);
 

@@ -2,6 +2,7 @@
 #include "cli/common.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
+#include "cli/tunings.h"
 
 #include <inttypes.h>
 
@@ -16,7 +17,11 @@ static struct {
     const char *initial;
     uint32_t held_modes;
     bool no_acceleration;
+    int schedule, inverse;
 } given = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, .tolerance = NOT_GIVEN};
+
+static const char *const schedules[] = {"auto", "baseline", "reuse", "split"};
+static const char *const inverses[] = {"auto", "lu", "cholesky"};
 
 static const command_option cp_options[] = {
     {"rank", "R", "components; needed unless --init gives it", .integer = &given.rank, .least = 1,
@@ -26,8 +31,10 @@ static const command_option cp_options[] = {
     {"seed", "S", "for the random starts (1)", .integer = &given.seed, .most = INT64_MAX},
     {"starts", "N", "run N starts and keep the best (1)", .integer = &given.starts, .least = 1, .most = MAX_STARTS},
     {"init", "MODEL.npz", "make this model the first start", .text = &given.initial},
-    {"hold", "MODES", "keep these factors of --init, such as 2,3", .modes = &given.held_modes},
+    {"hold", "MODES", "keep these factors of --init, such as 2,3", .numbers = &given.held_modes},
     {"no-accelerate", NULL, "take only the textbook's steps", .flag = &given.no_acceleration},
+    {"schedule", "auto|baseline|reuse|split", "how a sweep's steps are arranged (auto)", .choice = &given.schedule},
+    {"inverse", "auto|lu|cholesky", "how the small systems are solved (auto)", .choice = &given.inverse},
     {0},
 };
 
@@ -36,6 +43,7 @@ typedef struct cp_run {
     polyad_tensor_file file;
     polyad_tensor_summary summary;
     polyad_cp_options options;
+    tunings tunings;
     polyad_cp_model initial, model;
     polyad_cp_report report;
     double read_seconds, write_seconds;
@@ -79,6 +87,11 @@ static polyad_status set_options(cp_run *run)
     options->accelerate = !given.no_acceleration;
     options->initial = given.initial ? &run->initial : NULL;
     options->held_modes = given.held_modes;
+    options->schedule = (polyad_cp_schedule)given.schedule;
+    options->inverse = (polyad_cp_inverse)given.inverse;
+    load_tunings(&run->tunings);
+    options->tunings = run->tunings.items;
+    options->tuning_count = run->tunings.count;
     options->prepared = on_prepared;
     options->progress = on_progress;
     options->user = run;
@@ -153,7 +166,10 @@ static void print_report(const polyad_context *context, const cp_run *run)
         printf(LABEL "%d of %d\n", "best start", report->best_start, report->starts);
         print_reals("start fits", run->options.start_fits, report->starts);
     }
-    printf(LABEL "cpu, %d thread%s, %s\n", "device", threads, plural(threads), polyad_type_name(run->model.type));
+    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
+           report->placement.info.name, threads, plural(threads), polyad_type_name(run->model.type));
+    printf(LABEL "%s at alpha %.2g, %s\n", "schedule", schedules[report->schedule], report->alpha,
+           inverses[report->inverse]);
     printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
            report->prepare_seconds, report->solve_seconds, run->write_seconds);
     printf(LABEL "%.3f: MTTKRP %.3f, GEMM %.3f, inverse %.3f\n", "  iterating", report->iterate_seconds,
@@ -165,7 +181,7 @@ static json_t *report_json(const polyad_context *context, const cp_run *run)
 {
     const polyad_cp_report *report = &run->report;
     /* clang-format off */
-    return json_pack("{sI sf sI sb sb sb so sI si so ss ss si s{sf sf sf sf sf sf sf sf}}",
+    return json_pack("{sI sf sI sb sb sb so sI si so ss ss ss si ss ss sf s{sf sf sf sf sf sf sf sf sf sf}}",
                      "rank", (json_int_t)run->model.rank,
                      "fit", report->fit,
                      "iterations", (json_int_t)report->iterations,
@@ -177,14 +193,20 @@ static json_t *report_json(const polyad_context *context, const cp_run *run)
                      "best_start", report->best_start,
                      "start_fits", json_reals(run->options.start_fits, report->starts),
                      "precision", polyad_type_name(run->model.type),
-                     "device", "cpu",
+                     "device", polyad_device_name(report->placement.device),
+                     "device_name", report->placement.info.name,
                      "threads", polyad_context_threads(context),
+                     "schedule", schedules[report->schedule],
+                     "inverse", inverses[report->inverse],
+                     "alpha", report->alpha,
                      "seconds",
                          "read", run->read_seconds,
                          "prepare", report->prepare_seconds,
                          "solve", report->solve_seconds,
                          "write", run->write_seconds,
                          "iterate", report->iterate_seconds,
+                         "to_first_iteration", report->first_iteration_seconds,
+                         "fastest_iteration", report->fastest_iteration_seconds,
                          "mttkrp", report->mttkrp_seconds,
                          "gemm", report->gemm_seconds,
                          "inverse", report->inverse_seconds);
@@ -234,6 +256,6 @@ const command cp_command = {
     .examples = "  polyad cp data.tns --rank 5 --output model.npz\n"
                 "  polyad cp data.tns.gz --rank 16 --starts 10 --json\n"
                 "  polyad cp new.tns --init model.npz --hold 2,3 --output new.npz\n",
-    .options = {cp_options, solver_options, json_options, general_options},
+    .options = {cp_options, solver_options, device_options, reading_options, json_options, general_options},
     .run = run_cp,
 };

@@ -30,6 +30,6 @@ const command info_command = {
                    "duplicates, empty slices and norm. FILE may be gzipped, or - for standard input.\n",
     .examples = "  polyad info data.tns.gz\n"
                 "  xzcat data.tns.xz | polyad info - --json\n",
-    .options = {json_options, general_options},
+    .options = {reading_options, json_options, general_options},
     .run = run,
 };

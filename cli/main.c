@@ -13,15 +13,12 @@ enum {
 };
 
 static const command *const commands[] = {
-    &cp_command,
-    &predict_command,
-    &info_command,
-    NULL,
+    &cp_command, &predict_command, &info_command, &devices_command, &tune_command, NULL,
 };
 
 static void print_overview(FILE *stream)
 {
-    fputs("Usage: polyad COMMAND [OPTION]...\n\nFactors tensors on all of a machine's cores.\n\nCommands:\n", stream);
+    fputs("Usage: polyad COMMAND [OPTION]...\n\nFactors tensors on a machine's cores and GPUs.\n\nCommands:\n", stream);
     for (const command *const *c = commands; *c; c++)
         fprintf(stream, "  %-10s%s\n", (*c)->name, (*c)->summary);
     fputs("\nExample:\n  polyad cp data.tns --rank 5 --output model.npz\n\n"

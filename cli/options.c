@@ -75,17 +75,19 @@ static polyad_status store_choice(const command_option *o, const char *text)
     return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s takes one of %s, not '%s'", o->name, o->value_name, text);
 }
 
-static polyad_status store_modes(const command_option *o, const char *text)
+_Static_assert(POLYAD_MAX_GPUS == POLYAD_MAX_ORDER, "modes and GPUs share one kind of list");
+
+static polyad_status store_numbers(const command_option *o, const char *text)
 {
-    int64_t mode;
-    for (const char *next = text; (next = scan_integer(next, 1, POLYAD_MAX_ORDER, &mode));) {
-        *o->modes |= UINT32_C(1) << (mode - 1);
+    int64_t number;
+    for (const char *next = text; (next = scan_integer(next, 1, POLYAD_MAX_ORDER, &number));) {
+        *o->numbers |= UINT32_C(1) << (number - 1);
         if (!*next)
             return POLYAD_OK;
         if (*next++ != ',')
             break;
     }
-    return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s takes modes from 1 to %d, such as 2,3, not '%s'", o->name,
+    return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s takes numbers from 1 to %d, such as 2,3, not '%s'", o->name,
                        POLYAD_MAX_ORDER, text);
 }
 
@@ -104,8 +106,8 @@ static polyad_status store(const command_option *o, const char *text)
         return store_real(o, text);
     if (o->choice)
         return store_choice(o, text);
-    if (o->modes)
-        return store_modes(o, text);
+    if (o->numbers)
+        return store_numbers(o, text);
     *o->text = text;
     return POLYAD_OK;
 }

@@ -16,10 +16,10 @@ typedef struct command_option {
     const char *help;
     bool *flag;
     const char **text;
-    int64_t *integer; /* from `least` to `most` */
-    double *real;     /* finite and not negative */
-    int *choice;      /* a position in `value_name`, which is then "first|second|..." */
-    uint32_t *modes;  /* a bit for each mode in a list such as 2,3 */
+    int64_t *integer;  /* from `least` to `most` */
+    double *real;      /* finite and not negative */
+    int *choice;       /* a position in `value_name`, which is then "first|second|..." */
+    uint32_t *numbers; /* a bit for each, from 1, in a list such as 2,3 */
     int64_t least, most;
 } command_option;
 

@@ -55,6 +55,6 @@ const command predict_command = {
                    "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n",
     .examples = "  polyad predict model.npz held-out.tns\n"
                 "  echo 2 7 1 | polyad predict model.npz -\n",
-    .options = {general_options},
+    .options = {reading_options, general_options},
     .run = run,
 };

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	codelets/check.c codelets/check.h codelets/check_cases.c \
 	codelets/cp.c codelets/cp.h \
 	codelets/mttkrp.c codelets/mttkrp.h \
 	codelets/padded.c codelets/padded.h \

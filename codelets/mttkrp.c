@@ -47,7 +47,7 @@ static polyad_cost mttkrp_cost(const polyad_call *call)
     for (int i = MTTKRP_FACTORS; i < call->operand_count; i++)
         entry_cost += polyad_fetch_cost((double)call->operands[i].rows, row_bytes);
     /* The arithmetic hides behind the fetches. */
-    return (polyad_cost){0, entries * entry_cost + view_bytes(out) / 4};
+    return (polyad_cost){.bytes = view_bytes(out) / 4, .fetched_bytes = entries * entry_cost};
 }
 
 const polyad_codelet polyad_codelet_mttkrp = {

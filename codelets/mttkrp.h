@@ -9,7 +9,9 @@
 enum {
     MTTKRP_MAX_FACTORS = 16,
     /* Longer sums would lose too much in f32. */
-    MTTKRP_MAX_SEGMENT = 1024
+    MTTKRP_MAX_SEGMENT = 1024,
+    /* Short enough that even a small tensor has one for every team of a GPU's threads. */
+    MTTKRP_ORDERED_SEGMENT = 128
 };
 
 /* Entries that follow one another and go to the same row. A row can have any number of segments, anywhere. */
@@ -22,6 +24,9 @@ struct segment {
 struct entry_format {
     int value_bytes; /* 4 or 8: a float, or the type of the factors */
     int index_bytes; /* 2 or 4 */
+    /* What GPUs need: segments in the order of their rows, each but a row's last with MTTKRP_ORDERED_SEGMENT entries.
+     */
+    bool ordered;
 };
 
 /*

@@ -32,7 +32,7 @@ static polyad_status check_inverse(const polyad_call *call)
 static polyad_cost inverse_cost(const polyad_call *call)
 {
     const polyad_view *matrix = &call->operands[2];
-    return (polyad_cost){10 * view_elements(matrix) * (double)matrix->rows, 4 * view_bytes(matrix)};
+    return (polyad_cost){.flops = 10 * view_elements(matrix) * (double)matrix->rows, .bytes = 4 * view_bytes(matrix)};
 }
 
 #define INVERSE_CODELET(codelet_name) \

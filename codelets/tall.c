@@ -18,7 +18,7 @@ static polyad_status check_gemm(const polyad_call *call)
 static polyad_cost gemm_cost(const polyad_call *call)
 {
     const polyad_view *out = &call->operands[0];
-    return (polyad_cost){2 * view_elements(out) * (double)call->operands[2].rows, view_bytes(out)};
+    return (polyad_cost){.flops = 2 * view_elements(out) * (double)call->operands[2].rows, .bytes = view_bytes(out)};
 }
 
 const polyad_codelet polyad_codelet_gemm = {
@@ -36,8 +36,8 @@ static polyad_status check_gram(const polyad_call *call)
 
 static polyad_cost gram_cost(const polyad_call *call)
 {
-    return (polyad_cost){view_elements(&call->operands[1]) * (double)call->operands[0].rows,
-                         view_bytes(&call->operands[0])};
+    return (polyad_cost){.flops = view_elements(&call->operands[1]) * (double)call->operands[0].rows,
+                         .bytes = view_bytes(&call->operands[0])};
 }
 
 const polyad_codelet polyad_codelet_gram = {

@@ -11,9 +11,11 @@ libcore_la_SOURCES += \
 	graphs/cp/precise.c \
 	graphs/cp/predict.c \
 	graphs/cp/ranges.c graphs/cp/ranges.h \
+	graphs/cp/schedule.c \
 	graphs/cp/solver.c graphs/cp/solver.h \
 	graphs/cp/start.c \
 	graphs/cp/tensor.c graphs/cp/tensor.h \
 	graphs/cp/tiling.c graphs/cp/tiling.h \
 	graphs/cp/tree.c graphs/cp/tree.h \
+	graphs/cp/tune.c \
 	graphs/cp/update.c

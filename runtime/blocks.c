@@ -50,10 +50,15 @@ static polyad_status end_stage_with_test(polyad_graph *graph, polyad_tile flag)
     return polyad_graph_new_stage(graph);
 }
 
-static polyad_status open_loop(polyad_graph *graph)
+static polyad_status add_barrier(polyad_graph *graph)
 {
     POLYAD_TRY(check_not_fused(graph));
-    POLYAD_TRY(polyad_graph_new_stage(graph));
+    return polyad_graph_new_stage(graph);
+}
+
+static polyad_status open_loop(polyad_graph *graph)
+{
+    POLYAD_TRY(add_barrier(graph));
     return LIST_APPEND(graph->blocks, (struct block){BLOCK_LOOP, current_stage(graph), -1});
 }
 
@@ -107,6 +112,11 @@ static polyad_status close_block(polyad_graph *graph)
         leaving = earlier;
     }
     return POLYAD_OK;
+}
+
+polyad_status polyad_graph_barrier(polyad_graph *graph)
+{
+    return polyad_graph_remember(graph, add_barrier(graph));
 }
 
 polyad_status polyad_graph_loop(polyad_graph *graph)

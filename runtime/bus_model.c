@@ -1,6 +1,8 @@
 /* The formats are private to StarPU (src/core/perfmodel/perfmodel_bus.c); a test checks that it accepts them. */
 #include "runtime/bus_model.h"
 
+#include "runtime/backend.h"
+
 #include <ftw.h>
 #include <starpu.h>
 #include <stdio.h>
@@ -8,7 +10,6 @@
 #include <sys/stat.h>
 
 enum {
-    MEGABYTES_PER_SECOND = 12000,
     LATENCY_MICROSECONDS = 10
 };
 
@@ -51,7 +52,7 @@ static void write_matrix(FILE *file, int figure)
 static void write_bandwidth(FILE *file, const struct bus_model *model)
 {
     (void)model;
-    write_matrix(file, MEGABYTES_PER_SECOND);
+    write_matrix(file, (int)(BUS_BYTES_PER_SECOND / 1e6));
 }
 
 static void write_latency(FILE *file, const struct bus_model *model)

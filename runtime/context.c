@@ -16,15 +16,27 @@ polyad_status polyad_context_create(const polyad_context_options *options, polya
     if (!options)
         options = &defaults;
     *context = NULL;
-    if (options->threads < 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the number of threads is %d, but cannot be negative",
-                           options->threads);
-    POLYAD_TRY(polyad_allocate(context, 1, sizeof **context, "a context"));
-    polyad_status status = polyad_engine_join(options, *context);
+    if (options->threads < 0 || options->gpu_memory_bytes < 0)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the number of threads and the GPU memory cannot be negative");
+    if ((unsigned)options->device > POLYAD_DEVICE_ALL || options->gpus >> POLYAD_MAX_GPUS)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the device is unknown, or a GPU's number is above %d",
+                           POLYAD_MAX_GPUS);
+    if (options->gpus && options->device <= POLYAD_DEVICE_CPU)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "choosing GPUs by number needs the device cuda, opencl or all");
+    polyad_context *made = NULL;
+    POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made, "a context"));
+    polyad_status status = polyad_engine_join(options, made);
     if (status != POLYAD_OK) {
-        polyad_free(*context);
-        *context = NULL;
+        polyad_free(made);
+        return status;
     }
+    /* An absent device should not be found only after the input has been read. */
+    polyad_placement placement;
+    status = polyad_context_place(made, &(polyad_job_size){0}, &placement);
+    if (status == POLYAD_OK)
+        *context = made;
+    else
+        polyad_context_destroy(made);
     return status;
 }
 

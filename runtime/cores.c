@@ -1,6 +1,7 @@
 #include "runtime/cores.h"
 
 #include <hwloc.h>
+#include <stdio.h>
 
 enum {
     USUAL_CACHE_BYTES = 512 << 10
@@ -42,6 +43,9 @@ static void describe(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct c
     cores->machine_cores =
         (int)hwloc_get_nbobjs_by_depth(topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
     cores->machine_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    snprintf(cores->processor, sizeof cores->processor, "%s", model ? model : "processor");
     hwloc_obj_t cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L2CACHE, 0);
     cores->cache_bytes = cache && cache->attr->cache.size ? (int64_t)cache->attr->cache.size : USUAL_CACHE_BYTES;
 }

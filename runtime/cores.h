@@ -13,6 +13,7 @@ struct cores {
     bool bindable;                         /* false on a made-up machine */
     int machine_cores, machine_numa_nodes; /* allowed or not */
     int64_t cache_bytes;
+    char processor[100];
 };
 
 polyad_status polyad_find_cores(struct cores *cores);

@@ -1,13 +1,10 @@
 #include "runtime/engine.h"
 
-#include "runtime/backend.h"
-#include "runtime/bus_model.h"
-#include "runtime/cores.h"
-#include "runtime/environment.h"
+#include "runtime/aside.h"
+#include "runtime/startup.h"
 
 #include <pthread.h>
 #include <starpu.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,33 +13,34 @@ static struct {
     int contexts;
     struct cores cores;
     int threads;
-    const char *scheduler; /* StarPU's own string */
+    const char *scheduler; /* StarPU's own string, or NULL for the best */
     bool started;
-    bool hosted; /* the host started StarPU, so it is not ours to pause */
-    int wakers, runs;
-    int host_settings[BACKEND_COUNT];
+    bool hosted; /* the host started StarPU, so it is not ours to pause or restart */
+    int plans, wakers, runs;
+    int host_settings[MOST_BACKENDS];
+    struct gpu *gpus[POLYAD_DEVICE_ALL][POLYAD_MAX_GPUS]; /* by kind and index, opened on first use */
 } engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static polyad_status find_scheduler(const char *name, const char **found)
-{
-    char known[900] = "";
-    for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
-        const char *candidate = (*policy)->policy_name;
-        if (strcmp(candidate, name) == 0) {
-            *found = candidate;
-            return POLYAD_OK;
-        }
-        size_t length = strlen(known);
-        snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", candidate);
-    }
-    return polyad_fail(POLYAD_ERROR_ARGUMENT, "StarPU has no scheduler \"%.40s\"; it has %s", name, known);
-}
 
 static int threads_obtained(int asked)
 {
     if (asked == 0)
         return engine.cores.core_count;
     return asked < engine.cores.thread_count ? asked : engine.cores.thread_count;
+}
+
+static int cpu_workers(uint32_t gpus)
+{
+    int spare_cores = engine.cores.core_count - __builtin_popcount(gpus);
+    if (!gpus || engine.hosted || engine.threads <= spare_cores)
+        return engine.threads;
+    return spare_cores > 1 ? spare_cores : 1;
+}
+
+static const char *scheduler_for(uint32_t gpus)
+{
+    if (engine.scheduler)
+        return engine.scheduler;
+    return gpus ? "dmdas" : "lws";
 }
 
 /* StarPU counts its users, so a second start only keeps it alive for us. */
@@ -63,18 +61,20 @@ static polyad_status settle(const polyad_context_options *options)
     if (starpu_is_initialized())
         return share_with_host();
     engine.threads = threads_obtained(options->threads);
+    engine.scheduler = NULL;
     const char *scheduler = options->scheduler ? options->scheduler : getenv("STARPU_SCHED");
-    return find_scheduler(scheduler && *scheduler ? scheduler : "lws", &engine.scheduler);
+    return scheduler && *scheduler ? polyad_find_scheduler(scheduler, &engine.scheduler) : POLYAD_OK;
 }
 
 static polyad_status check_agreement(const polyad_context_options *options)
 {
     bool other_threads = options->threads && threads_obtained(options->threads) != engine.threads;
-    if (!engine.hosted && (other_threads || (options->scheduler && strcmp(options->scheduler, engine.scheduler) != 0)))
+    bool other_scheduler = options->scheduler && strcmp(options->scheduler, scheduler_for(0)) != 0;
+    if (!engine.hosted && (other_threads || other_scheduler))
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "another context already has %d threads under the scheduler %s, and StarPU exists only once "
                            "in a process",
-                           engine.threads, engine.scheduler);
+                           engine.threads, scheduler_for(0));
     return POLYAD_OK;
 }
 
@@ -84,84 +84,129 @@ polyad_status polyad_engine_join(const polyad_context_options *options, polyad_c
     polyad_status status = engine.contexts ? check_agreement(options) : settle(options);
     if (status == POLYAD_OK) {
         engine.contexts++;
-        *context = (polyad_context){.threads = engine.threads, .cache_bytes = engine.cores.cache_bytes};
+        *context = (polyad_context){*options, engine.threads, engine.cores.cache_bytes, engine.cores.processor};
+        context->options.scheduler = NULL;
     }
     pthread_mutex_unlock(&engine.lock);
     return status;
+}
+
+static polyad_status close_gpu(void *gpu)
+{
+    struct gpu **place = gpu;
+    backend_of((polyad_device)((place - engine.gpus[0]) / POLYAD_MAX_GPUS))->gpus->close(*place);
+    *place = NULL;
+    return POLYAD_OK;
+}
+
+static void stop(void)
+{
+    for (polyad_device kind = 0; kind < POLYAD_DEVICE_ALL; kind++)
+        for (int index = 0; index < POLYAD_MAX_GPUS; index++)
+            if (engine.gpus[kind][index])
+                polyad_aside(close_gpu, &engine.gpus[kind][index]);
+    if (!engine.hosted)
+        starpu_resume();
+    starpu_shutdown();
+    engine.started = engine.hosted = false;
 }
 
 void polyad_engine_leave(void)
 {
     pthread_mutex_lock(&engine.lock);
-    if (--engine.contexts == 0 && engine.started) {
-        if (!engine.hosted)
-            starpu_resume();
-        starpu_shutdown();
-        engine.started = engine.hosted = false;
-    }
+    if (--engine.contexts == 0 && engine.started)
+        stop();
     pthread_mutex_unlock(&engine.lock);
 }
 
-static void adjust_environment(struct environment *environment)
+static bool has_workers_for(const polyad_placement *placement)
 {
-    polyad_environment_suggest(environment, "STARPU_SILENT", "1");
-    /* These would beat the context's options, or abort if they are not numbers. */
-    const char *overruled[] = {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS", "STARPU_NCUDA", "STARPU_NOPENCL"};
-    for (size_t i = 0; i < sizeof overruled / sizeof *overruled; i++)
-        polyad_environment_set(environment, overruled[i], NULL);
-    /* StarPU misreads masks that have gaps or half cores; it is told the hardware threads instead. */
-    polyad_environment_set(environment, "STARPU_WORKERS_GETBIND", "0");
-    /* Jobs that each take part of a machine would all pin themselves to its first cores. */
-    if (!engine.cores.bindable || engine.threads < engine.cores.core_count)
-        polyad_environment_suggest(environment, "STARPU_WORKERS_NOBIND", "1");
-    /* StarPU has hwloc look for all devices. These parts of it contact displays, load compilers, and leak. */
-    polyad_environment_suggest(environment, "HWLOC_PLUGINS_BLACKLIST", "hwloc_gl,hwloc_opencl,hwloc_pci");
+    return engine.started && (!placement->gpus || !(placement->gpus & ~polyad_running_gpus(placement->info.kind)));
 }
 
-static polyad_status initialize(void)
+static bool can_serve(const polyad_placement *placement)
 {
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    starpu_conf_noworker(&conf);
-    conf.precedence_over_environment_variables = 1;
-    conf.catch_signals = 0;
-    conf.sched_policy_name = engine.scheduler;
-    conf.ncpus = engine.threads;
-    conf.use_explicit_workers_bindid = 1;
-    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        conf.workers_bindid[worker] = engine.cores.threads[worker % engine.cores.thread_count];
-    int error = starpu_init(&conf);
-    if (error)
-        return polyad_fail(POLYAD_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error));
+    return has_workers_for(placement) || (!engine.hosted && engine.plans == 0);
+}
+
+static polyad_status provide_workers(const polyad_placement *placement)
+{
+    if (!engine.started && starpu_is_initialized())
+        POLYAD_TRY(share_with_host());
+    if (!can_serve(placement))
+        return polyad_fail(POLYAD_ERROR_DEVICE, "StarPU is running without this %s device, for %s",
+                           polyad_device_name(placement->info.kind),
+                           engine.hosted ? "the host" : "other plans: make this plan first, or destroy them");
+    if (has_workers_for(placement))
+        return POLYAD_OK;
+    if (engine.started)
+        stop();
+    struct workers workers = {cpu_workers(placement->gpus), placement->info.kind, placement->gpus};
+    POLYAD_TRY(polyad_start_starpu(&engine.cores, workers, scheduler_for(placement->gpus)));
     starpu_pause();
     engine.started = true;
     return POLYAD_OK;
 }
 
-static polyad_status start(void)
+static polyad_status open_gpus(void *argument)
 {
-    if (starpu_is_initialized())
-        return share_with_host();
-    struct bus_model bus = {.cores = engine.cores.machine_cores, .numa_nodes = engine.cores.machine_numa_nodes};
-    POLYAD_TRY(polyad_bus_model_write(&bus));
-    struct environment environment = {0};
-    adjust_environment(&environment);
-    if (!getenv("STARPU_PERF_MODEL_DIR")) {
-        polyad_environment_set(&environment, "STARPU_PERF_MODEL_DIR", bus.folder);
-        polyad_environment_set(&environment, "STARPU_HOSTNAME", BUS_MODEL_HOST);
+    const polyad_placement *placement = argument;
+    polyad_device kind = placement->info.kind;
+    for (int index = 0; index < POLYAD_MAX_GPUS; index++) {
+        struct gpu **gpu = &engine.gpus[kind][index];
+        if (*gpu || !(placement->gpus >> index & 1))
+            continue;
+        polyad_status status = backend_of(kind)->gpus->open(index, polyad_gpu_context(kind, index), gpu);
+        if (status != POLYAD_OK && *gpu)
+            close_gpu(gpu);
+        POLYAD_TRY(status);
     }
-    polyad_status status = environment.status == POLYAD_OK ? initialize() : environment.status;
-    polyad_environment_restore(&environment);
-    polyad_bus_model_remove(&bus);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_engine_attach(const polyad_placement *placement, struct gpu **gpus)
+{
+    pthread_mutex_lock(&engine.lock);
+    polyad_status status = provide_workers(placement);
+    if (status == POLYAD_OK && placement->gpus)
+        status = polyad_aside(open_gpus, (void *)placement);
+    engine.plans += status == POLYAD_OK;
+    memcpy(gpus, engine.gpus[placement->info.kind], sizeof engine.gpus[0]);
+    pthread_mutex_unlock(&engine.lock);
     return status;
 }
 
-polyad_status polyad_engine_start(void)
+void polyad_engine_detach(void)
 {
     pthread_mutex_lock(&engine.lock);
-    polyad_status status = engine.started ? POLYAD_OK : start();
+    engine.plans--;
     pthread_mutex_unlock(&engine.lock);
-    return status;
+}
+
+bool polyad_engine_can_serve(const polyad_placement *placement)
+{
+    pthread_mutex_lock(&engine.lock);
+    bool can = can_serve(placement);
+    pthread_mutex_unlock(&engine.lock);
+    return can;
+}
+
+polyad_status polyad_engine_check_gpu(polyad_device kind, int index)
+{
+    if (index >= polyad_most_gpus(kind) || index >= POLYAD_MAX_GPUS)
+        return polyad_fail(POLYAD_ERROR_DEVICE, "StarPU was built for %d of these", polyad_most_gpus(kind));
+    pthread_mutex_lock(&engine.lock);
+    bool left_out = engine.hosted && !(polyad_running_gpus(kind) >> index & 1);
+    pthread_mutex_unlock(&engine.lock);
+    return left_out ? polyad_fail(POLYAD_ERROR_DEVICE, "the host started StarPU without it") : POLYAD_OK;
+}
+
+int polyad_engine_cpu_workers(uint32_t gpus)
+{
+    pthread_mutex_lock(&engine.lock);
+    int count = cpu_workers(gpus);
+    pthread_mutex_unlock(&engine.lock);
+    return count;
 }
 
 void polyad_engine_wake(void)
@@ -184,7 +229,7 @@ void polyad_engine_begin_run(void)
 {
     pthread_mutex_lock(&engine.lock);
     if (engine.runs++ == 0)
-        for (int i = 0; i < BACKEND_COUNT; i++)
+        for (int i = 0; polyad_backends[i]; i++)
             if (polyad_backends[i]->enter)
                 engine.host_settings[i] = polyad_backends[i]->enter();
     pthread_mutex_unlock(&engine.lock);
@@ -194,7 +239,7 @@ void polyad_engine_end_run(void)
 {
     pthread_mutex_lock(&engine.lock);
     if (--engine.runs == 0)
-        for (int i = 0; i < BACKEND_COUNT; i++)
+        for (int i = 0; polyad_backends[i]; i++)
             if (polyad_backends[i]->leave)
                 polyad_backends[i]->leave(engine.host_settings[i]);
     pthread_mutex_unlock(&engine.lock);

@@ -2,21 +2,39 @@
 #ifndef RUNTIME_ENGINE_H
 #define RUNTIME_ENGINE_H
 
+#include "runtime/backend.h"
+
 #include <polyad/context.h>
 
 struct polyad_context {
+    polyad_context_options options; /* without the scheduler */
     int threads;
     int64_t cache_bytes;
+    const char *processor;
 };
 
-/* Settles the workers, or checks the options against those already settled, and fills in the context. */
+/* Settles the CPU workers, or checks the options against those already settled, and fills in the context. */
 polyad_status polyad_engine_join(const polyad_context_options *options, polyad_context *context);
 
 /* The last context to leave stops StarPU. */
 void polyad_engine_leave(void);
 
-/* Starts StarPU unless it runs already. Its workers sleep until they are woken. */
-polyad_status polyad_engine_start(void);
+/*
+ * Starts StarPU for a plan, unless it runs with the workers needed, and gives the plan's GPUs by index. GPUs start only
+ * with the first plan that uses them; that restarts StarPU, so no other plan may be attached then. The workers sleep
+ * until they are woken.
+ */
+polyad_status polyad_engine_attach(const polyad_placement *placement, struct gpu **gpus);
+void polyad_engine_detach(void);
+
+/* Whether a plan with this placement could attach now. */
+bool polyad_engine_can_serve(const polyad_placement *placement);
+
+/* Fails if StarPU can never have a worker for this GPU. */
+polyad_status polyad_engine_check_gpu(polyad_device kind, int index);
+
+/* The CPU workers that remain beside these GPUs, each of which keeps a core busy. */
+int polyad_engine_cpu_workers(uint32_t gpus);
 
 /* Bracket anything that needs the workers, unregistering data included. Awake, they spin when idle. */
 void polyad_engine_wake(void);

@@ -1,5 +1,6 @@
 /* Running a task's nodes, and the record of that. */
 #include "runtime/plan.h"
+#include "runtime/residence.h"
 
 #include <stdio.h>
 
@@ -10,35 +11,51 @@ void polyad_run_fail(struct run *run, polyad_status status)
         snprintf(run->message, sizeof run->message, "%s", polyad_error_message());
 }
 
-static void execute_node(polyad_plan *plan, int64_t index, void *workspace)
+polyad_status polyad_call_node(polyad_plan *plan, int64_t index, enum side side, polyad_call call)
 {
     const struct node *node = &plan->graph->nodes.items[index];
-    polyad_call call = {&plan->views[node->operands.begin], (int)(node->operands.end - node->operands.begin),
-                        node->arguments, workspace};
-    polyad_status status = plan->steps[index].implementation->run(&call);
-    if (status != POLYAD_OK)
-        polyad_run_fail(&plan->run, plan->hides_nodes ? status : polyad_blame(status, index, node->codelet, -1));
-    else if (node->codelet == &polyad_test_flag)
+    call.operands = &plan->views[node->operands.begin];
+    call.offsets = &plan->offsets[node->operands.begin];
+    call.operand_count = (int)(node->operands.end - node->operands.begin);
+    call.arguments = node->arguments;
+    polyad_status status = plan->steps[index].implementations[side]->run(&call);
+    if (node->codelet == &polyad_test_flag)
         plan->run.flag = *(const int32_t *)call.operands[0].address != 0;
+    return status == POLYAD_OK || plan->hides_nodes ? status : polyad_blame(status, index, node->codelet, -1);
 }
 
-void polyad_execute(struct task *task, int worker, int memory)
+void polyad_record_node(const struct task *task, int64_t node, struct executor executor, double start, double end)
+{
+    polyad_plan *plan = task->plan;
+    plan->steps[node].seconds += end - start;
+    int64_t slot = plan->options.max_records ? plan->run.record_count++ : 0;
+    if (slot < plan->options.max_records)
+        plan->records[slot] =
+            (polyad_record){.codelet = plan->graph->nodes.items[node].codelet,
+                            .node = node,
+                            .task = task - plan->tasks,
+                            .worker = executor.worker,
+                            .device = executor.gpu < 0 ? POLYAD_DEVICE_CPU : plan->placement.info.kind,
+                            .memory = (int)executor.memory,
+                            .start = start,
+                            .end = end};
+}
+
+void polyad_execute(struct task *task, struct executor executor)
 {
     polyad_plan *plan = task->plan;
     double start = polyad_clock();
-    FOR_SPAN (i, task->units) {
-        FOR_SPAN (node, plan->graph->units.items[plan->task_units[i]]) {
-            if (atomic_load_explicit(&plan->run.status, memory_order_relaxed) != POLYAD_OK)
-                return;
-            execute_node(plan, node, task->workspace);
-            double end = polyad_clock();
-            plan->steps[node].seconds += end - start;
-            int64_t slot = plan->options.max_records ? plan->run.record_count++ : 0;
-            if (slot < plan->options.max_records)
-                plan->records[slot] = (polyad_record){
-                    plan->graph->nodes.items[node].codelet, node, task - plan->tasks, worker, memory, start, end};
-            start = end;
-        }
+    FOR_NODES (node, task) {
+        if (atomic_load_explicit(&plan->run.status, memory_order_relaxed) != POLYAD_OK)
+            return;
+        polyad_status status = plan->residence ? polyad_residence_locate(plan, node, executor) : POLYAD_OK;
+        if (status == POLYAD_OK)
+            status = polyad_call_node(plan, node, CPU_SIDE, (polyad_call){.workspace = task->workspace});
+        if (status != POLYAD_OK)
+            polyad_run_fail(&plan->run, status);
+        double end = polyad_clock();
+        polyad_record_node(task, node, executor, start, end);
+        start = end;
     }
 }
 

@@ -1,4 +1,5 @@
 /* Independent jobs on the caller's memory, as a graph without data. */
+#include "runtime/devices.h"
 #include "runtime/plan.h"
 
 struct job_call {
@@ -33,6 +34,8 @@ polyad_status polyad_for_each(polyad_context *context, const char *name, int64_t
     polyad_plan_options options;
     polyad_plan_options_init(&options);
     options.task_seconds *= 5;
+    polyad_placement cpu = polyad_cpu_placement(context);
+    options.placement = &cpu;
     polyad_plan *plan = NULL;
     polyad_status status = polyad_plan_create(graph, &options, &plan);
     if (status == POLYAD_OK) {

@@ -173,7 +173,9 @@ static polyad_status add_operand(polyad_graph *graph, polyad_tile tile, polyad_a
 polyad_call polyad_graph_call(const polyad_graph *graph, const struct node *node)
 {
     int count = (int)(node->operands.end - node->operands.begin);
-    return (polyad_call){count ? &graph->shapes.items[node->operands.begin] : NULL, count, node->arguments, NULL};
+    return (polyad_call){.operands = count ? &graph->shapes.items[node->operands.begin] : NULL,
+                         .operand_count = count,
+                         .arguments = node->arguments};
 }
 
 /* Fills in the node, which is already in the graph. On failure `refused_operand` says which operand, if one. */

@@ -97,4 +97,10 @@ static inline int64_t stride_bytes(const polyad_view *view)
     return view->stride * (int64_t)polyad_type_size(view->type);
 }
 
+/* Without the gaps between rows. */
+static inline int64_t data_bytes(const polyad_data *data)
+{
+    return data->view.rows * row_bytes(&data->view);
+}
+
 #endif

@@ -11,6 +11,7 @@ struct draft {
     double start;
     double seconds;
     double small_seconds; /* the share of small units */
+    unsigned kind;
 };
 
 struct merger {
@@ -56,7 +57,8 @@ static int64_t last_awaited_task(const struct merger *merger, int64_t unit)
 static bool may_join(const struct merger *merger, int64_t unit, int64_t task)
 {
     double slack = merger->rules->task_seconds;
-    if (task < 0 || merger->rules->unit_seconds[unit] >= slack)
+    struct unit_estimate estimate = merger->rules->units[unit];
+    if (task < 0 || estimate.seconds >= slack || estimate.kind != merger->drafts[task].kind)
         return false;
     const struct draft *draft = &merger->drafts[task];
     bool delays_task = ready_time(merger, unit, task) > draft->start + slack;
@@ -64,26 +66,43 @@ static bool may_join(const struct merger *merger, int64_t unit, int64_t task)
     return draft->small_seconds < slack && !delays_task && !delays_unit;
 }
 
+/* The task that a unit joins, or the number of a new one. */
+static int64_t choose_task(const struct merger *merger, int64_t unit)
+{
+    struct unit_estimate estimate = merger->rules->units[unit];
+    int64_t task = last_awaited_task(merger, unit);
+    if (estimate.has_one_worker && merger->rules->task_seconds > 0) {
+        while (task < merger->count && (task < 0 || merger->drafts[task].kind != estimate.kind))
+            task++;
+        return task;
+    }
+    if (may_join(merger, unit, task))
+        return task;
+    return may_join(merger, unit, merger->count - 1) ? merger->count - 1 : merger->count;
+}
+
 static void place(struct merger *merger, int64_t unit)
 {
-    int64_t task = last_awaited_task(merger, unit);
-    if (!may_join(merger, unit, task))
-        task = may_join(merger, unit, merger->count - 1) ? merger->count - 1 : merger->count++;
+    int64_t task = choose_task(merger, unit);
+    merger->count += task == merger->count;
     struct draft *draft = &merger->drafts[task];
-    double seconds = merger->rules->unit_seconds[unit];
+    struct unit_estimate estimate = merger->rules->units[unit];
+    draft->kind = estimate.kind;
     draft->start = fmax(draft->start, ready_time(merger, unit, task));
-    draft->seconds += seconds;
-    draft->small_seconds += seconds < merger->rules->task_seconds ? seconds : 0;
+    draft->seconds += estimate.seconds;
+    draft->small_seconds += estimate.seconds < merger->rules->task_seconds ? estimate.seconds : 0;
     merger->task_of[unit] = task;
 }
 
-static bool workers_help(const struct merger *merger)
+static bool keeps_tasks_apart(const struct merger *merger)
 {
     if (merger->rules->task_seconds == 0)
         return true;
     double work = 0;
     double longest_path = 0;
     for (int64_t task = 0; task < merger->count; task++) {
+        if (merger->drafts[task].kind != merger->drafts[0].kind)
+            return true;
         work += merger->drafts[task].seconds;
         longest_path = fmax(longest_path, finish(merger, task));
     }
@@ -100,7 +119,7 @@ polyad_status polyad_merge_stage(const struct dependencies *dependencies, const 
     POLYAD_TRY(polyad_allocate(&merger.drafts, units.end - units.begin, sizeof *merger.drafts, "a plan"));
     FOR_SPAN (unit, units)
         place(&merger, unit);
-    bool separate = workers_help(&merger);
+    bool separate = keeps_tasks_apart(&merger);
     FOR_SPAN (unit, units)
         task_of[unit] = *task_count + (separate ? task_of[unit] : 0);
     *task_count += separate ? merger.count : 1;

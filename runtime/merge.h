@@ -4,8 +4,14 @@
 
 #include "runtime/dependencies.h"
 
+struct unit_estimate {
+    double seconds;
+    unsigned kind;       /* only units of one kind can share a task */
+    bool has_one_worker; /* a GPU: nothing is gained by keeping such units apart */
+};
+
 struct merge_rules {
-    const double *unit_seconds;
+    const struct unit_estimate *units;
     double task_seconds; /* as in the plan's options */
     int workers;
 };

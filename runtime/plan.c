@@ -1,37 +1,28 @@
 /* Making a plan: its kernels, its memory, and its tasks. */
 #include "runtime/plan.h"
 
-#include "runtime/backend.h"
 #include "runtime/engine.h"
 #include "runtime/replicas.h"
+#include "runtime/residence.h"
 
 void polyad_plan_options_init(polyad_plan_options *options)
 {
     *options = (polyad_plan_options){.task_seconds = 20e-6};
 }
 
-static polyad_status choose_kernels(polyad_plan *plan)
+polyad_view polyad_home_view(const polyad_plan *plan, int64_t index)
 {
-    const polyad_graph *graph = plan->graph;
-    POLYAD_TRY(polyad_allocate(&plan->steps, graph->nodes.count, sizeof *plan->steps, "a plan"));
-    for (int64_t i = 0; i < graph->nodes.count; i++) {
-        const struct node *node = &graph->nodes.items[i];
-        polyad_call call = polyad_graph_call(graph, node);
-        plan->steps[i].implementation = polyad_backends[BACKEND_CPU]->find(node->codelet, &call);
-        if (!plan->steps[i].implementation)
-            return polyad_blame(polyad_fail(POLYAD_ERROR_ARGUMENT, "no backend can run it"), i, node->codelet, -1);
-    }
-    return POLYAD_OK;
+    struct operand operand = plan->graph->operands.items[index];
+    char *home = plan->homes[operand.data->index];
+    polyad_view view = plan->graph->shapes.items[index];
+    view.address = home ? home + operand.rows.begin * stride_bytes(&view) : NULL;
+    return view;
 }
 
 static void point_views_home(polyad_plan *plan)
 {
-    for (int64_t i = 0; i < plan->graph->operands.count; i++) {
-        struct operand operand = plan->graph->operands.items[i];
-        char *home = plan->homes[operand.data->index];
-        plan->views[i] = plan->graph->shapes.items[i];
-        plan->views[i].address = home ? home + operand.rows.begin * stride_bytes(&operand.data->view) : NULL;
-    }
+    for (int64_t i = 0; i < plan->graph->operands.count; i++)
+        plan->views[i] = polyad_home_view(plan, i);
 }
 
 static polyad_status allocate_data(polyad_plan *plan)
@@ -46,43 +37,58 @@ static polyad_status allocate_data(polyad_plan *plan)
             plan->homes[i] = data->view.address;
     }
     POLYAD_TRY(polyad_allocate(&plan->views, graph->operands.count, sizeof *plan->views, "a plan"));
+    POLYAD_TRY(polyad_allocate(&plan->offsets, graph->operands.count, sizeof *plan->offsets, "a plan"));
     point_views_home(plan);
     return POLYAD_OK;
 }
 
-static polyad_status allocate_workspace(polyad_plan *plan, struct task *task)
+static polyad_status prepare_task(struct task *task)
 {
+    if (task->ways & CAPTURABLE)
+        polyad_assign_lanes(task);
     size_t most = 0;
-    FOR_SPAN (i, task->units) {
-        FOR_SPAN (node, plan->graph->units.items[plan->task_units[i]]) {
-            const polyad_implementation *implementation = plan->steps[node].implementation;
-            polyad_call call = polyad_graph_call(plan->graph, &plan->graph->nodes.items[node]);
-            size_t bytes = implementation->workspace ? implementation->workspace(&call) : 0;
-            most = bytes > most ? bytes : most;
-        }
+    FOR_NODES (node, task) {
+        size_t bytes = task->ways & ON_CPU ? polyad_node_workspace(task->plan, node, CPU_SIDE) : 0;
+        most = bytes > most ? bytes : most;
     }
     return most ? polyad_allocate(&task->workspace, 1, most, "a codelet's workspace") : POLYAD_OK;
+}
+
+static void detach(polyad_plan *plan)
+{
+    polyad_replicas_destroy(plan);
+    polyad_residence_destroy(plan);
+    if (plan->attached)
+        polyad_engine_detach();
+    plan->attached = false;
 }
 
 polyad_status polyad_plan_attach(polyad_plan *plan)
 {
     if (plan->attached)
         return POLYAD_OK;
-    POLYAD_TRY(polyad_engine_start());
-    POLYAD_TRY(polyad_replicas_create(plan));
+    POLYAD_TRY(polyad_engine_attach(&plan->placement, plan->gpus));
     plan->attached = true;
-    return POLYAD_OK;
+    polyad_status status = polyad_residence_create(plan);
+    if (status == POLYAD_OK && plan->residence)
+        status = polyad_replicas_create(plan);
+    if (status != POLYAD_OK)
+        detach(plan);
+    return status;
 }
 
 static polyad_status prepare(polyad_plan *plan)
 {
-    POLYAD_TRY(choose_kernels(plan));
+    POLYAD_TRY(polyad_plan_choose_kernels(plan));
     POLYAD_TRY(polyad_pieces_cut(plan->graph, &plan->pieces));
+    POLYAD_TRY(polyad_dependencies_find(plan->graph, &plan->pieces, &plan->dependencies));
     POLYAD_TRY(polyad_plan_make_tasks(plan));
     POLYAD_TRY(allocate_data(plan));
     for (int64_t task = 0; task < plan->task_count; task++)
-        POLYAD_TRY(allocate_workspace(plan, &plan->tasks[task]));
+        POLYAD_TRY(prepare_task(&plan->tasks[task]));
     POLYAD_TRY(polyad_allocate(&plan->records, plan->options.max_records, sizeof *plan->records, "a plan's records"));
+    if (plan->needs_workers && polyad_engine_worker() >= 0)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan that needs a GPU cannot be made inside a task");
     return plan->needs_workers ? polyad_plan_attach(plan) : POLYAD_OK;
 }
 
@@ -118,16 +124,19 @@ void polyad_plan_destroy(polyad_plan *plan)
         polyad_plan_cancel(plan);
         polyad_plan_wait(plan);
     }
-    polyad_replicas_destroy(plan);
+    detach(plan);
     for (int64_t i = 0; plan->homes && i < plan->graph->data.count; i++)
         if (plan->graph->data.items[i]->scratch)
             polyad_free(plan->homes[i]);
     for (int64_t i = 0; plan->tasks && i < plan->task_count; i++)
         polyad_free(plan->tasks[i].workspace);
     polyad_pieces_free(&plan->pieces);
+    polyad_dependencies_free(&plan->dependencies);
     polyad_free(plan->homes);
     polyad_free(plan->views);
+    polyad_free(plan->offsets);
     polyad_free(plan->steps);
+    polyad_free(plan->units);
     polyad_free(plan->tasks);
     polyad_free(plan->stage_tasks);
     polyad_free(plan->task_units);

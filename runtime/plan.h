@@ -2,6 +2,7 @@
 #ifndef RUNTIME_PLAN_H
 #define RUNTIME_PLAN_H
 
+#include "runtime/backend.h"
 #include "runtime/dependencies.h"
 
 #include <polyad/plan.h>
@@ -9,21 +10,50 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum side {
+    CPU_SIDE,
+    GPU_SIDE,
+    SIDES
+};
+
+/* Where a unit or task may run. Only units whose ways are all the same are merged. */
+enum way {
+    ON_CPU = 1 << CPU_SIDE,
+    ON_GPU = 1 << GPU_SIDE,
+    CAPTURABLE = 1 << SIDES
+};
+
 /* A node made ready. */
 struct step {
-    const polyad_implementation *implementation;
-    double seconds; /* spent in it in this run */
+    const polyad_implementation *implementations[SIDES];
+    double seconds;       /* spent in it in this run */
+    double alone_seconds; /* on a GPU, when it was timed by itself */
+};
+
+struct unit {
+    unsigned ways;
+    int64_t task;
+    int lane;
+    void *mark; /* during a capture */
+};
+
+/* A task's history on one GPU. */
+struct region {
+    int runs; /* counted only up to the capture */
+    void *recording;
 };
 
 /* What is handed to StarPU as one task. */
 struct task {
     polyad_plan *plan;
+    unsigned ways;
     struct span units;      /* in `task_units` */
     struct span successors; /* in `successors` */
     int64_t predecessor_count;
-    double seconds; /* estimated */
-    double urgency; /* the longest path from its start to the stage's end, as a share of the longest of all */
-    void *workspace;
+    double seconds[SIDES]; /* estimated */
+    double urgency;        /* the longest path from its start to the stage's end, as a share of the longest of all */
+    void *workspace;       /* on the CPU */
+    struct region regions[POLYAD_MAX_GPUS];
     _Atomic int64_t unfinished_predecessors;
 };
 
@@ -44,10 +74,17 @@ struct run {
 struct polyad_plan {
     const polyad_graph *graph;
     polyad_plan_options options;
+    polyad_placement placement;
+    const struct gpu_operations *gpu_operations; /* NULL without GPUs */
+    struct gpu *gpus[POLYAD_MAX_GPUS];
+
     struct pieces pieces;
+    struct dependencies dependencies;
     char **homes;       /* each data's address in the caller's memory */
     polyad_view *views; /* of each operand, where its node last ran */
+    size_t *offsets;    /* that go with them */
     struct step *steps; /* of each node */
+    struct unit *units;
 
     struct task *tasks;
     int64_t task_count;
@@ -57,11 +94,26 @@ struct polyad_plan {
     bool needs_workers;
     bool hides_nodes; /* from messages, when the caller does not know that there is a graph */
 
-    struct replicas *replicas; /* NULL unless StarPU has several memory nodes */
-    bool attached;             /* to a started StarPU */
+    struct residence *residence; /* these two are NULL unless a worker has a memory of its own */
+    struct replicas *replicas;
+    bool attached; /* to a started StarPU */
     polyad_record *records;
     struct run run;
 };
+
+/* Each node of a task, in order. */
+#define FOR_NODES(node, task) \
+    FOR_SPAN (node##_unit, (task)->units) \
+        FOR_SPAN (node, (task)->plan->graph->units.items[(task)->plan->task_units[node##_unit]])
+
+/* Places the plan, and finds each node's kernels and each unit's ways. */
+polyad_status polyad_plan_choose_kernels(polyad_plan *plan);
+
+polyad_cost polyad_node_cost(const polyad_graph *graph, int64_t node);
+size_t polyad_node_workspace(const polyad_plan *plan, int64_t node, enum side side);
+
+/* An operand in the caller's memory. */
+polyad_view polyad_home_view(const polyad_plan *plan, int64_t operand);
 
 /* Merges the units into tasks and links them. */
 polyad_status polyad_plan_make_tasks(polyad_plan *plan);
@@ -69,8 +121,24 @@ polyad_status polyad_plan_make_tasks(polyad_plan *plan);
 /* Starts StarPU and tells it of the data, unless that is done. */
 polyad_status polyad_plan_attach(polyad_plan *plan);
 
-/* Runs a task's nodes on this thread, with the operands at `views`. After a failure or cancellation it does nothing. */
-void polyad_execute(struct task *task, int worker, int memory);
+/* Who runs a task. */
+struct executor {
+    int worker;
+    unsigned memory;
+    int gpu; /* its index, or -1 */
+};
+
+/* Runs a task's nodes on this thread. After a failure or cancellation these do nothing. */
+void polyad_execute(struct task *task, struct executor executor);
+void polyad_execute_on_gpu(struct task *task, struct executor executor);
+
+/* Calls a node's kernel with the operands at the plan's views. `call` gives the workspace and the queue. */
+polyad_status polyad_call_node(polyad_plan *plan, int64_t node, enum side side, polyad_call call);
+
+void polyad_record_node(const struct task *task, int64_t node, struct executor executor, double start, double end);
+
+/* Spreads the independent branches of a task that can be captured over a GPU's lanes. */
+void polyad_assign_lanes(struct task *task);
 
 /* Makes this thread's message the run's, if nothing has failed before. */
 void polyad_run_fail(struct run *run, polyad_status status);

@@ -121,7 +121,7 @@ polyad_status polyad_plan_run(polyad_plan *plan)
     POLYAD_TRY(begin_run(plan));
     for (; stages_remain(plan); advance_stage(plan))
         FOR_SPAN (i, plan->stage_tasks[plan->run.stage])
-            polyad_execute(&plan->tasks[i], POLYAD_CALLING_THREAD, 0);
+            polyad_execute(&plan->tasks[i], (struct executor){POLYAD_CALLING_THREAD, 0, -1});
     polyad_engine_end_run();
     return outcome(plan);
 }

@@ -9,13 +9,41 @@ enum {
     PRIORITY_LEVELS = 1000000
 };
 
-static void run_on_cpu(void *buffers[], void *argument)
+struct executor polyad_executor_of(int worker)
+{
+    bool on_cpu = starpu_worker_get_type(worker) == STARPU_CPU_WORKER;
+    return (struct executor){worker, starpu_worker_get_memory_node((unsigned)worker),
+                             on_cpu ? -1 : starpu_worker_get_devid(worker)};
+}
+
+static uint32_t worker_types(const polyad_plan *plan, unsigned ways)
+{
+    uint32_t gpu = plan->placement.info.kind == POLYAD_DEVICE_CUDA ? STARPU_CUDA : STARPU_OPENCL;
+    return (ways & ON_CPU ? STARPU_CPU : 0) | (ways & ON_GPU && plan->placement.gpus ? gpu : 0);
+}
+
+bool polyad_worker_serves(const polyad_plan *plan, int worker, unsigned ways)
+{
+    enum starpu_worker_archtype type = starpu_worker_get_type(worker);
+    return worker_types(plan, ways) & STARPU_WORKER_TO_MASK(type) &&
+           (type == STARPU_CPU_WORKER || plan->placement.gpus >> starpu_worker_get_devid(worker) & 1);
+}
+
+static int can_execute(unsigned worker, struct starpu_task *submitted, unsigned variant)
+{
+    const struct task *task = submitted->cl_arg;
+    return variant == 0 && worker < starpu_worker_get_count() &&
+           polyad_worker_serves(task->plan, (int)worker, task->ways);
+}
+
+static void run_task(void *buffers[], void *task)
 {
     (void)buffers;
-    struct task *task = argument;
-    unsigned memory = starpu_worker_get_local_memory_node();
-    polyad_replicas_locate(task, memory);
-    polyad_execute(task, starpu_worker_get_id(), (int)memory);
+    struct executor executor = polyad_executor_of(starpu_worker_get_id());
+    if (executor.gpu < 0)
+        polyad_execute(task, executor);
+    else
+        polyad_execute_on_gpu(task, executor);
 }
 
 static void after_run(void *task)
@@ -26,14 +54,20 @@ static void after_run(void *task)
 /* With a cost that needs no calibration, schedulers that use one place the very first run well. */
 static double microseconds(struct starpu_task *submitted, struct starpu_perfmodel_arch *arch, unsigned variant)
 {
-    (void)arch, (void)variant;
-    return 1e6 * ((const struct task *)submitted->cl_arg)->seconds;
+    (void)variant;
+    const struct task *task = submitted->cl_arg;
+    return 1e6 * task->seconds[arch->devices[0].type == STARPU_CPU_WORKER ? CPU_SIDE : GPU_SIDE];
 }
 
 /* StarPU writes to these, and still reads them after a task's plan may be gone. */
 static struct starpu_perfmodel model = {.type = STARPU_PER_ARCH, .arch_cost_function = microseconds};
-static struct starpu_codelet codelet = {
-    .name = "polyad", .cpu_funcs = {run_on_cpu}, .nbuffers = STARPU_VARIABLE_NBUFFERS, .model = &model};
+static struct starpu_codelet codelet = {.name = "polyad",
+                                        .cpu_funcs = {run_task},
+                                        .cuda_funcs = {run_task},
+                                        .opencl_funcs = {run_task},
+                                        .can_execute = can_execute,
+                                        .nbuffers = STARPU_VARIABLE_NBUFFERS,
+                                        .model = &model};
 
 static int priority(const struct task *task)
 {
@@ -49,6 +83,7 @@ polyad_status polyad_submit(struct task *task)
     submitted->cl = &codelet;
     submitted->name =
         plan->graph->nodes.items[plan->graph->units.items[plan->task_units[task->units.begin]].begin].codelet->name;
+    submitted->where = (int32_t)worker_types(plan, task->ways);
     submitted->cl_arg = task;
     submitted->callback_func = after_run;
     submitted->callback_arg = task;

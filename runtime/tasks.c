@@ -1,5 +1,5 @@
 /* From units and their dependencies to the tasks that a run submits. */
-#include "runtime/backend.h"
+#include "runtime/devices.h"
 #include "runtime/engine.h"
 #include "runtime/merge.h"
 #include "runtime/plan.h"
@@ -13,46 +13,46 @@ struct edge {
 
 struct maker {
     polyad_plan *plan;
-    struct dependencies dependencies;
-    double *unit_seconds;
-    int64_t *task_of;    /* each unit */
-    int64_t *awaited_by; /* for each task, 1 + the last that was found to wait for it */
+    struct unit_estimate *estimates;
+    double (*side_seconds)[SIDES]; /* each unit */
+    int64_t *task_of;              /* each unit */
+    int64_t *awaited_by;           /* for each task, 1 + the last that was found to wait for it */
     LIST(struct edge) edges;
 };
 
-static double estimate_seconds(const polyad_codelet *codelet, const polyad_call *call, const struct backend *backend)
+static void estimate(struct maker *maker, int64_t unit, const polyad_device_info *cpu)
 {
-    polyad_cost cost = {0};
-    if (codelet->cost)
-        cost = codelet->cost(call);
-    else
-        for (int i = 0; i < call->operand_count; i++)
-            cost.bytes += (double)(call->operands[i].rows * row_bytes(&call->operands[i]));
-    return backend->seconds_per_call +
-           fmax(0, cost.flops / backend->flops_per_second + cost.bytes / backend->bytes_per_second);
+    const polyad_plan *plan = maker->plan;
+    double *seconds = maker->side_seconds[unit];
+    FOR_SPAN (node, plan->graph->units.items[unit]) {
+        polyad_cost cost = polyad_node_cost(plan->graph, node);
+        seconds[CPU_SIDE] += polyad_device_seconds(cpu, cost);
+        seconds[GPU_SIDE] += polyad_device_seconds(&plan->placement.info, cost);
+    }
+    unsigned ways = plan->units[unit].ways;
+    bool has_one_worker = !(ways & ON_CPU) && __builtin_popcount(plan->placement.gpus) == 1;
+    maker->estimates[unit] = (struct unit_estimate){seconds[ways & ON_CPU ? CPU_SIDE : GPU_SIDE], ways, has_one_worker};
 }
 
 static polyad_status merge(struct maker *maker)
 {
     polyad_plan *plan = maker->plan;
     const polyad_graph *graph = plan->graph;
-    for (int64_t unit = 0; unit < graph->units.count; unit++) {
-        FOR_SPAN (index, graph->units.items[unit]) {
-            const struct node *node = &graph->nodes.items[index];
-            polyad_call call = polyad_graph_call(graph, node);
-            maker->unit_seconds[unit] += estimate_seconds(node->codelet, &call, polyad_backends[BACKEND_CPU]);
-        }
-    }
+    polyad_placement cpu = polyad_cpu_placement(graph->context);
+    for (int64_t unit = 0; unit < graph->units.count; unit++)
+        estimate(maker, unit, &cpu.info);
+    struct merge_rules rules = {maker->estimates, plan->options.task_seconds,
+                                cpu.workers + __builtin_popcount(plan->placement.gpus)};
     /* A plan made inside a task cannot wait for other workers, which may all be doing the same. */
-    bool on_worker = polyad_engine_worker() >= 0;
-    struct merge_rules rules = {maker->unit_seconds, on_worker ? 1 : plan->options.task_seconds,
-                                on_worker ? 1 : graph->context->threads};
+    if (polyad_engine_worker() >= 0)
+        rules = (struct merge_rules){maker->estimates, 1, 1};
+    plan->needs_workers = plan->placement.gpus || rules.task_seconds == 0;
     for (int64_t stage = 0; stage < graph->stages.count; stage++) {
         int64_t first = plan->task_count;
-        POLYAD_TRY(polyad_merge_stage(&maker->dependencies, &rules, graph->stages.items[stage].units, maker->task_of,
+        POLYAD_TRY(polyad_merge_stage(&plan->dependencies, &rules, graph->stages.items[stage].units, maker->task_of,
                                       &plan->task_count));
         plan->stage_tasks[stage] = (struct span){first, plan->task_count};
-        plan->needs_workers |= plan->task_count - first > 1 || rules.task_seconds == 0;
+        plan->needs_workers |= plan->task_count - first > 1;
     }
     return POLYAD_OK;
 }
@@ -77,7 +77,10 @@ static void list_units(struct maker *maker)
     for (int64_t unit = 0; unit < plan->graph->units.count; unit++) {
         struct task *task = &plan->tasks[maker->task_of[unit]];
         plan->task_units[task->units.end++] = unit;
-        task->seconds += maker->unit_seconds[unit];
+        plan->units[unit].task = maker->task_of[unit];
+        task->ways = plan->units[unit].ways;
+        for (enum side side = 0; side < SIDES; side++)
+            task->seconds[side] += maker->side_seconds[unit][side];
     }
 }
 
@@ -85,8 +88,8 @@ static polyad_status find_edges_to(struct maker *maker, int64_t to)
 {
     polyad_plan *plan = maker->plan;
     FOR_SPAN (i, plan->tasks[to].units) {
-        FOR_SPAN (j, maker->dependencies.of[plan->task_units[i]]) {
-            int64_t from = maker->task_of[maker->dependencies.predecessors.items[j]];
+        FOR_SPAN (j, plan->dependencies.of[plan->task_units[i]]) {
+            int64_t from = maker->task_of[plan->dependencies.predecessors.items[j]];
             if (from == to || maker->awaited_by[from] == to + 1)
                 continue;
             maker->awaited_by[from] = to + 1;
@@ -119,7 +122,7 @@ static void rate_urgency(polyad_plan *plan, struct span stage)
         struct task *task = &plan->tasks[index];
         FOR_SPAN (i, task->successors)
             task->urgency = fmax(task->urgency, plan->tasks[plan->successors[i]].urgency);
-        task->urgency += task->seconds;
+        task->urgency += task->seconds[CPU_SIDE];
         longest = fmax(longest, task->urgency);
     }
     FOR_SPAN (index, stage)
@@ -130,8 +133,8 @@ static polyad_status make(struct maker *maker)
 {
     polyad_plan *plan = maker->plan;
     const polyad_graph *graph = plan->graph;
-    POLYAD_TRY(polyad_dependencies_find(graph, &plan->pieces, &maker->dependencies));
-    POLYAD_TRY(polyad_allocate(&maker->unit_seconds, graph->units.count, sizeof(double), "a plan"));
+    POLYAD_TRY(polyad_allocate(&maker->estimates, graph->units.count, sizeof *maker->estimates, "a plan"));
+    POLYAD_TRY(polyad_allocate(&maker->side_seconds, graph->units.count, sizeof *maker->side_seconds, "a plan"));
     POLYAD_TRY(polyad_allocate(&maker->task_of, graph->units.count, sizeof(int64_t), "a plan"));
     POLYAD_TRY(polyad_allocate(&plan->task_units, graph->units.count, sizeof(int64_t), "a plan"));
     POLYAD_TRY(polyad_allocate(&plan->stage_tasks, graph->stages.count, sizeof(struct span), "a plan"));
@@ -149,8 +152,8 @@ polyad_status polyad_plan_make_tasks(polyad_plan *plan)
 {
     struct maker maker = {.plan = plan};
     polyad_status status = make(&maker);
-    polyad_dependencies_free(&maker.dependencies);
-    polyad_free(maker.unit_seconds);
+    polyad_free(maker.estimates);
+    polyad_free(maker.side_seconds);
     polyad_free(maker.task_of);
     polyad_free(maker.awaited_by);
     free(maker.edges.items);

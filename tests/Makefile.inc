@@ -1,8 +1,15 @@
 # Each folder's tests are one Check program, which links tests/support.c for its main function.
 test_programs =
 check_PROGRAMS = $(test_programs)
-TESTS = $(test_programs)
-AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOURCE='$(abs_srcdir)';
+TESTS = $(test_programs) tests/installed
+EXTRA_DIST += tests/installed tests/leaks.supp
+AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOURCE='$(abs_srcdir)' \
+	CC='$(CC)' CFLAGS='$(CFLAGS)' LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/leaks.supp:print_suppressions=0';
+
+# `make check`, and then what each program printed: its counts, and what it skipped.
+.PHONY: test
+test:
+	@$(MAKE) $(AM_MAKEFLAGS) check; status=$$?; cat $(TEST_LOGS); exit $$status
 
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la

@@ -28,7 +28,7 @@ static const struct instruction_set {
     const char *name;
     bool (*is_present)(void);
     int64_t vector_bytes;
-    const struct cpu_entry *f64, *f32;
+    const struct backend_entry *f64, *f32;
 } instruction_sets[] = {
     {"baseline", always, 16, polyad_cpu_f64_baseline, polyad_cpu_f32_baseline},
 #ifdef __x86_64__
@@ -37,18 +37,10 @@ static const struct instruction_set {
 #endif
 };
 
-static const struct cpu_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses};
-
-static const polyad_implementation *look_up(const struct cpu_entry *table, const polyad_codelet *codelet)
-{
-    for (; table->codelet; table++)
-        if (table->codelet == codelet)
-            return &table->implementation;
-    return NULL;
-}
+static const struct backend_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses};
 
 /* The widest that the processor has and the rows fit, up to the one that POLYAD_ISA names. */
-static const struct cpu_entry *vector_table(const polyad_view *rows)
+static const struct backend_entry *vector_table(const polyad_view *rows)
 {
     const char *limit = getenv("POLYAD_ISA");
     int64_t row_bytes = rows->columns * (int64_t)polyad_type_size(rows->type);
@@ -82,10 +74,5 @@ static int enter(void)
     return host_threads;
 }
 
-const struct backend polyad_cpu_backend = {.name = "cpu",
-                                           .find = find,
-                                           .flops_per_second = 50e9,
-                                           .bytes_per_second = 10e9,
-                                           .seconds_per_call = 50e-9,
-                                           .enter = enter,
-                                           .leave = openblas_set_num_threads};
+const struct backend polyad_cpu_backend = {
+    .kind = POLYAD_DEVICE_CPU, .find = find, .enter = enter, .leave = openblas_set_num_threads};

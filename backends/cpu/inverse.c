@@ -133,7 +133,7 @@ static polyad_status lu_inverse(const polyad_call *call)
     return invert(call, invert_by_lu);
 }
 
-const struct cpu_entry polyad_cpu_inverses[] = {
+const struct backend_entry polyad_cpu_inverses[] = {
     {&polyad_codelet_cholesky_inverse, {.run = cholesky_inverse, .workspace = workspace_bytes}},
     {&polyad_codelet_lu_inverse, {.run = lu_inverse, .workspace = workspace_bytes}},
     {0}};

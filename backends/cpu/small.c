@@ -78,8 +78,8 @@ static polyad_status cp_residual(const polyad_call *call)
     return POLYAD_OK;
 }
 
-const struct cpu_entry polyad_cpu_small[] = {{&polyad_codelet_zero, {.run = zero}},
-                                             {&polyad_codelet_hadamard, {.run = hadamard}},
-                                             {&polyad_codelet_cp_rescale, {.run = cp_rescale}},
-                                             {&polyad_codelet_cp_residual, {.run = cp_residual}},
-                                             {0}};
+const struct backend_entry polyad_cpu_small[] = {{&polyad_codelet_zero, {.run = zero}},
+                                                 {&polyad_codelet_hadamard, {.run = hadamard}},
+                                                 {&polyad_codelet_cp_rescale, {.run = cp_rescale}},
+                                                 {&polyad_codelet_cp_residual, {.run = cp_residual}},
+                                                 {0}};

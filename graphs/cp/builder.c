@@ -57,9 +57,7 @@ static void add_contraction_data(struct builder *builder, struct matrix_name nam
         return;
     data->segments = wrap(builder, "segments", layout->segments, POLYAD_I32, layout->segment_count, 2);
     data->entries = wrap(builder, "entries", layout->entries, POLYAD_I32, layout->entry_count, layout->entry_bytes / 4);
-    if (name.kind == MATRIX_FACTOR)
-        builder->most_tiles = larger(builder->most_tiles, polyad_cp_tile_count(&layout->tiling));
-    else
+    if (name.kind != MATRIX_FACTOR)
         data->result = polyad_cp_scratch(builder, name.kind == MATRIX_TABLE ? "Khatri-Rao table" : "partial MTTKRP",
                                          solver->type, polyad_tree_axis(&solver->tree, name)->rows);
 }
@@ -67,7 +65,11 @@ static void add_contraction_data(struct builder *builder, struct matrix_name nam
 static void add_data(struct builder *builder)
 {
     struct solver *solver = builder->solver;
+    int64_t mttkrp_rows = 0;
     for (int mode = 0; mode < solver->order; mode++) {
+        struct update_needs needs = polyad_cp_update_needs(solver, mode);
+        builder->most_parts = larger(builder->most_parts, needs.parts);
+        mttkrp_rows = larger(mttkrp_rows, needs.mttkrp_rows);
         const struct factor *factor = &solver->factors[mode];
         builder->contractions[MATRIX_FACTOR][mode].result =
             wrap(builder, "factor", factor->elements, solver->type, factor->rows, solver->columns);
@@ -77,7 +79,8 @@ static void add_data(struct builder *builder)
     }
     builder->weights = wrap(builder, "weights", solver->weights, POLYAD_F64, 1, solver->columns);
     builder->singular = wrap(builder, "singular", &solver->outcome.singular, POLYAD_I32, 1, 1);
-    builder->gram_parts = polyad_cp_scratch(builder, "Gram parts", POLYAD_F64, builder->most_tiles * solver->rank);
+    builder->gram_parts = polyad_cp_scratch(builder, "Gram parts", POLYAD_F64, builder->most_parts * solver->rank);
+    builder->mttkrp = polyad_cp_scratch(builder, "MTTKRP", solver->type, mttkrp_rows);
     builder->dots = polyad_cp_scratch(builder, "column dots", POLYAD_F64, 1);
 }
 
@@ -93,21 +96,35 @@ static polyad_data *add_gram_product(const struct builder *builder, int left_out
     return operands[0].data;
 }
 
+/* The baseline does not keep Gram matrices from one mode to the next. */
+static void add_gram_again(struct builder *builder, int mode)
+{
+    if (builder->solver->options.schedule == POLYAD_SCHEDULE_BASELINE)
+        polyad_cp_add_gram(builder, mode);
+    polyad_cp_end_step(builder);
+}
+
 /* The matrix that turns a mode's MTTKRP into its new factor. */
-static polyad_data *add_solver(const struct builder *builder, int mode)
+static polyad_data *add_solver(struct builder *builder, int mode)
 {
     const struct solver *solver = builder->solver;
+    for (int other = 0; other < solver->order; other++)
+        if (other != mode)
+            add_gram_again(builder, other);
     polyad_data *product = add_gram_product(builder, mode);
     polyad_data *inverse = small_matrix(builder, "inverse");
     /* Dropping an eigenvalue t costs the model up to √t, and keeping it costs epsilon / t in rounding. */
     struct inverse_arguments singularity = {pow(epsilon(solver), 2.0 / 3)};
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cholesky_inverse, &singularity, polyad_whole(inverse),
-                     polyad_whole(builder->singular), polyad_whole(product));
+    POLYAD_GRAPH_ADD(builder->graph,
+                     solver->options.inverse == POLYAD_INVERSE_LU ? &polyad_codelet_lu_inverse
+                                                                  : &polyad_codelet_cholesky_inverse,
+                     &singularity, polyad_whole(inverse), polyad_whole(builder->singular), polyad_whole(product));
     polyad_data *result = polyad_cp_scratch(builder, "solver", solver->type, solver->rank);
     struct rescale_arguments bounds = {polyad_cp_chance_weight(solver),
                                        1e3 * sqrt((double)solver->census.squared_norm)};
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_rescale, &bounds, polyad_whole(result),
                      polyad_whole(builder->weights), polyad_whole(inverse), polyad_whole(builder->grams[mode]));
+    polyad_cp_end_step(builder);
     return result;
 }
 
@@ -152,6 +169,7 @@ polyad_status polyad_cp_build(struct solver *solver)
     for (int mode = 0; mode < solver->order; mode++)
         if (!is_held(solver, mode))
             polyad_cp_add_update(&builder, mode, add_solver(&builder, mode));
+    add_gram_again(&builder, solver->last_mode);
     polyad_graph_break_if(solver->graph, polyad_whole(add_fit(&builder)));
     return polyad_graph_end(solver->graph);
 }

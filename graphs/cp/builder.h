@@ -17,9 +17,10 @@ struct builder {
     struct contraction_data contractions[MATRIX_KINDS][POLYAD_MAX_ORDER];
     polyad_data *grams[POLYAD_MAX_ORDER];
     polyad_data *weights, *singular;
-    polyad_data *gram_parts; /* room for `most_tiles` Gram matrices */
-    int64_t most_tiles;
-    polyad_data *dots; /* of the last mode's columns with its MTTKRP's */
+    polyad_data *gram_parts; /* room for `most_parts` Gram matrices */
+    int64_t most_parts;
+    polyad_data *mttkrp; /* a mode's, or with the split schedule a block of it for each tile */
+    polyad_data *dots;   /* of the last mode's columns with its MTTKRP's */
 };
 
 /* Scratch with a padded column for each component. */
@@ -30,8 +31,16 @@ static inline polyad_tile factor_rows(const struct builder *builder, int mode, s
     return polyad_rows(builder->contractions[MATRIX_FACTOR][mode].result, rows.begin, range_length(rows));
 }
 
-/* How many parts the sums over a contraction's rows have. */
-int64_t polyad_cp_tile_count(const struct tiling *tiling);
+/* What updating a mode needs of the scratch that all share. */
+struct update_needs {
+    int64_t parts; /* of each sum over its rows */
+    int64_t mttkrp_rows;
+};
+
+struct update_needs polyad_cp_update_needs(const struct solver *solver, int mode);
+
+/* With the baseline schedule, waits for everything so far. */
+void polyad_cp_end_step(const struct builder *builder);
 
 /* Computes a factor's Gram matrix by itself. */
 void polyad_cp_add_gram(struct builder *builder, int mode);
@@ -40,8 +49,8 @@ void polyad_cp_add_gram(struct builder *builder, int mode);
 void polyad_cp_add_inputs(struct builder *builder, struct matrix_name name);
 
 /*
- * A mode's MTTKRP and, block by block while it is in cache, what follows from it: the new factor, MTTKRP times
- * `solver`, and its Gram matrix, unless `solver` is NULL; and the column dots, for the last mode.
+ * A mode's MTTKRP and what follows from it: the new factor, MTTKRP times `solver`, unless that is NULL; its Gram
+ * matrix, unless the schedule is the baseline; and the column dots, for the last mode.
  */
 void polyad_cp_add_update(struct builder *builder, int mode, polyad_data *solver);
 

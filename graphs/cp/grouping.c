@@ -136,6 +136,7 @@ polyad_status polyad_choose_grouping(polyad_context *context, const polyad_tenso
         if (cost < best) {
             best = cost;
             *grouping = tried;
+            grouping->cost = cost;
         }
     }
     return POLYAD_OK;

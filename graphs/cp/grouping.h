@@ -17,6 +17,7 @@ struct group {
 struct grouping {
     int count;
     struct group groups[POLYAD_MAX_ORDER];
+    double cost; /* of a sweep's contractions, as fetched bytes */
 };
 
 /* The cheapest grouping whose partial results and tables take no more memory than a copy of the entries. */

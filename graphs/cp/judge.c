@@ -3,6 +3,16 @@
 
 #include <math.h>
 
+static void note_time(struct outcome *outcome)
+{
+    double now = polyad_clock();
+    if (outcome->progress.iteration == 0)
+        outcome->first_ended = now;
+    else if (outcome->progress.iteration == 1 || now - outcome->last_ended < outcome->fastest_seconds)
+        outcome->fastest_seconds = now - outcome->last_ended;
+    outcome->last_ended = now;
+}
+
 static polyad_status judge(const polyad_call *call)
 {
     struct solver *solver = *(struct solver *const *)call->arguments;
@@ -13,6 +23,7 @@ static polyad_status judge(const polyad_call *call)
     if (!isfinite(residual))
         return polyad_fail(POLYAD_ERROR_NUMERIC, "the residual is not finite");
 
+    note_time(outcome);
     double fit = 1 - sqrt(fmax(residual, 0) / (double)solver->census.squared_norm);
     progress->change = fit - progress->fit;
     progress->fit = fit;

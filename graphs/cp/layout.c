@@ -10,6 +10,9 @@ enum {
     LEAST_BLOCK_ROWS = 48,
     /* About 25 microseconds. */
     LEAST_TILE_COST = 250000,
+    /* A GPU is this much faster than a core, and needs this many rows to be busy. */
+    GPU_SPEEDUP = 20,
+    LEAST_GPU_TILE_ROWS = 4096,
     /* Of reading and placing one index, in bytes of a pass over memory. */
     SORT_COST = 20
 };
@@ -48,7 +51,7 @@ static void choose_bands(struct sorter *sorter, int64_t cache_bytes)
         for (int f = 1; f < request->factor_count; f++)
             widest = sorter->band_bits[f] > sorter->band_bits[widest] ? f : widest;
         int bits = sorter->band_bits[widest];
-        if (bits == 0 || request->row_bytes << bits <= cache_bytes / 2)
+        if (request->style.for_gpus || bits == 0 || request->row_bytes << bits <= cache_bytes / 2)
             return;
         int64_t bands = band_count(request->factors[widest].rows, bits - 1);
         int64_t cells = sorter->cells / sorter->bands[widest] * bands;
@@ -147,14 +150,22 @@ static polyad_status cut_tiles(const polyad_context *context, const struct sorte
         entry_cost += polyad_fetch_cost((double)request->factors[f].rows, (double)request->row_bytes);
     /* Each block goes through all the cells, so where there are several it should be as large as it can. */
     int64_t cached_rows = larger(LEAST_BLOCK_ROWS, polyad_context_cache_bytes(context) / 8 / request->row_bytes);
-    struct tiling_rules rules = {.workers = polyad_context_threads(context),
+    struct layout_style style = request->style;
+    int64_t rows = request->out.rows;
+    struct tiling_rules rules = {.workers = style.workers,
                                  .row_work = request->row_cost / entry_cost,
-                                 .least_tile_work = LEAST_TILE_COST / entry_cost,
-                                 .most_block_entries = request->most_block_entries,
-                                 .most_block_rows = sorter->cells > 1 ? request->out.rows : cached_rows};
+                                 .least_tile_work = LEAST_TILE_COST * (style.for_gpus ? GPU_SPEEDUP : 1) / entry_cost,
+                                 .most_block_entries = style.most_block_entries,
+                                 .most_block_rows = sorter->cells > 1 || style.for_gpus ? rows : cached_rows,
+                                 .most_tile_rows = larger(LEAST_GPU_TILE_ROWS, (rows - 1) / style.least_tiles + 1)};
     polyad_status status = polyad_tiling_cut(row_entries, request->out.rows, &rules, &sorter->layout->tiling);
     polyad_free(row_entries);
     return status;
+}
+
+static int64_t segment_length(const struct layout *layout)
+{
+    return layout->format.ordered ? MTTKRP_ORDERED_SEGMENT : MTTKRP_MAX_SEGMENT;
 }
 
 /* Covers the entries with segments of one row, moving on to the next block where this one is full. */
@@ -165,7 +176,7 @@ static struct block *add_segments(struct layout *layout, struct block *block, in
             block++;
             block->segments = (struct range){layout->segment_count, layout->segment_count};
         }
-        entries.begin = smaller(smaller(entries.begin + MTTKRP_MAX_SEGMENT, entries.end), block->entries.end);
+        entries.begin = smaller(smaller(entries.begin + segment_length(layout), entries.end), block->entries.end);
         layout->segments[layout->segment_count++] =
             (struct segment){(uint32_t)(row - block->rows.begin), (uint32_t)(entries.begin - block->entries.begin)};
         block->segments.end++;
@@ -195,7 +206,8 @@ static void assign_places(const struct sorter *sorter, struct block *block)
 
 static struct entry_format choose_format(const struct layout_request *request)
 {
-    struct entry_format format = {request->tensor ? (int)polyad_type_size(request->reading.type) : 4, 2};
+    struct entry_format format = {request->tensor ? (int)polyad_type_size(request->reading.type) : 4, 2,
+                                  request->style.for_gpus};
     for (int f = 0; f < request->factor_count; f++)
         if (request->factors[f].rows > UINT16_MAX + 1)
             format.index_bytes = 4;
@@ -217,7 +229,7 @@ static polyad_status sort(polyad_context *context, struct sorter *sorter)
     POLYAD_TRY(cut_tiles(context, sorter));
 
     const struct tiling *tiling = &layout->tiling;
-    int64_t most_segments = keys + request->entries / MTTKRP_MAX_SEGMENT + tiling->head_blocks;
+    int64_t most_segments = keys + request->entries / segment_length(layout) + tiling->head_blocks;
     POLYAD_TRY(polyad_allocate(&layout->segments, most_segments, sizeof *layout->segments, purpose));
     for (int64_t block = 0; block < tiling->block_count; block = larger(block + 1, tiling->head_blocks))
         assign_places(sorter, &tiling->blocks[block]);

@@ -14,6 +14,14 @@ struct row_source {
     const uint32_t *list;
 };
 
+/* What the hardware and the schedule ask of every layout. */
+struct layout_style {
+    int workers;
+    bool for_gpus;              /* segments in order, and blocks as large as tiles */
+    int least_tiles;            /* by rows, where there are many: for one GPU to run side by side */
+    int64_t most_block_entries; /* so that 32 bits can count within a block, and that it can be streamed */
+};
+
 struct layout_request {
     const polyad_tensor *tensor; /* NULL: every value is one */
     struct value_reading reading;
@@ -21,8 +29,8 @@ struct layout_request {
     struct row_source out, factors[MTTKRP_MAX_FACTORS];
     int factor_count;
     int64_t row_bytes;
-    double row_cost;            /* of what is done with each row of the result, in bytes of a pass over memory */
-    int64_t most_block_entries; /* so that 32 bits can count within a block */
+    double row_cost; /* of what is done with each row of the result, in bytes of a pass over memory */
+    struct layout_style style;
 };
 
 struct layout {

@@ -39,6 +39,8 @@ static polyad_status check_request(const polyad_tensor *tensor, const polyad_cp_
     if (options->max_iterations < 0 || !(options->tolerance >= 0) || options->starts < 1)
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "the iterations and the tolerance cannot be negative, and there must be a start");
+    if ((unsigned)options->schedule > POLYAD_SCHEDULE_SPLIT || (unsigned)options->inverse > POLYAD_INVERSE_CHOLESKY)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the schedule or the inverse is unknown");
     if (options->held_modes >> tensor->order)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "mode %d cannot be held: the tensor has %d modes",
                            32 - __builtin_clz(options->held_modes), tensor->order);
@@ -55,11 +57,6 @@ static polyad_status check_request(const polyad_tensor *tensor, const polyad_cp_
     return POLYAD_OK;
 }
 
-static int64_t row_bytes(const struct solver *solver)
-{
-    return solver->columns * (int64_t)polyad_type_size(solver->type);
-}
-
 static polyad_status prepare_tensor(struct solver *solver, const polyad_tensor *tensor)
 {
     POLYAD_TRY(polyad_census_take(solver->context, tensor, solver->type, &solver->census));
@@ -74,8 +71,10 @@ static polyad_status prepare_tensor(struct solver *solver, const polyad_tensor *
                                        solver->options.max_iterations ? free_modes : 1U << solver->last_mode,
                                    .rank = solver->rank,
                                    .row_bytes = row_bytes(solver)};
-    POLYAD_TRY(polyad_tree_make(solver->context, &request, &solver->tree));
+    POLYAD_TRY(polyad_tree_choose(solver->context, &request, &solver->tree));
     polyad_census_free(&solver->census);
+    POLYAD_TRY(polyad_cp_settle(solver, tensor->entries, &request.style));
+    POLYAD_TRY(polyad_tree_lay_out(solver->context, &request, &solver->tree));
     if (solver->options.prepared)
         solver->options.prepared(solver->options.user, &solver->census.summary);
     return POLYAD_OK;
@@ -113,7 +112,10 @@ static polyad_status prepare_plan(struct solver *solver, const polyad_cp_model *
     }
     POLYAD_TRY(polyad_graph_create(solver->context, &solver->graph));
     POLYAD_TRY(polyad_cp_build(solver));
-    return polyad_plan_create(solver->graph, NULL, &solver->plan);
+    polyad_plan_options options;
+    polyad_plan_options_init(&options);
+    options.placement = &solver->placement;
+    return polyad_plan_create(solver->graph, &options, &solver->plan);
 }
 
 static double seconds_in(const polyad_plan *plan, const polyad_codelet *const *codelets)
@@ -150,6 +152,10 @@ static polyad_status run_start(struct solver *solver, int start, polyad_cp_repor
                            polyad_type_name(solver->type), solver->outcome.progress.iteration);
     POLYAD_TRY(status);
     add_times(solver->plan, polyad_clock() - began, report);
+    if (start == 1) {
+        report->first_iteration_seconds = solver->outcome.first_ended - solver->began;
+        report->fastest_iteration_seconds = solver->outcome.fastest_seconds;
+    }
     report->starts = start;
     report->interrupted = solver->outcome.interrupted;
     if (solver->options.start_fits)
@@ -190,7 +196,7 @@ static polyad_status run_starts(struct solver *solver, polyad_cp_model *model, p
 static polyad_status solve(struct solver *solver, const polyad_tensor *tensor, polyad_cp_model *model,
                            polyad_cp_report *report)
 {
-    double began = polyad_clock();
+    solver->began = polyad_clock();
     POLYAD_TRY(check_request(tensor, &solver->options, model));
     solver->order = model->order;
     for (int mode = 0; mode < model->order; mode++)
@@ -200,9 +206,13 @@ static polyad_status solve(struct solver *solver, const polyad_tensor *tensor, p
     solver->columns = polyad_padded_columns(model->rank, model->type);
     POLYAD_TRY(prepare_tensor(solver, tensor));
     POLYAD_TRY(prepare_plan(solver, model));
-    report->prepare_seconds = polyad_clock() - began;
+    report->placement = solver->placement;
+    report->schedule = solver->options.schedule;
+    report->inverse = solver->options.inverse;
+    report->alpha = solver->alpha;
+    report->prepare_seconds = polyad_clock() - solver->began;
     POLYAD_TRY(run_starts(solver, model, report));
-    report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
+    report->solve_seconds = polyad_clock() - solver->began - report->prepare_seconds;
     return POLYAD_OK;
 }
 

@@ -20,16 +20,21 @@ struct outcome {
     polyad_cp_progress progress;
     bool converged, interrupted;
     int32_t singular;
+    double first_ended, last_ended, fastest_seconds; /* iterations, on polyad_clock */
 };
 
 struct solver {
     polyad_context *context;
     polyad_cp_options options;
+    double began;
     int order;
     int64_t shape[POLYAD_MAX_ORDER];
     polyad_type type;
     int64_t rank, columns;
     int first_mode, last_mode; /* of those that are not held */
+
+    polyad_placement placement;
+    double alpha; /* the options' schedule and inverse are settled with these */
 
     struct census census;
     struct tree tree;
@@ -45,6 +50,19 @@ static inline bool is_held(const struct solver *solver, int mode)
 {
     return solver->options.held_modes >> mode & 1;
 }
+
+static inline int64_t row_bytes(const struct solver *solver)
+{
+    return solver->columns * (int64_t)polyad_type_size(solver->type);
+}
+
+static inline bool is_on_one_gpu(const struct solver *solver)
+{
+    return solver->placement.gpus && solver->placement.workers == 1;
+}
+
+/* For a tree that has been chosen: settles the device, the schedule and the inverse, and how to lay it out for them. */
+polyad_status polyad_cp_settle(struct solver *solver, int64_t entries, struct layout_style *style);
 
 /* The weight that a component of random columns can expect. */
 double polyad_cp_chance_weight(const struct solver *solver);

@@ -52,10 +52,13 @@ static void cut_tail(struct cutter *cutter, const int64_t *row_entries, int64_t 
 {
     struct block *block = NULL;
     double room = 0;
+    int64_t tile_row = 0;
     for (int64_t row = cutter->tiling->head_rows; row < rows; row++) {
-        bool begins_tile = room <= 0;
-        if (begins_tile)
+        bool begins_tile = room <= 0 || row - tile_row == cutter->rules->most_tile_rows;
+        if (begins_tile) {
             room = next_tile_work(cutter);
+            tile_row = row;
+        }
         if (!block || begins_tile || range_length(block->rows) == cutter->rules->most_block_rows)
             block = add_block(cutter->tiling, (struct range){row, row}, begins_tile);
         block->rows.end++;
@@ -88,7 +91,8 @@ polyad_status polyad_tiling_cut(const int64_t *row_entries, int64_t rows, const 
             head_entries = entries;
         }
     }
-    int64_t capacity = (int64_t)(work / cutter.least_work) + rows / rules->most_block_rows + 3;
+    int64_t capacity =
+        (int64_t)(work / cutter.least_work) + rows / rules->most_block_rows + rows / rules->most_tile_rows + 3;
     POLYAD_TRY(polyad_allocate(&tiling->blocks, capacity, sizeof *tiling->blocks, "a tensor's tiles"));
     cut_head(&cutter, head_entries);
     cut_tail(&cutter, row_entries, rows);

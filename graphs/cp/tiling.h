@@ -25,7 +25,7 @@ struct tiling_rules {
     int workers;
     double row_work;        /* what is done with each row of the result */
     double least_tile_work; /* that is worth a task */
-    int64_t most_block_entries, most_block_rows;
+    int64_t most_block_entries, most_block_rows, most_tile_rows;
 };
 
 /* Fills in all but the blocks' segments, from the number of entries in each row. */

@@ -1,10 +1,5 @@
 #include "graphs/cp/tree.h"
 
-enum {
-    /* Keeps every block under 1 GiB, whatever its format. */
-    MOST_BLOCK_ENTRIES = 1 << 23
-};
-
 struct grower {
     polyad_context *context;
     const struct tree_request *request;
@@ -78,7 +73,7 @@ static polyad_status lay_out(const struct grower *grower, struct matrix_name nam
                                      .factor_count = contraction->input_count,
                                      .row_bytes = wanted->row_bytes,
                                      .row_cost = row_cost,
-                                     .most_block_entries = MOST_BLOCK_ENTRIES};
+                                     .style = wanted->style};
     for (int i = 0; i < contraction->input_count; i++)
         request.factors[i] = row_source(grower->tree, tuples, contraction->inputs[i]);
     return polyad_layout_make(grower->context, &request, &contraction->layout);
@@ -122,7 +117,7 @@ static polyad_status contract_entries(const struct grower *grower, int group, st
     return lay_out(grower, name, NULL);
 }
 
-polyad_status polyad_tree_make(polyad_context *context, const struct tree_request *request, struct tree *tree)
+polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, struct tree *tree)
 {
     const polyad_tensor *tensor = request->tensor;
     struct grower grower = {context, request, tree};
@@ -132,9 +127,14 @@ polyad_status polyad_tree_make(polyad_context *context, const struct tree_reques
         slices += (double)tensor->shape[mode];
     POLYAD_TRY(polyad_for_each(context, "order slices", tree->order, 40 * slices, make_mode_axis, &grower));
     POLYAD_TRY(polyad_choose_grouping(context, tensor, tree->modes, request->row_bytes, &tree->grouping));
-    POLYAD_TRY(polyad_for_each(context, "order fibres", tree->grouping.count,
-                               50 * (double)tensor->entries * (tree->order - tree->grouping.count), make_tuple_axis,
-                               &grower));
+    return polyad_for_each(context, "order fibres", tree->grouping.count,
+                           50 * (double)tensor->entries * (tree->order - tree->grouping.count), make_tuple_axis,
+                           &grower);
+}
+
+polyad_status polyad_tree_lay_out(polyad_context *context, const struct tree_request *request, struct tree *tree)
+{
+    struct grower grower = {context, request, tree};
     for (int mode = 0; mode < tree->order; mode++) {
         if (!(request->wanted_modes >> mode & 1))
             continue;

@@ -39,10 +39,14 @@ struct tree_request {
     const struct census *census;
     uint32_t wanted_modes; /* whose MTTKRP will be asked for */
     int64_t rank, row_bytes;
+    struct layout_style style; /* needed only for laying out */
 };
 
-/* `tree` starts zeroed, and must be freed after a failure too. It does not refer to the tensor. */
-polyad_status polyad_tree_make(polyad_context *context, const struct tree_request *request, struct tree *tree);
+/* Makes the axes and groups. `tree` starts zeroed, and must be freed after a failure too. */
+polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, struct tree *tree);
+
+/* Makes the contractions of a tree that has been chosen. After this it does not need the tensor. */
+polyad_status polyad_tree_lay_out(polyad_context *context, const struct tree_request *request, struct tree *tree);
 
 /* Frees all but the axes of the modes. */
 void polyad_tree_free_contractions(struct tree *tree);

@@ -1,11 +1,11 @@
-/* The tall part of CP-ALS: contractions tile by tile, and what is fused to them. */
+/* The tall part of CP-ALS: contractions tile by tile, and the products that follow them. */
 #include "graphs/cp/builder.h"
 
 #include "codelets/sums.h"
 #include "codelets/tall.h"
 
 enum {
-    LEAST_GRAM_TILE_ROWS = 2048
+    LEAST_PRODUCT_ROWS = 2048
 };
 
 /* A contraction whose nodes are being added. */
@@ -13,17 +13,60 @@ struct sweep {
     struct builder *builder;
     struct matrix_name name;
     const struct tiling *tiling;
-    polyad_data *solver;    /* or NULL */
-    polyad_data *dot_parts; /* or NULL */
-    int64_t tile;           /* the one being added */
+    bool by_blocks; /* each block goes through the products at once, while it is in cache */
+
+    /* For a mode, and each may be NULL: */
+    polyad_data *solver, *gram_parts, *dot_parts;
+    int64_t part;       /* of the sums, that is being added */
+    int64_t buffer_row; /* where this part's blocks go, if `by_blocks` */
 };
 
-int64_t polyad_cp_tile_count(const struct tiling *tiling)
+static const struct tiling *tiling_of(const struct solver *solver, struct matrix_name name)
 {
-    int64_t count = tiling->head_blocks > 0;
-    for (int64_t block = tiling->head_blocks; block < tiling->block_count; block++)
-        count += tiling->blocks[block].begins_tile;
-    return count;
+    return &solver->tree.contractions[name.kind][name.index].layout.tiling;
+}
+
+/* A product that is not split is cut only as a threaded library would cut it. */
+static struct parts whole_product(const struct solver *solver, int64_t rows)
+{
+    return (struct parts){.items = rows, .count = smaller(solver->placement.workers, rows / LEAST_PRODUCT_ROWS + 1)};
+}
+
+struct update_needs polyad_cp_update_needs(const struct solver *solver, int mode)
+{
+    struct update_needs needs = {whole_product(solver, solver->factors[mode].rows).count,
+                                 solver->tree.modes[mode].rows};
+    if (solver->options.schedule != POLYAD_SCHEDULE_SPLIT)
+        return needs;
+    const struct tiling *tiling = tiling_of(solver, (struct matrix_name){MATRIX_FACTOR, mode});
+    int64_t tiles = tiling->head_blocks > 0;
+    needs.mttkrp_rows = tiling->head_rows;
+    for (const struct block *block = tiling->blocks + tiling->head_blocks; block < tiling->blocks + tiling->block_count;
+         block++) {
+        tiles += block->begins_tile;
+        needs.mttkrp_rows += block->begins_tile ? range_length(block->rows) : 0;
+    }
+    needs.parts = larger(needs.parts, tiles);
+    return needs;
+}
+
+void polyad_cp_end_step(const struct builder *builder)
+{
+    if (builder->solver->options.schedule == POLYAD_SCHEDULE_BASELINE)
+        polyad_graph_barrier(builder->graph);
+}
+
+/* One GPU takes all nodes as one task anyway, and unfused their MTTKRP need not wait for the inverse. */
+static void begin_task(const struct builder *builder)
+{
+    if (!is_on_one_gpu(builder->solver))
+        polyad_graph_fuse(builder->graph);
+}
+
+static void end_task(const struct builder *builder)
+{
+    if (!is_on_one_gpu(builder->solver))
+        polyad_graph_end(builder->graph);
 }
 
 static polyad_tile gram_parts(const struct builder *builder, int64_t first, int64_t count)
@@ -39,14 +82,13 @@ static void add_gram_sum(const struct builder *builder, int mode, int64_t parts)
 
 void polyad_cp_add_gram(struct builder *builder, int mode)
 {
-    int64_t rows = builder->solver->factors[mode].rows;
-    struct parts parts = {.items = rows, .count = smaller(builder->most_tiles, rows / LEAST_GRAM_TILE_ROWS + 1)};
+    struct parts parts = whole_product(builder->solver, builder->solver->factors[mode].rows);
     for (int64_t part = 0; part < parts.count; part++) {
-        polyad_graph_fuse(builder->graph);
+        begin_task(builder);
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, gram_parts(builder, part, 1));
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gram, NULL, gram_parts(builder, part, 1),
                          factor_rows(builder, mode, polyad_part(parts, part)));
-        polyad_graph_end(builder->graph);
+        end_task(builder);
     }
     add_gram_sum(builder, mode, parts.count);
 }
@@ -72,43 +114,49 @@ static void add_mttkrp(const struct sweep *sweep, const struct block *block, pol
                      &contraction->layout.format);
 }
 
-/* Opens a tile's fused block. Returns where its blocks put a mode's MTTKRP, one after another, or NULL. */
-static polyad_data *begin_tile(const struct sweep *sweep, int64_t most_rows)
+static polyad_tile destination(const struct sweep *sweep, struct range rows)
+{
+    polyad_data *data =
+        sweep->name.kind == MATRIX_FACTOR ? sweep->builder->mttkrp : data_of(sweep->builder, sweep->name)->result;
+    return polyad_rows(data, sweep->by_blocks ? sweep->buffer_row : rows.begin, range_length(rows));
+}
+
+static void add_zero_sums(const struct sweep *sweep)
 {
     const struct builder *builder = sweep->builder;
-    polyad_graph_fuse(builder->graph);
-    if (sweep->solver)
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, gram_parts(builder, sweep->tile, 1));
+    if (sweep->gram_parts)
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, gram_parts(builder, sweep->part, 1));
     if (sweep->dot_parts)
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_rows(sweep->dot_parts, sweep->tile, 1));
-    return sweep->name.kind == MATRIX_FACTOR
-               ? polyad_cp_scratch(builder, "MTTKRP block", builder->solver->type, most_rows)
-               : NULL;
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_rows(sweep->dot_parts, sweep->part, 1));
 }
 
-static void end_tile(struct sweep *sweep)
-{
-    polyad_graph_end(sweep->builder->graph);
-    sweep->tile++;
-}
-
-static polyad_tile destination(const struct sweep *sweep, polyad_data *buffer, struct range rows)
-{
-    return buffer ? polyad_rows(buffer, 0, range_length(rows))
-                  : polyad_rows(data_of(sweep->builder, sweep->name)->result, rows.begin, range_length(rows));
-}
-
-static void add_consequences(const struct sweep *sweep, polyad_tile mttkrp, struct range rows)
+static void add_products(const struct sweep *sweep, struct range rows)
 {
     const struct builder *builder = sweep->builder;
+    polyad_tile mttkrp = destination(sweep, rows);
     polyad_tile factor = factor_rows(builder, sweep->name.index, rows);
-    if (sweep->solver) {
+    if (sweep->solver)
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gemm, NULL, factor, mttkrp, polyad_whole(sweep->solver));
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gram, NULL, gram_parts(builder, sweep->tile, 1), factor);
-    }
+    if (sweep->gram_parts)
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gram, NULL, gram_parts(builder, sweep->part, 1), factor);
     if (sweep->dot_parts)
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_column_dots, NULL,
-                         polyad_rows(sweep->dot_parts, sweep->tile, 1), factor, mttkrp);
+                         polyad_rows(sweep->dot_parts, sweep->part, 1), factor, mttkrp);
+}
+
+static void begin_tile(const struct sweep *sweep)
+{
+    begin_task(sweep->builder);
+    if (sweep->by_blocks)
+        add_zero_sums(sweep);
+}
+
+/* A tile's first block is its longest. */
+static void end_tile(struct sweep *sweep, const struct block *first)
+{
+    end_task(sweep->builder);
+    sweep->part += sweep->by_blocks;
+    sweep->buffer_row += range_length(first->rows);
 }
 
 static void add_head(struct sweep *sweep)
@@ -120,40 +168,37 @@ static void add_head(struct sweep *sweep)
         polyad_cp_scratch(builder, "MTTKRP parts", builder->solver->type, tiling->head_blocks * rows.end);
     for (int64_t block = 0; block < tiling->head_blocks; block++)
         add_mttkrp(sweep, &tiling->blocks[block], polyad_rows(parts, block * rows.end, rows.end));
-    polyad_tile total = destination(sweep, begin_tile(sweep, rows.end), rows);
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, total, polyad_whole(parts));
-    add_consequences(sweep, total, rows);
-    end_tile(sweep);
+    begin_tile(sweep);
+    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, destination(sweep, rows), polyad_whole(parts));
+    if (sweep->by_blocks)
+        add_products(sweep, rows);
+    end_tile(sweep, tiling->blocks);
 }
 
-/* Returns the first block after the tile. Its own first block is its longest. */
-static int64_t add_tile(struct sweep *sweep, int64_t block)
+/* Returns the first block after the tile. */
+static const struct block *add_tile(struct sweep *sweep, const struct block *first, const struct block *end)
 {
-    const struct tiling *tiling = sweep->tiling;
-    polyad_data *buffer = begin_tile(sweep, range_length(tiling->blocks[block].rows));
+    const struct block *block = first;
+    begin_tile(sweep);
     do {
-        polyad_tile out = destination(sweep, buffer, tiling->blocks[block].rows);
-        add_mttkrp(sweep, &tiling->blocks[block], out);
-        add_consequences(sweep, out, tiling->blocks[block].rows);
-    } while (++block < tiling->block_count && !tiling->blocks[block].begins_tile);
-    end_tile(sweep);
+        add_mttkrp(sweep, block, destination(sweep, block->rows));
+        if (sweep->by_blocks)
+            add_products(sweep, block->rows);
+    } while (++block < end && !block->begins_tile);
+    end_tile(sweep, first);
     return block;
 }
 
-static struct sweep begin_sweep(struct builder *builder, struct matrix_name name)
+static void add_contraction(struct sweep *sweep)
 {
-    return (struct sweep){.builder = builder,
-                          .name = name,
-                          .tiling = &builder->solver->tree.contractions[name.kind][name.index].layout.tiling};
-}
-
-static void add_tiles(struct sweep *sweep)
-{
+    const struct tiling *tiling = sweep->tiling = tiling_of(sweep->builder->solver, sweep->name);
     polyad_cp_add_inputs(sweep->builder, sweep->name);
-    if (sweep->tiling->head_blocks)
+    if (tiling->head_blocks)
         add_head(sweep);
-    for (int64_t block = sweep->tiling->head_blocks; block < sweep->tiling->block_count;)
-        block = add_tile(sweep, block);
+    const struct block *end = tiling->blocks + tiling->block_count;
+    for (const struct block *block = tiling->blocks + tiling->head_blocks; block < end;)
+        block = add_tile(sweep, block, end);
+    polyad_cp_end_step(sweep->builder);
 }
 
 void polyad_cp_add_inputs(struct builder *builder, struct matrix_name name)
@@ -163,9 +208,20 @@ void polyad_cp_add_inputs(struct builder *builder, struct matrix_name name)
         struct matrix_name input = contraction->inputs[i];
         if (input.kind == MATRIX_FACTOR || data_of(builder, input)->current)
             continue;
-        struct sweep sweep = begin_sweep(builder, input);
-        add_tiles(&sweep);
+        add_contraction(&(struct sweep){.builder = builder, .name = input});
         data_of(builder, input)->current = true;
+    }
+}
+
+static void add_whole_products(struct sweep *sweep)
+{
+    const struct solver *solver = sweep->builder->solver;
+    struct parts parts = whole_product(solver, solver->tree.modes[sweep->name.index].rows);
+    for (; sweep->part < parts.count; sweep->part++) {
+        begin_task(sweep->builder);
+        add_zero_sums(sweep);
+        add_products(sweep, polyad_part(parts, sweep->part));
+        end_task(sweep->builder);
     }
 }
 
@@ -179,16 +235,29 @@ static void outdate(struct builder *builder, int mode)
 
 void polyad_cp_add_update(struct builder *builder, int mode, polyad_data *solver)
 {
-    struct sweep sweep = begin_sweep(builder, (struct matrix_name){MATRIX_FACTOR, mode});
-    sweep.solver = solver;
+    polyad_cp_schedule schedule = builder->solver->options.schedule;
+    struct sweep sweep = {.builder = builder,
+                          .name = {MATRIX_FACTOR, mode},
+                          .by_blocks = schedule == POLYAD_SCHEDULE_SPLIT,
+                          .solver = solver,
+                          .gram_parts = solver && schedule != POLYAD_SCHEDULE_BASELINE ? builder->gram_parts : NULL};
     if (mode == builder->solver->last_mode)
-        sweep.dot_parts = polyad_cp_scratch(builder, "dot parts", POLYAD_F64, polyad_cp_tile_count(sweep.tiling));
-    add_tiles(&sweep);
+        sweep.dot_parts = polyad_cp_scratch(builder, "dot parts", POLYAD_F64, builder->most_parts);
+    add_contraction(&sweep);
+    if (!sweep.by_blocks)
+        add_whole_products(&sweep);
+
     if (sweep.dot_parts)
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, polyad_whole(builder->dots),
-                         polyad_whole(sweep.dot_parts));
-    if (solver) {
-        add_gram_sum(builder, mode, sweep.tile);
+                         polyad_rows(sweep.dot_parts, 0, sweep.part));
+    if (sweep.gram_parts)
+        add_gram_sum(builder, mode, sweep.part);
+    /* The baseline's Gram matrices go over all rows, so a start's values for empty slices must go. */
+    const struct factor *factor = &builder->solver->factors[mode];
+    if (!sweep.gram_parts && factor->rows > factor->model_rows)
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL,
+                         factor_rows(builder, mode, (struct range){factor->model_rows, factor->rows}));
+    if (solver)
         outdate(builder, mode);
-    }
+    polyad_cp_end_step(builder);
 }

@@ -2,6 +2,7 @@
 #ifndef POLYAD_CODELET_H
 #define POLYAD_CODELET_H
 
+#include <polyad/device.h>
 #include <polyad/memory.h>
 
 #define POLYAD_MAX_PARAMETERS 8
@@ -25,12 +26,13 @@ typedef struct polyad_call {
     int operand_count;
     const void *arguments; /* the node's copy */
     void *workspace;       /* aligned to 64 bytes, and this call's alone while it runs */
-} polyad_call;
 
-typedef struct polyad_cost {
-    double flops;
-    double bytes; /* moved to or from beyond the core's own cache */
-} polyad_cost;
+    /* On a GPU the kernel only queues its work, here: a cudaStream_t or a cl_command_queue. */
+    void *queue;
+    /* With OpenCL each address, and the workspace, is a cl_mem. The operands begin this many bytes into theirs. */
+    const size_t *offsets;
+    void *backend; /* for built-in codelets */
+} polyad_call;
 
 /* Runs a call. It fails by returning polyad_fail(...). It must not wait for another node, or run a plan. */
 typedef polyad_status polyad_kernel(const polyad_call *call);
@@ -39,6 +41,11 @@ typedef polyad_status polyad_kernel(const polyad_call *call);
 typedef struct polyad_implementation {
     polyad_kernel *run;
     size_t (*workspace)(const polyad_call *call); /* the bytes that `run` needs; NULL: none */
+    /*
+     * `run` queues the same work whenever its call is the same, and never waits for it. It is then called only during a
+     * plan's first three runs of the node, and the GPU replays what it queued. Otherwise it splits the captured region.
+     */
+    bool capturable;
 } polyad_implementation;
 
 typedef struct polyad_parameter {
@@ -54,7 +61,7 @@ typedef struct polyad_codelet {
     size_t argument_bytes;
     polyad_kernel *check;                         /* refuses wrong types and shapes when a node is added; optional */
     polyad_cost (*cost)(const polyad_call *call); /* NULL: one pass over the operands */
-    polyad_implementation cpu;                    /* left empty by built-in codelets, which the backends supply */
+    polyad_implementation cpu, cuda, opencl;      /* any may be empty; the backends supply those of built-in codelets */
     int64_t reserved[16];
 } polyad_codelet;
 

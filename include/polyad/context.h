@@ -2,13 +2,16 @@
 #ifndef POLYAD_CONTEXT_H
 #define POLYAD_CONTEXT_H
 
-#include <polyad/status.h>
+#include <polyad/device.h>
 
 typedef struct polyad_context polyad_context;
 
 typedef struct polyad_context_options {
-    int threads;           /* CPU workers, cut to the hardware threads allowed; 0: one for each core allowed */
-    const char *scheduler; /* any of StarPU's; NULL: STARPU_SCHED if set, else the best for these workers */
+    int threads;              /* CPU workers, cut to the hardware threads allowed; 0: one for each core allowed */
+    const char *scheduler;    /* any of StarPU's; NULL: STARPU_SCHED if set, else the best for these workers */
+    polyad_device device;     /* POLYAD_DEVICE_AUTO */
+    uint32_t gpus;            /* bit n - 1 for number n; 0: the first usable one, or each for POLYAD_DEVICE_ALL */
+    int64_t gpu_memory_bytes; /* the most that a plan takes on each GPU; 0: nine tenths of what is free */
     int64_t reserved[12];
 } polyad_context_options;
 
@@ -16,7 +19,8 @@ POLYAD_API void polyad_context_options_init(polyad_context_options *options);
 
 /*
  * `options` may be NULL. StarPU exists once per process, so contexts that live at the same time share its workers,
- * and one that asks for others is refused. If the host has started StarPU, its workers are used as they are.
+ * and one that asks for others is refused. If the host has started StarPU, its workers are used as they are. Asking
+ * for a device that is absent is an error.
  *
  * StarPU starts with the first plan that is worth it. Starting sets and restores environment variables, so it must
  * not race with getenv or setenv on another thread.
@@ -31,6 +35,24 @@ POLYAD_API int polyad_context_threads(const polyad_context *context);
 
 /* The size of the largest cache that a core has to itself, for choosing block sizes. */
 POLYAD_API int64_t polyad_context_cache_bytes(const polyad_context *context);
+
+/* Describes the CPU and every other device, usable or not, up to `capacity`. Returns how many. It starts drivers. */
+POLYAD_API int polyad_context_devices(const polyad_context *context, polyad_device_info *devices, int capacity);
+
+/* Where the context's options put a job. With POLYAD_DEVICE_AUTO, no driver is started for a small one. */
+POLYAD_API polyad_status polyad_context_place(const polyad_context *context, const polyad_job_size *job,
+                                              polyad_placement *placement);
+
+typedef struct polyad_check_result {
+    const char *codelet;
+    polyad_device device; /* that ran it */
+    double error;         /* the worst over all shapes and precisions, as a share of what rounding allows */
+} polyad_check_result;
+
+/* Runs every built-in codelet on the context's device against plain loops. Fails if an error is above 1. */
+POLYAD_API polyad_status polyad_context_check(polyad_context *context,
+                                              void (*report)(void *user, const polyad_check_result *result),
+                                              void *user);
 
 typedef polyad_status polyad_job(void *argument, int64_t index);
 

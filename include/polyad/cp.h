@@ -31,6 +31,29 @@ typedef struct polyad_cp_progress {
     double change; /* of the fit in this iteration; NaN in the first */
 } polyad_cp_progress;
 
+/* How the steps of a sweep are arranged. All give the same iterates, to rounding. */
+typedef enum polyad_cp_schedule {
+    POLYAD_SCHEDULE_AUTO,     /* reuse or split, by alpha and the shape */
+    POLYAD_SCHEDULE_BASELINE, /* computes every Gram matrix again for each mode, and waits after each step */
+    POLYAD_SCHEDULE_REUSE,    /* keeps the Gram matrices, and inverts during the MTTKRP */
+    POLYAD_SCHEDULE_SPLIT     /* also takes blocks of rows through the MTTKRP and the products on their own */
+} polyad_cp_schedule;
+
+typedef enum polyad_cp_inverse {
+    POLYAD_INVERSE_AUTO,
+    POLYAD_INVERSE_LU,
+    POLYAD_INVERSE_CHOLESKY
+} polyad_cp_inverse;
+
+/* What decides the automatic choices on one device. Alpha is the time of the dense products over that of the MTTKRP. */
+typedef struct polyad_cp_tuning {
+    polyad_device device;
+    char name[128];                  /* as in polyad_device_info */
+    double reuse_below, split_above; /* between these alphas, split if one mode is longer than the others' product */
+    int64_t lu_up_to_rank;           /* Cholesky above it */
+    int64_t reserved[8];
+} polyad_cp_tuning;
+
 typedef struct polyad_cp_options {
     int64_t max_iterations; /* 500; with 0 the start is only evaluated */
     double tolerance;       /* 1e-7: stop when the fit changes by less; 0 runs exactly max_iterations */
@@ -41,6 +64,11 @@ typedef struct polyad_cp_options {
     /* The first start, or NULL for a random one. It is left unchanged, unless it is the result's own memory. */
     const polyad_cp_model *initial;
     uint32_t held_modes; /* bit n set: factor n keeps the directions of the columns of `initial`, in every start */
+
+    polyad_cp_schedule schedule;
+    polyad_cp_inverse inverse;
+    const polyad_cp_tuning *tunings; /* from polyad_cp_tune; the one for the device used replaces the defaults */
+    int tuning_count;
 
     double *start_fits; /* NULL, or room for the fit of each start */
 
@@ -62,6 +90,12 @@ typedef struct polyad_cp_report {
     bool singular;      /* the best start met a singular system: the rank may be above what the data holds */
     int starts;         /* that were run */
     int best_start;     /* from 1 */
+    polyad_placement placement;
+    polyad_cp_schedule schedule; /* as chosen */
+    polyad_cp_inverse inverse;
+    double alpha;
+    double first_iteration_seconds;   /* from the call to the end of the first iteration */
+    double fastest_iteration_seconds; /* of the first start's later ones; 0 if there was none */
     double prepare_seconds;
     double solve_seconds; /* from the first start's values to the finished model */
     /* Time in the iterations of all starts, and that time shared out by how long the workers spent on what. */
@@ -76,6 +110,9 @@ typedef struct polyad_cp_report {
  */
 POLYAD_API polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor,
                                    const polyad_cp_options *options, polyad_cp_model *model, polyad_cp_report *report);
+
+/* Measures the thresholds on the context's device, which must be the CPU, CUDA or OpenCL. It takes some seconds. */
+POLYAD_API polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tuning *tuning);
 
 /* Stores the model's value at each entry of `places`, whose own shape and values are ignored. */
 POLYAD_API polyad_status polyad_cp_predict(polyad_context *context, const polyad_cp_model *model,

@@ -54,6 +54,9 @@ POLYAD_API polyad_status polyad_graph_add(polyad_graph *graph, const polyad_code
  * before the start or end of a loop or condition, or before a break, finish before any after it begins.
  */
 
+/* Not a block: every node before it finishes before any after it begins. */
+POLYAD_API polyad_status polyad_graph_barrier(polyad_graph *graph);
+
 /* Opens a block that repeats until a break leaves it. */
 POLYAD_API polyad_status polyad_graph_loop(polyad_graph *graph);
 

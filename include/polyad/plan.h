@@ -12,7 +12,8 @@ typedef struct polyad_plan_options {
      * nothing from workers runs on the calling thread. With 0, each node or fused block is a task of its own.
      */
     double task_seconds;
-    int64_t max_records; /* how many records to keep of each run: the first so many; default 0 */
+    int64_t max_records;               /* how many records to keep of each run: the first so many; default 0 */
+    const polyad_placement *placement; /* from polyad_context_place; NULL: placed as a job of one pass over the nodes */
     int64_t reserved[12];
 } polyad_plan_options;
 
@@ -49,12 +50,13 @@ POLYAD_API double polyad_plan_seconds_in(const polyad_plan *plan, const polyad_c
 
 #define POLYAD_CALLING_THREAD (-1)
 
-/* One run of one node. */
+/* One run of one node. On a GPU, from its third run, the times are its share of its task by the second. */
 typedef struct polyad_record {
     const polyad_codelet *codelet;
     int64_t node; /* from 0, in the order added; each break and condition counts as a node */
     int64_t task; /* from 0; nodes that were merged share it */
     int worker;   /* from 0, or POLYAD_CALLING_THREAD */
+    polyad_device device;
     int memory;   /* the memory node that held the operands; 0 is the caller's */
     double start; /* on polyad_clock */
     double end;

@@ -50,7 +50,7 @@ START_TEST(holds_every_entry_once)
         .factor_count = 2,
         .row_bytes = 256,
         .row_cost = 100,
-        .most_block_entries = _i < 12 ? 1 << 23 : 2 + random_below(3000)};
+        .style = {1 + _i % 5, _i % 7 < 3, 1 + _i % 2 * 7, _i < 12 ? 1 << 23 : 2 + random_below(3000)}};
     struct layout layout = {0};
     assert_ok(polyad_layout_make(test_context(1 + _i % 5), &request, &layout));
 
@@ -59,7 +59,7 @@ START_TEST(holds_every_entry_once)
     for (int64_t i = 0; i < layout.tiling.block_count; i++) {
         const struct block *block = &layout.tiling.blocks[i];
         bool in_head = i < layout.tiling.head_blocks;
-        ck_assert_int_le(range_length(block->entries), request.most_block_entries);
+        ck_assert_int_le(range_length(block->entries), request.style.most_block_entries);
         ck_assert_int_eq(in_head ? block->rows.end : block->rows.begin, next_row);
         next_row = block->rows.end;
         found += block_fingerprint(&layout, block);
@@ -75,7 +75,7 @@ START_TEST(tiles_count_past_32_bits)
 {
     const int64_t row_entries[] = {INT64_C(5) << 32, 1000, INT64_C(1) << 33, 7, 0, 3};
     struct tiling_rules rules = {
-        .workers = 4, .least_tile_work = 100, .most_block_entries = 1 << 23, .most_block_rows = 2};
+        .workers = 4, .least_tile_work = 100, .most_block_entries = 1 << 23, .most_block_rows = 2, .most_tile_rows = 6};
     struct tiling tiling;
     assert_ok(polyad_tiling_cut(row_entries, LENGTH(row_entries), &rules, &tiling));
     ck_assert_int_eq(tiling.head_rows, 3);

@@ -1,4 +1,4 @@
-/* A tall matrix times a small one. BLAS would first pack both, which at these widths costs as much as the product. */
+/* A tall matrix times a small one. OpenBLAS keeps up only where it has kernels for small matrices. */
 #include "backends/cpu/vector/vector.h"
 
 enum {
@@ -41,7 +41,7 @@ INLINE void gemm_panel(const polyad_view *operands, int64_t row, int64_t end, in
 static polyad_status gemm(const polyad_call *call)
 {
     const polyad_view *out = &call->operands[0];
-    int64_t vectors = out->columns / LANES;
+    int64_t vectors = out->columns / VECTOR_LANES;
     unsigned mode = flush_subnormals();
     for (int64_t first = 0; first < out->rows; first += GEMM_RUN) {
         int64_t end = first + GEMM_RUN < out->rows ? first + GEMM_RUN : out->rows;

@@ -23,14 +23,14 @@ INLINE void gram_block(const polyad_view *sum, const polyad_view *a, int64_t fir
     UNROLLED (int i = 0; i < GRAM_ROWS; i++)
         UNROLLED (int v = 0; v < vectors; v++)
             if (first_row + i < sum->rows)
-                add_to_f64((double *)sum->address + (first_row + i) * sum->stride + (first_vector + v) * LANES,
+                add_to_f64((double *)sum->address + (first_row + i) * sum->stride + (first_vector + v) * VECTOR_LANES,
                            sums[i][v]);
 }
 
 static void gram_run(const polyad_view sum, const polyad_view a)
 {
     for (int64_t row = 0; row < sum.rows; row += GRAM_ROWS) {
-        int64_t vectors = (row + GRAM_ROWS - 1) / LANES + 1;
+        int64_t vectors = (row + GRAM_ROWS - 1) / VECTOR_LANES + 1;
         for (int64_t v = 0, width = 0; v < vectors; v += width) {
             width = panel_width(vectors - v, GRAM_VECTORS);
             UNROLLED (int constant = 1; constant <= GRAM_VECTORS; constant++)

@@ -10,7 +10,7 @@
 #define PASTE_NAME(type, set) polyad_cpu_##type##_##set
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
-const struct cpu_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
+const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_mttkrp, {.run = mttkrp}}, {&polyad_codelet_gemm, {.run = gemm}},
     {&polyad_codelet_gram, {.run = gram}},     {&polyad_codelet_column_dots, {.run = column_dots}},
     {&polyad_codelet_sum, {.run = sum}},       {0}};

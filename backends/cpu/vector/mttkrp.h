@@ -95,7 +95,8 @@ INLINE void mttkrp_with_factors(const struct mttkrp_panel *panel, int factors, i
     UNROLLED (int value_bytes = 4; value_bytes <= (int)sizeof(scalar); value_bytes += 4)
         UNROLLED (int index_bytes = 2; index_bytes <= 4; index_bytes += 2)
             if (panel->format.value_bytes == value_bytes && panel->format.index_bytes == index_bytes)
-                mttkrp_loop(panel, (struct mttkrp_shape){{value_bytes, index_bytes}, factors, vectors});
+                mttkrp_loop(panel, (struct mttkrp_shape){
+                                       {.value_bytes = value_bytes, .index_bytes = index_bytes}, factors, vectors});
 }
 
 INLINE void mttkrp_with_width(const struct mttkrp_panel *panel, int vectors)
@@ -147,12 +148,12 @@ static polyad_status mttkrp(const polyad_call *call)
         mttkrp_of_width_1, mttkrp_of_width_2, mttkrp_of_width_3, mttkrp_of_width_4,
         mttkrp_of_width_5, mttkrp_of_width_6, mttkrp_of_width_7, mttkrp_of_width_8};
     const polyad_view *out = &call->operands[MTTKRP_OUT];
-    int64_t vectors = out->columns / LANES;
+    int64_t vectors = out->columns / VECTOR_LANES;
     memset(out->address, 0, (size_t)(out->rows * vectors) * VECTOR_BYTES);
     unsigned mode = flush_subnormals();
     for (int64_t v = 0, width = 0; v < vectors; v += width) {
         width = panel_width(vectors - v, MTTKRP_VECTORS);
-        struct mttkrp_panel panel = make_panel(call, v * LANES);
+        struct mttkrp_panel panel = make_panel(call, v * VECTOR_LANES);
         of_width[width - 1](&panel);
     }
     restore_subnormals(mode);

@@ -10,7 +10,7 @@ static polyad_status sum(const polyad_call *call)
     const polyad_view *total = &call->operands[0];
     const polyad_view *parts = &call->operands[1];
     for (int64_t i = 0; i < total->rows; i++) {
-        for (int64_t v = 0; v < total->columns / LANES; v++) {
+        for (int64_t v = 0; v < total->columns / VECTOR_LANES; v++) {
             vector partial = {0};
             for (int64_t row = i; row < parts->rows; row += total->rows)
                 partial += vectors_at(parts, row)[v];
@@ -27,11 +27,11 @@ static polyad_status column_dots(const polyad_call *call)
     unsigned mode = flush_subnormals();
     for (int64_t first = 0; first < a->rows; first += DOT_RUN) {
         int64_t end = first + DOT_RUN < a->rows ? first + DOT_RUN : a->rows;
-        for (int64_t v = 0; v < a->columns / LANES; v++) {
+        for (int64_t v = 0; v < a->columns / VECTOR_LANES; v++) {
             vector dots = {0};
             for (int64_t i = first; i < end; i++)
                 dots += vectors_at(a, i)[v] * vectors_at(b, i)[v];
-            add_to_f64((double *)call->operands[0].address + v * LANES, dots);
+            add_to_f64((double *)call->operands[0].address + v * VECTOR_LANES, dots);
         }
     }
     restore_subnormals(mode);

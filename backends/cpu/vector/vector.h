@@ -18,7 +18,7 @@ typedef double f64_vector
     __attribute__((vector_size(VECTOR_BYTES / sizeof(scalar) * sizeof(double)), aligned(sizeof(double)), may_alias));
 
 enum {
-    LANES = VECTOR_BYTES / sizeof(scalar),
+    VECTOR_LANES = VECTOR_BYTES / sizeof(scalar),
     REGISTERS = VECTOR_BYTES == 64 ? 32 : 16,
     CACHE_LINE = 64
 };

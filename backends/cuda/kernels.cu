@@ -1,0 +1,35 @@
+/* The shared kernels as CUDA: the words of backends/kernels/dialect.h, and a table for the C side to launch from. */
+#include "backends/kernels/interface.h"
+
+#include <float.h>
+
+#define PARAMETERS const kernel_arguments &arguments
+#define PASSED arguments
+#define KERNEL(name) \
+    static __global__ void __launch_bounds__(GROUP_SIZE) name(const __grid_constant__ kernel_arguments arguments)
+#define DEVICE static __device__ __forceinline__
+#define GLOBAL
+#define SHARED __shared__
+#define GROUP ((long)blockIdx.x)
+#define IN_GROUP ((int)threadIdx.x)
+#define BARRIER() __syncthreads()
+#define BYTES(operand) ((char *)__cvta_global_to_generic(arguments.operands[operand].address))
+#define FLOAT_FROM_BITS(bits) __uint_as_float(bits)
+#define DOUBLE_FROM_WORDS(low, high) __hiloint2double((int)(high), (int)(low))
+#define UNROLL _Pragma("unroll")
+#define UNROLL_FOUR _Pragma("unroll 4")
+
+namespace polyad_f64
+{
+typedef double scalar;
+#include "backends/kernels/all.cl"
+} // namespace polyad_f64
+
+namespace polyad_f32
+{
+typedef float scalar;
+#include "backends/kernels/all.cl"
+} // namespace polyad_f32
+
+#define BOTH_TYPES(name) {(const void *)polyad_f64::name, (const void *)polyad_f32::name},
+extern "C" const void *const polyad_cuda_kernels[][2] = {FOR_EACH_KERNEL(BOTH_TYPES)};

@@ -1,0 +1,7 @@
+#include "backends/kernels/dialect.h"
+
+#include "backends/kernels/inverse.cl"
+#include "backends/kernels/mttkrp.cl"
+#include "backends/kernels/small.cl"
+#include "backends/kernels/sums.cl"
+#include "backends/kernels/tall.cl"

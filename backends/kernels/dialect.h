@@ -1,0 +1,17 @@
+/*
+ * The kernels are written in the C that CUDA and OpenCL share, and in these words, which each backend defines:
+ *
+ *   scalar                 float or double; the kernels are compiled once for each
+ *   KERNEL(name)           begins a kernel, which has `arguments`; groups have GROUP_SIZE threads
+ *   DEVICE                 begins a function; with PARAMETERS first, and PASSED in calls, it has `arguments` too
+ *   GLOBAL, SHARED         address spaces
+ *   GROUP, IN_GROUP        the numbers of the group, and of the thread within it
+ *   BARRIER()              for the group, over both address spaces
+ *   BYTES(operand)         an operand's first byte
+ *   FLOAT_FROM_BITS(bits), DOUBLE_FROM_WORDS(low, high), UNROLL, UNROLL_FOUR
+ */
+#define THREAD (GROUP * GROUP_SIZE + IN_GROUP)
+#define ROWS(operand) (arguments.operands[operand].rows)
+#define COLUMNS(operand) (arguments.operands[operand].columns)
+#define AT(type, operand, row, column) \
+    (((GLOBAL type *)BYTES(operand))[(row)*arguments.operands[operand].stride + (column)])

@@ -1,0 +1,29 @@
+/* The thresholds that `polyad tune` has measured, in the user's cache. */
+#ifndef CLI_TUNINGS_H
+#define CLI_TUNINGS_H
+
+#include <jansson.h>
+#include <limits.h>
+#include <polyad/cp.h>
+
+enum {
+    MAX_TUNINGS = 64
+};
+
+typedef struct tunings {
+    polyad_cp_tuning items[MAX_TUNINGS];
+    int count;
+    char path[PATH_MAX]; /* empty if the user has no cache folder */
+} tunings;
+
+/* A file that is missing or damaged gives none: it is only a cache. */
+void load_tunings(tunings *cached);
+
+/* Replaces the one for the same device, or else adds it. */
+void add_tuning(tunings *cached, const polyad_cp_tuning *tuning);
+
+polyad_status save_tunings(const tunings *cached);
+
+json_t *tuning_json(const polyad_cp_tuning *tuning);
+
+#endif
