@@ -45,6 +45,17 @@ typedef enum polyad_cp_inverse {
     POLYAD_INVERSE_CHOLESKY
 } polyad_cp_inverse;
 
+/* How a mode that must not be negative is updated. Other modes use exact least squares, or HALS if they have an L1. */
+typedef enum polyad_cp_solver {
+    POLYAD_SOLVER_AUTO,
+    POLYAD_SOLVER_ALS, /* allows no non-negative mode */
+    POLYAD_SOLVER_MU,  /* multiplicative updates; refuses negative data */
+    POLYAD_SOLVER_HALS,
+    POLYAD_SOLVER_BPP, /* block principal pivoting; with missing values every solver gives its exact answer */
+    POLYAD_SOLVER_ADMM,
+    POLYAD_SOLVER_NESTEROV
+} polyad_cp_solver;
+
 /* What decides the automatic choices on one device. Alpha is the time of the dense products over that of the MTTKRP. */
 typedef struct polyad_cp_tuning {
     polyad_device device;
@@ -59,18 +70,27 @@ typedef struct polyad_cp_options {
     double tolerance;       /* 1e-7: stop when the fit changes by less; 0 runs exactly max_iterations */
     uint64_t seed;          /* 1 */
     int starts;             /* 1: how many to run; the best is kept */
-    bool accelerate;        /* true: allow steps other than the textbook's (none is taken today) */
+    bool accelerate;        /* true: longer steps than the textbook's, which never lower the fit */
 
     /* The first start, or NULL for a random one. It is left unchanged, unless it is the result's own memory. */
     const polyad_cp_model *initial;
     uint32_t held_modes; /* bit n set: factor n keeps the directions of the columns of `initial`, in every start */
+
+    uint32_t nonnegative_modes; /* bit n set: factor n must not be negative; bits beyond the order are ignored */
+    polyad_cp_solver solver;
+    /*
+     * An update of factor n minimises half the squared error + l1[n] * the sum of |v| + l2[n] / 2 * the sum of v^2,
+     * over the values v of that factor scaled to carry the weights, while the others have unit columns.
+     */
+    double l1[POLYAD_MAX_ORDER], l2[POLYAD_MAX_ORDER];
 
     polyad_cp_schedule schedule;
     polyad_cp_inverse inverse;
     const polyad_cp_tuning *tunings; /* from polyad_cp_tune; the one for the device used replaces the defaults */
     int tuning_count;
 
-    double *start_fits; /* NULL, or room for the fit of each start */
+    double *start_fits;       /* NULL, or room for the fit of each start */
+    double *start_agreements; /* likewise for its polyad_cp_agreement with the best; every model is then kept */
 
     /* Called once, on the calling thread, when the tensor's arrays have been read for the last time. */
     void (*prepared)(void *user, const polyad_tensor_summary *summary);
@@ -83,13 +103,14 @@ typedef struct polyad_cp_options {
 POLYAD_API void polyad_cp_options_init(polyad_cp_options *options);
 
 typedef struct polyad_cp_report {
-    double fit;         /* 1 - |X - model| / |X| */
-    int64_t iterations; /* of the best start */
-    bool converged;     /* the best start met the tolerance */
-    bool interrupted;   /* `progress` ended the run */
-    bool singular;      /* the best start met a singular system: the rank may be above what the data holds */
-    int starts;         /* that were run */
-    int best_start;     /* from 1 */
+    double fit;              /* 1 - |X - model| / |X| */
+    int64_t iterations;      /* of the best start */
+    bool converged;          /* the best start met the tolerance */
+    bool interrupted;        /* `progress` ended the run */
+    bool singular;           /* the best start met a singular system: the rank may be above what the data holds */
+    int starts;              /* that were run */
+    int best_start;          /* from 1 */
+    polyad_cp_solver solver; /* as chosen */
     polyad_placement placement;
     polyad_cp_schedule schedule; /* as chosen */
     polyad_cp_inverse inverse;
@@ -113,6 +134,27 @@ POLYAD_API polyad_status polyad_cp(polyad_context *context, const polyad_tensor 
 
 /* Measures the thresholds on the context's device, which must be the CPU, CUDA or OpenCL. It takes some seconds. */
 POLYAD_API polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tuning *tuning);
+
+/*
+ * How alike two models of one shape and rank are, from 0 to 1: the mean, over the best pairing of their components, of
+ * the product over the modes of the columns' cosines, times the smaller weight over the larger.
+ */
+POLYAD_API polyad_status polyad_cp_agreement(polyad_context *context, const polyad_cp_model *a,
+                                             const polyad_cp_model *b, double *agreement);
+
+/* Bro and Kiers' core consistency in percent: near 100 if the tensor's best core for these factors is diagonal. */
+POLYAD_API polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_tensor *tensor,
+                                                    const polyad_cp_model *model, double *percent);
+
+typedef struct polyad_cp_cancellation {
+    bool degenerate;       /* components have grown beyond the model and cancel: the best fit may not exist */
+    int64_t components[2]; /* the pair, from 0, that is most nearly opposite */
+    double cosine;         /* between those two */
+    int64_t reserved[8];
+} polyad_cp_cancellation;
+
+POLYAD_API polyad_status polyad_cp_find_cancellation(polyad_context *context, const polyad_cp_model *model,
+                                                     polyad_cp_cancellation *cancellation);
 
 /* Stores the model's value at each entry of `places`, whose own shape and values are ignored. */
 POLYAD_API polyad_status polyad_cp_predict(polyad_context *context, const polyad_cp_model *model,

@@ -1,4 +1,4 @@
-/* A sparse tensor in the caller's coordinate arrays. */
+/* A tensor in the caller's arrays. */
 #ifndef POLYAD_TENSOR_H
 #define POLYAD_TENSOR_H
 
@@ -9,10 +9,20 @@
 #define POLYAD_MAX_MODE_SIZE INT32_MAX
 #define POLYAD_MAX_ENTRIES (INT64_C(1) << 40)
 
-/*
- * Entry e has the value values[e] at (indices[0][e], ..., indices[order - 1][e]). Entries may come in any order,
- * those at one place are summed, and places without one are zero. The library never changes the arrays.
- */
+typedef enum polyad_storage {
+    /*
+     * Entry e has the value values[e] at (indices[0][e], ..., indices[order - 1][e]). Entries may come in any order,
+     * those at one place are summed, and places without one are zero.
+     */
+    POLYAD_SPARSE,
+    /* The same, but places without an entry are missing, as are entries that are NaN; duplicates are an error. */
+    POLYAD_OBSERVED,
+    /* `values` has every place, with NaN for a missing one; `entries` and the indices are ignored. */
+    POLYAD_DENSE_C,      /* the last index runs fastest */
+    POLYAD_DENSE_FORTRAN /* the first does */
+} polyad_storage;
+
+/* The library never changes the arrays. */
 typedef struct polyad_tensor {
     int order; /* 2 to POLYAD_MAX_ORDER */
     int64_t shape[POLYAD_MAX_ORDER];
@@ -22,20 +32,23 @@ typedef struct polyad_tensor {
     int index_base;         /* 0 (the default) or 1 */
     const void *values;
     polyad_type value_type; /* POLYAD_F64 (the default) or POLYAD_F32 */
+    polyad_storage storage; /* POLYAD_SPARSE by default */
     int64_t reserved[24];
 } polyad_tensor;
 
 POLYAD_API void polyad_tensor_init(polyad_tensor *tensor);
 
 typedef struct polyad_tensor_summary {
-    int64_t entries;    /* distinct places */
-    int64_t duplicates; /* entries that were added to an earlier one */
-    int64_t empty_slices[POLYAD_MAX_ORDER];
-    double norm; /* Frobenius, after summing duplicates */
+    int64_t entries;                        /* distinct places with a value */
+    int64_t duplicates;                     /* entries that were added to an earlier one */
+    int64_t missing;                        /* entries that are NaN */
+    int64_t negatives;                      /* entries below zero */
+    int64_t empty_slices[POLYAD_MAX_ORDER]; /* without any entry */
+    double norm;                            /* Frobenius, after summing duplicates */
     int64_t reserved[8];
 } polyad_tensor_summary;
 
-/* Checks every entry and describes the tensor. An index out of range or a value that is not finite is an error. */
+/* Checks every entry and describes the tensor. An index out of range or an infinite value is an error. */
 POLYAD_API polyad_status polyad_tensor_summarize(polyad_context *context, const polyad_tensor *tensor,
                                                  polyad_tensor_summary *summary);
 

@@ -1,0 +1,28 @@
+/* Contractions of a dense tensor, and of the partial results that they leave. Matrices are padded, without gaps. */
+#ifndef CODELETS_DENSE_H
+#define CODELETS_DENSE_H
+
+#include <polyad/codelet.h>
+
+/*
+ * The input as a three-way array whose middle index is summed over, with as many values as `factor` has rows. Item
+ * (a, k, b) is at a * outer_stride + k * inner_stride + b, for b below `width`; it goes to row a * width + b of `out`.
+ */
+struct contraction_shape {
+    int64_t width, outer_stride, inner_stride;
+    double scale; /* of the tensor's values: a power of two that brings them into range */
+};
+
+/*
+ * (out, tensor, factor): each row of `out` is the sum over k of a value of the tensor times row k of `factor`. The
+ * tensor is one column of values, in f32 or f64 whatever the type of the others, and is the caller's memory.
+ */
+extern const polyad_codelet polyad_codelet_partial_mttkrp;
+
+/* (out, partial, factor): the same where each item is a row, multiplied element by element. `scale` is not used. */
+extern const polyad_codelet polyad_codelet_multi_ttv;
+
+/* (out, a, b): row i * (rows of b) + j of `out` is the element-wise product of row i of a and row j of b. */
+extern const polyad_codelet polyad_codelet_khatri_rao;
+
+#endif
