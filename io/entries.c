@@ -16,6 +16,7 @@
 typedef struct arrays {
     void *memory;
     double *values; /* or NULL */
+    int64_t *lines; /* likewise */
     int32_t *indices[POLYAD_MAX_ORDER];
     int64_t entries;
 } arrays;
@@ -39,6 +40,7 @@ typedef struct reader {
     polyad_entry_layout layout;
     int64_t sizes[POLYAD_MAX_ORDER]; /* the shape, or else the limit */
     int64_t first_line;
+    const int64_t **line_numbers; /* NULL: not wanted */
     polyad_batch batch;
     share *shares; /* of this batch */
     arrays *parts; /* one for each batch so far */
@@ -54,12 +56,14 @@ static int field_count(const polyad_entry_layout *layout)
 static polyad_status allocate_arrays(const reader *r, int64_t capacity, arrays *part)
 {
     size_t value_bytes = r->layout.has_values ? sizeof(double) : 0;
+    size_t wide_bytes = value_bytes + (r->line_numbers ? sizeof(int64_t) : 0);
     *part = (arrays){0};
-    POLYAD_TRY(polyad_allocate(&part->memory, MAX(capacity, 1), value_bytes + (size_t)r->layout.order * sizeof(int32_t),
+    POLYAD_TRY(polyad_allocate(&part->memory, MAX(capacity, 1), wide_bytes + (size_t)r->layout.order * sizeof(int32_t),
                                r->input->name));
     part->values = r->layout.has_values ? part->memory : NULL;
+    part->lines = r->line_numbers ? (int64_t *)((char *)part->memory + (size_t)capacity * value_bytes) : NULL;
     for (int n = 0; n < r->layout.order; n++)
-        part->indices[n] = (int32_t *)((char *)part->memory + (size_t)capacity * value_bytes) + n * capacity;
+        part->indices[n] = (int32_t *)((char *)part->memory + (size_t)capacity * wide_bytes) + n * capacity;
     return POLYAD_OK;
 }
 
@@ -70,6 +74,8 @@ static void append_entries(int order, arrays *to, const arrays *from, int64_t fi
             memmove(to->indices[n] + to->entries, from->indices[n] + first, (size_t)count * sizeof(int32_t));
         if (to->values)
             memmove(to->values + to->entries, from->values + first, (size_t)count * sizeof(double));
+        if (to->lines)
+            memmove(to->lines + to->entries, from->lines + first, (size_t)count * sizeof(int64_t));
     }
     to->entries += count;
 }
@@ -77,6 +83,8 @@ static void append_entries(int order, arrays *to, const arrays *from, int64_t fi
 static polyad_status wrong_field_count(const reader *r, int64_t line, const char *text)
 {
     int found = polyad_count_fields(text, NULL);
+    if (r->layout.order == 0)
+        return polyad_text_fail(r->input, line, "found %d fields, expected one value", found);
     polyad_status status =
         polyad_text_fail(r->input, line, "found %d field%s, expected %d (%d indices%s)", found, found == 1 ? "" : "s",
                          field_count(&r->layout), r->layout.order, r->layout.has_values ? " and a value" : "");
@@ -86,13 +94,28 @@ static polyad_status wrong_field_count(const reader *r, int64_t line, const char
     return status;
 }
 
-static polyad_status wrong_value(const reader *r, int64_t line, const char *field)
+/* The end of a field that is NaN or, as R writes it, NA; or NULL. */
+static const char *scan_nan(const char *field)
 {
-    if (strncasecmp(field + (*field == '-' || *field == '+'), "na", 2) == 0)
+    field += *field == '-' || *field == '+';
+    if (strncasecmp(field, "na", 2) != 0)
+        return NULL;
+    field += field[2] == 'n' || field[2] == 'N' ? 3 : 2;
+    return polyad_ends_field(*field) ? field : NULL;
+}
+
+/* Takes a value that is not a finite number as missing, where that is allowed, and moves `*end` past it. */
+static polyad_status parse_odd_value(const reader *r, int64_t line, const char *field, double *value, const char **end)
+{
+    *end = scan_nan(field);
+    *value = NAN;
+    if (!*end)
+        return polyad_text_unexpected(r->input, line, field, "a finite number");
+    if (!r->layout.allows_nan)
         return polyad_text_unexpected(r->input, line, field,
-                                      "a finite number. Missing values are not supported: an entry that is left out "
-                                      "counts as zero");
-    return polyad_text_unexpected(r->input, line, field, "a finite number");
+                                      "a finite number. Missing values need --absent missing, with which absent "
+                                      "entries are missing too, instead of zero");
+    return POLYAD_OK;
 }
 
 /* Notes an index that only one base allows, and refuses one that the base in force, or both, do not. */
@@ -135,12 +158,16 @@ static inline polyad_status parse_entry(const reader *r, int64_t line, const cha
     }
     if (part->values) {
         const char *end = polyad_scan_real(field, &part->values[entry]);
+        if (!end && polyad_ends_data(*field))
+            return wrong_field_count(r, line, *cursor);
         if (!end || !isfinite(part->values[entry]))
-            return polyad_ends_data(*field) ? wrong_field_count(r, line, *cursor) : wrong_value(r, line, field);
+            POLYAD_TRY(parse_odd_value(r, line, field, &part->values[entry], &end));
         field = polyad_skip_blanks(end);
     }
     if (!polyad_ends_data(*field))
         return wrong_field_count(r, line, *cursor);
+    if (part->lines)
+        part->lines[entry] = line;
     *cursor = field;
     return POLYAD_OK;
 }
@@ -155,7 +182,7 @@ static polyad_status parse_chunk(void *argument, int64_t index, const char *text
     polyad_status status = POLYAD_OK;
     for (int64_t line = 0; line < chunk.lines && text < end && status == POLYAD_OK; line++) {
         text = polyad_skip_blanks(text);
-        if (!polyad_holds_no_data(*text))
+        if (!polyad_holds_no_data(*text) && !(*text == '%' && r->layout.percent_comments))
             status = parse_entry(r, chunk.first_line + line, &text, part, own.first + own.entries++, &own.seen);
         text = polyad_skip_line(text);
     }
@@ -251,6 +278,8 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
     polyad_tensor *tensor = &file->tensor;
     polyad_tensor_init(tensor);
     file->memory = whole.memory;
+    if (r->line_numbers)
+        *r->line_numbers = whole.lines;
     tensor->order = r->layout.order;
     tensor->entries = whole.entries;
     tensor->index_type = POLYAD_I32;
@@ -264,11 +293,13 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
 }
 
 polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, const polyad_line *first,
-                                  const polyad_entry_layout *layout, polyad_tensor_file *file)
+                                  const polyad_entry_layout *layout, polyad_tensor_file *file,
+                                  const int64_t **line_numbers)
 {
     reader r = {.input = input,
                 .layout = *layout,
                 .first_line = first->number,
+                .line_numbers = line_numbers,
                 .batch = {.next_offset = first->begin, .next_line = first->number}};
     if (!layout->shape)
         r.layout.shape_from = "polyad's limit";

@@ -17,8 +17,6 @@ static const struct {
     {"matrix", TOOLBOX_TEXT},
     {"facmatrix", TOOLBOX_TEXT},
     {"//", "GenTen text"},
-    {"%%MatrixMarket", "a Matrix Market file"},
-    {"\x93NUMPY", "a NumPy .npy array"},
     {"PK\x03\x04", "a zip archive, such as a .npz model or a spreadsheet"},
     {"MATLAB", "a MATLAB file"},
     {"\x89HDF", "an HDF5 file"},
@@ -46,7 +44,7 @@ static bool recognises(const polyad_input *input)
 static polyad_status refuse(const polyad_read_request *request, polyad_tensor_file *file)
 {
     (void)file;
-    return polyad_fail(POLYAD_ERROR_INPUT, "%s is %s; expected FROSTT text, with the indices of one entry on each line",
+    return polyad_fail(POLYAD_ERROR_INPUT, "%s is %s; expected FROSTT text, a NumPy .npy array or a Matrix Market file",
                        request->input->name, kind_of(request->input));
 }
 

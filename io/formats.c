@@ -1,8 +1,14 @@
 /* The table of formats, and the calls that choose from it. */
 #include "io/formats.h"
 
+#include "io/places.h"
+
+#include <sys/mman.h>
+
 /* The first that recognises an input reads it. The last takes whatever is left. */
 static const polyad_format *const formats[] = {
+    &polyad_npy_format,
+    &polyad_market_format,
     &polyad_foreign_format,
     &polyad_frostt_format,
 };
@@ -18,7 +24,10 @@ static polyad_status read_input(const polyad_read_request *request, polyad_tenso
     while (f + 1 < sizeof formats / sizeof(polyad_format *) && !formats[f]->recognises(request->input))
         f++;
     file->format = formats[f]->name;
-    return formats[f]->read(request, file);
+    POLYAD_TRY(formats[f]->read(request, file));
+    if (request->options.absent_is_missing && file->tensor.storage == POLYAD_SPARSE)
+        file->tensor.storage = POLYAD_OBSERVED;
+    return request->model && !file->lines ? polyad_turn_into_places(request, file) : POLYAD_OK;
 }
 
 static polyad_status read_path(polyad_context *context, const char *path, const polyad_read_options *options,
@@ -35,6 +44,7 @@ static polyad_status read_path(polyad_context *context, const char *path, const 
         request.options = *options;
     if (request.options.index_base < -1 || request.options.index_base > 1)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the index base is %d, not 0, 1 or -1", request.options.index_base);
+    request.options.absent_is_missing |= model != NULL; /* a place's value is ignored, so it may be NaN */
 
     polyad_status status = polyad_input_open(&input, path);
     if (status == POLYAD_OK)
@@ -69,6 +79,9 @@ void polyad_tensor_file_free(polyad_tensor_file *file)
         return;
     polyad_free(file->memory);
     polyad_free(file->lines);
+    if (file->mapping)
+        munmap(file->mapping, (size_t)file->mapped_bytes);
+    file->mapping = NULL;
     file->memory = NULL;
     file->lines = NULL;
     file->tensor.values = NULL;

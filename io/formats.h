@@ -8,7 +8,7 @@ typedef struct polyad_read_request {
     polyad_context *context;
     polyad_input *input;
     polyad_read_options options;
-    const polyad_cp_model *model; /* if not NULL, places in this model are wanted instead of a tensor */
+    const polyad_cp_model *model; /* if not NULL, places in it are wanted: a format may read those, with their lines */
 } polyad_read_request;
 
 typedef struct polyad_format {
@@ -21,5 +21,7 @@ typedef struct polyad_format {
 
 extern const polyad_format polyad_foreign_format;
 extern const polyad_format polyad_frostt_format;
+extern const polyad_format polyad_market_format;
+extern const polyad_format polyad_npy_format;
 
 #endif

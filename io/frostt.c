@@ -1,9 +1,9 @@
 /* FROSTT text: an entry a line, after the header of ParTI or MLIR or none. */
 #include "io/entries.h"
 #include "io/formats.h"
-#include "io/scan.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     MIN_ORDER = 2
@@ -16,20 +16,6 @@ typedef struct header {
     int64_t shape[POLYAD_MAX_ORDER];
 } header;
 
-/* Reads all of a line's fields as whole numbers. */
-static polyad_status scan_wholes(const polyad_input *input, const polyad_line *line, const char *expected,
-                                 int64_t *values)
-{
-    const char *field = polyad_input_at(input, line->begin);
-    for (int i = 0; i < line->fields; i++) {
-        const char *end = polyad_scan_whole(field, &values[i]);
-        if (!end)
-            return polyad_text_unexpected(input, line->number, field, expected);
-        field = polyad_skip_blanks(end);
-    }
-    return POLYAD_OK;
-}
-
 static polyad_status check_order(const polyad_input *input, const polyad_line *line, int64_t order)
 {
     if (order > POLYAD_MAX_ORDER)
@@ -41,13 +27,9 @@ static polyad_status check_order(const polyad_input *input, const polyad_line *l
 static polyad_status read_sizes(const polyad_input *input, const polyad_line *line, header *head)
 {
     POLYAD_TRY(check_order(input, line, line->fields));
-    POLYAD_TRY(scan_wholes(input, line, "the size of a mode", head->shape));
+    POLYAD_TRY(polyad_text_wholes(input, line, "the size of a mode", head->shape));
     head->order = line->fields;
-    for (int n = 0; n < head->order; n++)
-        if (head->shape[n] < 1 || head->shape[n] > POLYAD_MAX_MODE_SIZE)
-            return polyad_text_fail(input, line->number, "mode %d has size %" PRId64 ", expected 1 to the limit of %d",
-                                    n + 1, head->shape[n], POLYAD_MAX_MODE_SIZE);
-    return POLYAD_OK;
+    return polyad_text_check_sizes(input, line, head->order, head->shape);
 }
 
 /* If `line` opens a header, reads that and moves on to the first entry, which has at least `fewest_fields`. */
@@ -57,7 +39,7 @@ static polyad_status read_header(polyad_input *input, int fewest_fields, polyad_
     if (line->fields < 1 || line->fields > 2)
         return POLYAD_OK;
     int64_t counts[2] = {0, -1};
-    POLYAD_TRY(scan_wholes(input, line, "an index, or a header's number of modes or entries", counts));
+    POLYAD_TRY(polyad_text_wholes(input, line, "an index, or a header's number of modes or entries", counts));
     polyad_line sizes = *line;
     POLYAD_TRY(polyad_text_next_line(input, &sizes));
     if (counts[0] < MIN_ORDER || counts[0] != sizes.fields)
@@ -128,12 +110,13 @@ static polyad_status read_frostt(const polyad_read_request *request, polyad_tens
     POLYAD_TRY(polyad_text_next_line(input, &first));
     POLYAD_TRY(read_header(input, model ? model->order : MIN_ORDER + 1, &first, &head));
 
-    polyad_entry_layout layout = {.index_base = request->options.index_base};
+    polyad_entry_layout layout = {.index_base = request->options.index_base,
+                                  .allows_nan = request->options.absent_is_missing};
     POLYAD_TRY(model ? lay_out_places(input, &first, &head, model, &layout)
                      : lay_out_tensor(input, &first, &head, &layout));
     while (model && !input->ended)
         POLYAD_TRY(polyad_input_extend(input, input->end + input->end / 2));
-    POLYAD_TRY(polyad_entries_read(request->context, input, &first, &layout, file));
+    POLYAD_TRY(polyad_entries_read(request->context, input, &first, &layout, file, NULL));
     if (head.entries >= 0 && head.entries != file->tensor.entries)
         return polyad_text_fail(input, head.line, "the header declares %" PRId64 " entries, but the file has %" PRId64,
                                 head.entries, file->tensor.entries);

@@ -36,6 +36,29 @@ polyad_status polyad_text_unexpected(const polyad_input *input, int64_t line, co
     return polyad_text_fail(input, line, "found %s, expected %s%s", found.text, expected, hint);
 }
 
+polyad_status polyad_text_wholes(const polyad_input *input, const polyad_line *line, const char *expected,
+                                 int64_t *values)
+{
+    const char *field = polyad_input_at(input, line->begin);
+    for (int i = 0; i < line->fields; i++) {
+        const char *end = polyad_scan_whole(field, &values[i]);
+        if (!end)
+            return polyad_text_unexpected(input, line->number, field, expected);
+        field = polyad_skip_blanks(end);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_text_check_sizes(const polyad_input *input, const polyad_line *line, int order,
+                                      const int64_t *shape)
+{
+    for (int n = 0; n < order; n++)
+        if (shape[n] < 1 || shape[n] > POLYAD_MAX_MODE_SIZE)
+            return polyad_text_fail(input, line->number, "mode %d has size %" PRId64 ", expected 1 to the limit of %d",
+                                    n + 1, shape[n], POLYAD_MAX_MODE_SIZE);
+    return POLYAD_OK;
+}
+
 static polyad_status line_too_long(const polyad_input *input, int64_t line)
 {
     return polyad_text_fail(input, line, "the line is longer than the limit of %d bytes", POLYAD_MAX_LINE_BYTES);

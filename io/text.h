@@ -23,6 +23,14 @@ polyad_status polyad_text_fail(const polyad_input *input, int64_t line, const ch
 polyad_status polyad_text_unexpected(const polyad_input *input, int64_t line, const char *field, const char *expected)
     __attribute__((cold));
 
+/* Reads all of a line's fields as whole numbers. */
+polyad_status polyad_text_wholes(const polyad_input *input, const polyad_line *line, const char *expected,
+                                 int64_t *values);
+
+/* Checks the sizes that a header's line declares. */
+polyad_status polyad_text_check_sizes(const polyad_input *input, const polyad_line *line, int order,
+                                      const int64_t *shape);
+
 /* Whole lines: one job's work. */
 typedef struct polyad_chunk {
     int64_t begin, end;

@@ -8,7 +8,8 @@
 #define POLYAD_MAX_LINE_BYTES (1 << 20)
 
 typedef struct polyad_read_options {
-    int index_base; /* 0 or 1; with the default, -1, it is 0 if any index is 0 and otherwise 1 */
+    int index_base;         /* 0 or 1; with the default, -1, it is 0 if any index is 0 and otherwise 1 */
+    bool absent_is_missing; /* a sparse file then gives POLYAD_OBSERVED, and its values may be NaN */
     int64_t reserved[16];
 } polyad_read_options;
 
@@ -17,10 +18,12 @@ POLYAD_API void polyad_read_options_init(polyad_read_options *options);
 /* What was read from a file. It owns the arrays. */
 typedef struct polyad_tensor_file {
     polyad_tensor tensor; /* in the file's order, with its duplicates and its index base */
-    const char *format;   /* "frostt" */
+    const char *format;   /* "frostt", "npy" or "matrix-market" */
     char *lines;          /* from polyad_places_read: each entry's own text, ended by a zero byte */
-    void *memory;         /* holds the tensor's arrays */
-    int64_t reserved[16];
+    void *memory;         /* holds the tensor's arrays, */
+    void *mapping;        /* unless this does: the file itself, which must not be changed meanwhile */
+    int64_t mapped_bytes;
+    int64_t reserved[14];
 } polyad_tensor_file;
 
 /*
@@ -30,7 +33,10 @@ typedef struct polyad_tensor_file {
 POLYAD_API polyad_status polyad_tensor_read(polyad_context *context, const char *path,
                                             const polyad_read_options *options, polyad_tensor_file *file);
 
-/* Likewise reads places for polyad_cp_predict: lines of indices inside the model's shape, with or without a value. */
+/*
+ * Likewise reads places for polyad_cp_predict: lines of indices inside the model's shape, with or without a value. A
+ * file of another format must have the model's shape, and gives its entries if sparse, its missing values if dense.
+ */
 POLYAD_API polyad_status polyad_places_read(polyad_context *context, const char *path,
                                             const polyad_read_options *options, const polyad_cp_model *model,
                                             polyad_tensor_file *file);

@@ -1,6 +1,7 @@
 #include "tests/io/files.h"
 
 #include <dirent.h>
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -25,6 +26,26 @@ void write_gzip(const char *path, const void *bytes, size_t count)
     ck_assert_ptr_nonnull(file);
     ck_assert_uint_eq(gzfwrite(bytes, 1, count, file), count);
     ck_assert_int_eq(gzclose(file), Z_OK);
+}
+
+void write_npy_bytes(const char *path, int version, const char *dictionary, int padding, const void *bytes,
+                     size_t count)
+{
+    FILE *file = fopen(path, "wb");
+    ck_assert_ptr_nonnull(file);
+    uint32_t length = htole32((uint32_t)strlen(dictionary) + (uint32_t)padding + 1);
+    fprintf(file, "\x93NUMPY%c%c", version, 0);
+    fwrite(&length, version == 1 ? 2 : 4, 1, file);
+    fprintf(file, "%s%*s\n", dictionary, padding, "");
+    ck_assert_uint_eq(fwrite(bytes, 1, count, file), count);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+void write_npy(const char *path, const char *shape, const double *values, int count)
+{
+    char dictionary[128];
+    int length = snprintf(dictionary, sizeof dictionary, "{'descr': '=f8', 'fortran_order': True, 'shape': %s}", shape);
+    write_npy_bytes(path, 1, dictionary, 128 - 11 - length, values, (size_t)count * sizeof *values);
 }
 
 char *read_file(const char *path, size_t *count)
