@@ -20,7 +20,9 @@ typedef struct command {
 extern const command cp_command;
 extern const command devices_command;
 extern const command info_command;
+extern const command nmf_command;
 extern const command predict_command;
+extern const command random_command;
 extern const command tune_command;
 
 #endif

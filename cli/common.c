@@ -31,6 +31,11 @@ const command_option reading_options[] = {
     {0},
 };
 
+const command_option absent_options[] = {
+    {"absent", "zero|missing", "what the places that a sparse file leaves out are (zero)", .choice = &common.absent},
+    {0},
+};
+
 const command_option json_options[] = {
     {"json", NULL, "print the result as one JSON object", .flag = &common.json},
     {0},
@@ -69,18 +74,26 @@ polyad_read_options read_options(void)
     polyad_read_options options;
     polyad_read_options_init(&options);
     options.index_base = common.index_base;
+    options.absent_is_missing = common.absent == ABSENT_MISSING;
     return options;
 }
 
-polyad_status check_output(const char *input)
+polyad_status check_output(const char *output, const char *input)
 {
-    if (!common.output)
+    if (!output)
         return POLYAD_OK;
-    if (strcmp(common.output, "-") == 0)
+    if (strcmp(output, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: a model cannot go to standard output");
     struct stat in, out;
     int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
-    if (found == 0 && stat(common.output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output %s is the input file, which would be lost", common.output);
-    return polyad_check_writable(common.output);
+    if (found == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output %s is the input file, which would be lost", output);
+    return polyad_check_writable(output);
+}
+
+polyad_status blame_file(polyad_status status, const char *path)
+{
+    if (status != POLYAD_ERROR_INPUT)
+        return status;
+    return polyad_fail(status, "%s: %s", strcmp(path, "-") == 0 ? "standard input" : path, polyad_error_message());
 }

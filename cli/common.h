@@ -6,6 +6,11 @@
 
 #include <polyad/io.h>
 
+enum {
+    ABSENT_ZERO,
+    ABSENT_MISSING
+};
+
 typedef struct common_settings {
     int64_t threads;
     const char *scheduler;
@@ -15,6 +20,7 @@ typedef struct common_settings {
     int precision; /* a polyad_type */
     const char *output;
     int index_base; /* -1: told from the file */
+    int absent;     /* ABSENT_ZERO or ABSENT_MISSING */
     bool json;
     bool quiet;
 } common_settings;
@@ -25,6 +31,7 @@ extern const command_option solver_options[];  /* how to compute, and where the 
 extern const command_option device_options[];  /* where to compute */
 extern const command_option json_options[];    /* for subcommands that report */
 extern const command_option reading_options[]; /* for those that read a tensor */
+extern const command_option absent_options[];  /* for those to which absent entries matter */
 extern const command_option general_options[];
 
 enum {
@@ -38,7 +45,10 @@ polyad_status create_context_on(const polyad_device_info *device, polyad_context
 
 polyad_read_options read_options(void);
 
-/* Fails if --output is given, and cannot be written or is the file `input`. */
-polyad_status check_output(const char *input);
+/* Fails if `output` is not NULL, and cannot be written or is the file `input`. */
+polyad_status check_output(const char *output, const char *input);
+
+/* Puts the file's name before the message if `status` says that its content is at fault. */
+polyad_status blame_file(polyad_status status, const char *path);
 
 #endif

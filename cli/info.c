@@ -5,7 +5,7 @@
 static polyad_status report(polyad_context *context, const char *path, const polyad_tensor_file *file)
 {
     polyad_tensor_summary summary;
-    POLYAD_TRY(polyad_tensor_summarize(context, &file->tensor, &summary));
+    POLYAD_TRY(blame_file(polyad_tensor_summarize(context, &file->tensor, &summary), path));
     if (common.json)
         return print_json(tensor_json(path, file, &summary), json_object());
     describe_tensor(stdout, file, &summary);
@@ -27,9 +27,10 @@ const command info_command = {
     .summary = "check a tensor file and describe it",
     .operands = {"FILE"},
     .description = "Reads a tensor as the solvers do, and prints its format, index base, shape, entries,\n"
-                   "duplicates, empty slices and norm. FILE may be gzipped, or - for standard input.\n",
+                   "duplicates, missing and negative values, empty slices and norm. FILE may be gzipped,\n"
+                   "or - for standard input.\n",
     .examples = "  polyad info data.tns.gz\n"
                 "  xzcat data.tns.xz | polyad info - --json\n",
-    .options = {reading_options, json_options, general_options},
+    .options = {absent_options, reading_options, json_options, general_options},
     .run = run,
 };

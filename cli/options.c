@@ -4,7 +4,6 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
-#include <polyad/tensor.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +28,11 @@ static const struct {
     {"-s", "did you mean --output or --seed?"},
     {"--input", "the input file needs no flag"},
     {"--lowrank", "did you mean --rank?"},
+    {"--nonnegative", "did you mean --nonneg?"},
+    {"--reg", "did you mean --l2?"},
+    {"--penalty", "did you mean --l2?"},
+    {"--method", "did you mean --solver?"},
+    {"-a", "did you mean --solver?"},
     {"--maxiters", "did you mean --iters?"},
     {"--tolerance", "did you mean --tol?"},
     {"--stem", "did you mean --output?"},
@@ -54,13 +58,48 @@ static polyad_status store_integer(const command_option *o, const char *text)
                        o->name, o->least, o->most, text);
 }
 
-static polyad_status store_real(const command_option *o, const char *text)
+static const char *scan_real(const char *text, double *value)
 {
     char *end;
-    *o->real = strtod(text, &end);
-    if (end > text && !*end && isfinite(*o->real) && *o->real >= 0)
+    *value = strtod(text, &end);
+    return end > text && isfinite(*value) && *value >= 0 ? end : NULL;
+}
+
+static polyad_status store_real(const command_option *o, const char *text)
+{
+    const char *end = scan_real(text, o->real);
+    if (end && !*end)
         return POLYAD_OK;
     return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s takes a number from 0, such as 1e-6, not '%s'", o->name, text);
+}
+
+static polyad_status store_integers(const command_option *o, const char *text)
+{
+    const char *next = text;
+    for (int n = 0; n < POLYAD_MAX_ORDER && (next = scan_integer(next, o->least, o->most, &o->integers->values[n]));) {
+        o->integers->count = ++n;
+        if (!*next)
+            return POLYAD_OK;
+        if (*next++ != o->separator)
+            break;
+    }
+    return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                       "--%s takes %s, with whole numbers from %" PRId64 " to %" PRId64 ", not '%s'", o->name,
+                       o->value_name, o->least, o->most, text);
+}
+
+static polyad_status store_reals(const command_option *o, const char *text)
+{
+    const char *next = text;
+    for (int n = 0; n < POLYAD_MAX_ORDER && (next = scan_real(next, &o->reals->values[n]));) {
+        o->reals->count = ++n;
+        if (!*next)
+            return POLYAD_OK;
+        if (*next++ != ',')
+            break;
+    }
+    return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                       "--%s takes a number from 0, or one for each mode, such as 0.1,0,0, not '%s'", o->name, text);
 }
 
 static polyad_status store_choice(const command_option *o, const char *text)
@@ -104,6 +143,10 @@ static polyad_status store(const command_option *o, const char *text)
         return store_integer(o, text);
     if (o->real)
         return store_real(o, text);
+    if (o->integers)
+        return store_integers(o, text);
+    if (o->reals)
+        return store_reals(o, text);
     if (o->choice)
         return store_choice(o, text);
     if (o->numbers)

@@ -52,8 +52,10 @@ const command predict_command = {
     .operands = {"MODEL.npz", "PLACES"},
     .description = "Prints each line of PLACES with the model's value after it. A line holds one index for\n"
                    "each mode, and may end with a value, as in a held-out .tns file. Indices count from 0\n"
-                   "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n",
+                   "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n"
+                   "If it is a dense tensor, its missing values are the places.\n",
     .examples = "  polyad predict model.npz held-out.tns\n"
+                "  polyad predict model.npz with-holes.npy\n"
                 "  echo 2 7 1 | polyad predict model.npz -\n",
     .options = {reading_options, general_options},
     .run = run,

@@ -74,15 +74,37 @@ const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
+bool is_dense(const polyad_tensor *tensor)
+{
+    return tensor->storage == POLYAD_DENSE_C || tensor->storage == POLYAD_DENSE_FORTRAN;
+}
+
+static void describe_format(FILE *stream, const polyad_tensor_file *file)
+{
+    const polyad_tensor *tensor = &file->tensor;
+    fprintf(stream, LABEL "%s, ", "format", file->format);
+    if (is_dense(tensor))
+        fprintf(stream, "dense, %s in %s order\n", polyad_type_name(tensor->value_type),
+                tensor->storage == POLYAD_DENSE_C ? "C" : "Fortran");
+    else
+        fprintf(stream, "%d-based%s\n", tensor->index_base,
+                tensor->storage == POLYAD_OBSERVED ? ", absent entries are missing" : "");
+}
+
 void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_tensor_summary *summary)
 {
     const polyad_tensor *tensor = &file->tensor;
-    fprintf(stream, LABEL "%s, %d-based\n" LABEL, "format", file->format, tensor->index_base, "shape");
+    describe_format(stream, file);
+    fprintf(stream, LABEL, "shape");
     for (int n = 0; n < tensor->order; n++)
         fprintf(stream, "%s%" PRId64, n ? " x " : "", tensor->shape[n]);
     fprintf(stream, "\n" LABEL "%" PRId64, "entries", summary->entries);
     if (summary->duplicates)
         fprintf(stream, ", after summing %" PRId64 " duplicate%s", summary->duplicates, plural(summary->duplicates));
+    if (summary->missing)
+        fprintf(stream, "\n" LABEL "%" PRId64 " NaN", "missing", summary->missing);
+    if (summary->negatives)
+        fprintf(stream, "\n" LABEL "%" PRId64, "negative", summary->negatives);
     fprintf(stream, "\n" LABEL, "empty slices");
     const char *separator = "";
     for (int n = 0; n < tensor->order; n++)
@@ -93,7 +115,7 @@ void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_
     fprintf(stream, "%s\n" LABEL "%.10g\n", *separator ? "" : "none", "norm", summary->norm);
 }
 
-static json_t *json_finite(double value)
+json_t *json_finite(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }
@@ -106,7 +128,7 @@ json_t *json_reals(const double *values, int64_t count)
     return array;
 }
 
-static json_t *json_integers(const int64_t *values, int count)
+json_t *json_integers(const int64_t *values, int count)
 {
     json_t *array = json_array();
     for (int i = 0; i < count; i++)
@@ -114,8 +136,7 @@ static json_t *json_integers(const int64_t *values, int count)
     return array;
 }
 
-/* JSON is UTF-8, and a file name need not be. One that is not gets question marks for its bytes beyond ASCII. */
-static json_t *json_path(const char *path)
+json_t *json_path(const char *path)
 {
     json_t *string = json_string(path);
     char *copy = string ? NULL : strdup(path);
@@ -133,23 +154,35 @@ json_t *tensor_json(const char *path, const polyad_tensor_file *file, const poly
 {
     const polyad_tensor *tensor = &file->tensor;
     /* clang-format off */
-    return json_pack("{so ss si so sI sI so so}",
+    return json_pack("{so ss sb ss si so sI sI sI sI so so}",
                      "file", json_path(path),
                      "format", file->format,
+                     "dense", is_dense(tensor),
+                     "absent", tensor->storage == POLYAD_OBSERVED ? "missing" : "zero",
                      "index_base", tensor->index_base,
                      "shape", json_integers(tensor->shape, tensor->order),
                      "entries", (json_int_t)summary->entries,
                      "duplicates", (json_int_t)summary->duplicates,
+                     "missing", (json_int_t)summary->missing,
+                     "negatives", (json_int_t)summary->negatives,
                      "empty_slices", json_integers(summary->empty_slices, tensor->order),
                      "norm", json_finite(summary->norm));
     /* clang-format on */
 }
 
+json_t *join_json(json_t *object, json_t *more)
+{
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 polyad_status print_json(json_t *object, json_t *more)
 {
-    char *text = json_object_update(object, more) == 0 ? json_dumps(object, 0) : NULL;
-    json_decref(object);
-    json_decref(more);
+    json_t *joined = join_json(object, more);
+    char *text = json_dumps(joined, 0);
+    json_decref(joined);
     if (!text)
         return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory for the JSON report");
     puts(text);

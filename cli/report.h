@@ -22,6 +22,8 @@ void clear_progress(void);
 /* The ending of a noun that follows `count`. */
 const char *plural(int64_t count);
 
+bool is_dense(const polyad_tensor *tensor);
+
 /* Says what was read. */
 void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_tensor_summary *summary);
 
@@ -29,9 +31,18 @@ void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_
 json_t *tensor_json(const char *path, const polyad_tensor_file *file, const polyad_tensor_summary *summary);
 
 /* A number that is not finite becomes null. */
+json_t *json_finite(double value);
 json_t *json_reals(const double *values, int64_t count);
 
-/* Prints the keys of both objects as one, and frees them. An object that is NULL means that memory ran out. */
+json_t *json_integers(const int64_t *values, int count);
+
+/* JSON is UTF-8, and a file name need not be. One that is not gets question marks for its bytes beyond ASCII. */
+json_t *json_path(const char *path);
+
+/* Takes two objects, and gives one with the keys of both. An object that is NULL means that memory ran out. */
+json_t *join_json(json_t *object, json_t *more);
+
+/* Joins two objects, prints the result and frees it. */
 polyad_status print_json(json_t *object, json_t *more);
 
 /* Fails if anything could not be written to standard output. Call it straight after writing, while errno says why. */

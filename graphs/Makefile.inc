@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	graphs/cp/judge.c \
 	graphs/cp/layout.c graphs/cp/layout.h \
 	graphs/cp/model.c graphs/cp/model.h \
+	graphs/cp/planted.c \
 	graphs/cp/precise.c \
 	graphs/cp/predict.c \
 	graphs/cp/ranges.c graphs/cp/ranges.h \

@@ -2,7 +2,7 @@
 #ifndef POLYAD_IO_H
 #define POLYAD_IO_H
 
-#include <polyad/cp.h>
+#include <polyad/planted.h>
 
 /* A line of text with more bytes than this may be refused. */
 #define POLYAD_MAX_LINE_BYTES (1 << 20)
@@ -62,6 +62,13 @@ POLYAD_API polyad_status polyad_cp_model_write(const char *path, const polyad_cp
  * and otherwise POLYAD_F64. Free it with polyad_cp_model_free; on failure it is zeroed. `origin` may be NULL.
  */
 POLYAD_API polyad_status polyad_cp_model_read(const char *path, polyad_cp_model *model, polyad_model_origin *origin);
+
+/*
+ * Writes a planted tensor of which no piece has been taken, with the same care for an earlier file: a dense one as
+ * .npy, and another as FROSTT text. Stores the number of entries written.
+ */
+POLYAD_API polyad_status polyad_planted_write(polyad_context *context, const char *path, polyad_planted *planted,
+                                              int64_t *entries);
 
 /* Fails if a file could not be written at `path`, so that a long run need not find out last. It leaves no trace. */
 POLYAD_API polyad_status polyad_check_writable(const char *path);

@@ -5,5 +5,6 @@
 #include <polyad/cp.h>
 #include <polyad/io.h>
 #include <polyad/plan.h>
+#include <polyad/planted.h>
 
 #endif

@@ -3,18 +3,7 @@
 
 #include <math.h>
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-static const bool memory_is_inflated = true;
-#else
-static const bool memory_is_inflated = false;
-#endif
-
 static const char one_to_eight[] = "1 1 1 1\n2 1 1 2\n1 2 1 3\n2 2 1 4\n1 1 2 5\n2 1 2 6\n1 2 2 7\n2 2 2 8\n";
-
-static void assert_fit(double expected)
-{
-    ck_assert_double_eq_tol(number("fit"), expected, 1e-6);
-}
 
 /* Reading refuses numbers that are not finite. */
 static void assert_model(const char *path, int64_t rows, int64_t rank, polyad_type type)
@@ -80,18 +69,16 @@ START_TEST(a_rank_above_the_datas_still_fits)
     run(0, "polyad cp t.tns --rank %d --output t.npz --json", rank);
     assert_fit(1);
     assert_model("t.npz", 2, rank, POLYAD_F64);
-    const char *warning = strstr(last.err, "warning");
-    ck_assert(truth("singular") == (warning != NULL));
-    ck_assert(!warning || !strstr(warning + 1, "warning"));
+    ck_assert_int_eq(count_warnings(), truth("singular") || truth("degenerate"));
 }
 
 START_TEST(extreme_values_neither_overflow_nor_underflow)
 {
     static const int exponents[] = {200, -200, 30};
-    int exponent = exponents[_i];
+    int exponent = exponents[_i % 3];
     bool single = exponent == 30;
-    run(0, "printf '1 1 1 3e%d\\n2 1 1 4e%d\\n' | polyad cp - --rank 1 --precision %s --output t.npz --json", exponent,
-        exponent, single ? "f32" : "f64");
+    run(0, "printf '1 1 1 3e%d\\n2 1 1 4e%d\\n' | polyad cp - --rank 1 --precision %s %s --output t.npz --json",
+        exponent, exponent, single ? "f32" : "f64", _i < 3 ? "" : "--nonneg");
     ck_assert_double_eq_tol(number("fit"), 1, single ? 1e-3 : 1e-6);
     ck_assert_double_eq_tol(element("weights", 0) / pow(10, exponent), 5, 1e-5);
     assert_model("t.npz", 2, 1, single ? POLYAD_F32 : POLYAD_F64);
@@ -172,7 +159,7 @@ void add_cp_case(Suite *suite)
     tcase_add_test(tests, the_report_says_how_it_ended);
     tcase_add_test(tests, duplicates_are_summed_before_the_norm);
     tcase_add_loop_test(tests, a_rank_above_the_datas_still_fits, 0, 2);
-    tcase_add_loop_test(tests, extreme_values_neither_overflow_nor_underflow, 0, 3);
+    tcase_add_loop_test(tests, extreme_values_neither_overflow_nor_underflow, 0, 6);
     tcase_add_test(tests, a_sparse_tensor_is_never_made_dense);
     tcase_add_loop_test(tests, one_seed_gives_one_file, 0, 4);
     tcase_add_test(tests, another_seed_gives_another_start);

@@ -1,4 +1,4 @@
-/* Model files between polyad and NumPy itself. */
+/* Models and tensors between polyad and NumPy itself. */
 #include "tests/cli/cases.h"
 
 #include <stdio.h>
@@ -67,10 +67,42 @@ START_TEST(arrays_that_are_not_real_are_refused)
     }
 }
 
+START_TEST(numpy_writes_a_tensor)
+{
+    if (!run_python("import numpy as np\n"
+                    "x = np.array([[1., 2, 3], [2, 4, 6]])\n"
+                    "for i, a in enumerate([x, x.copy('F')] + [x.astype(t) for t in ('>f8', '<f4', '<i2')]):\n"
+                    "    np.save(f't{i}', a)\n"
+                    "with open('t5.npy', 'wb') as out:\n"
+                    "    np.lib.format.write_array(out, x, (2, 0))\n"))
+        return;
+    for (int i = 0; i < 6; i++) {
+        run(0, "polyad cp t%d.npy --rank 1 --json", i);
+        assert_member("shape", "[2,3]");
+        assert_fit(1);
+        ck_assert_double_eq_tol(element("weights", 0), 8.366600, 1e-6);
+    }
+}
+
+START_TEST(numpy_finds_the_planted_model_and_noise)
+{
+    run(0, "for type in f64 f32; do polyad random $type.npy --shape 30x20x25 --rank 3 --noise 0.2 --precision $type "
+           "--output $type.npz || exit; done");
+    run_python("import numpy as np\n"
+               "for name, dtype in ('f64', np.float64), ('f32', np.float32):\n"
+               "    x, m = np.load(name + '.npy'), np.load(name + '.npz')\n"
+               "    model = np.einsum('r,ir,jr,kr->ijk', *(m[key] for key in m.files[1:]))\n"
+               "    assert x.dtype == dtype and np.allclose(np.linalg.norm(m['factor1'], axis=0), 1)\n"
+               "    assert abs(np.mean(model**2) - 1) < 1e-5\n"
+               "    assert abs(np.mean(x - model)) < 0.01 and abs(np.std(x - model) - 0.2) < 0.01\n");
+}
+
 void add_numpy_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "numpy");
     tcase_add_test(tests, numpy_opens_a_model);
     tcase_add_test(tests, numpy_writes_a_start);
+    tcase_add_test(tests, numpy_writes_a_tensor);
+    tcase_add_test(tests, numpy_finds_the_planted_model_and_noise);
     tcase_add_test(tests, arrays_that_are_not_real_are_refused);
 }

@@ -33,6 +33,29 @@ static const struct {
     {"cp d.tns --rank 1 --output ./d.tns", "is the input file"},
     {"cp - --rank 1 --output d.tns <d.tns", "is the input file"},
     {"cp d.tns --rank 1 --output -", "standard output"},
+    {"cp d.tns --rank 3:2", "the smaller first"},
+    {"cp d.tns --rank 1:2:3", "two ends"},
+    {"cp d.tns --rank 2:", "not '2:'"},
+    {"cp d.tns --rank 1:2 --init m.npz", "--init has one rank"},
+    {"cp d.tns --rank 1 --solver cd", "hals|bpp"},
+    {"cp d.tns --rank 1 --nonneg --solver als", "cannot keep factors non-negative"},
+    {"nmf d.tns --rank 1 --solver als", "cannot keep factors non-negative"},
+    {"cp d.tns --rank 1 --nonneg --nonneg-modes 1", "not both"},
+    {"cp d.tns --rank 1 --nonneg-modes 1,4", "beyond the tensor's 3"},
+    {"cp d.tns --rank 1 --l1 1,2", "--l1 has 2 values"},
+    {"cp d.tns --rank 1 --l2 1,-2,3", "--l2 takes"},
+    {"cp d.tns --rank 1 --l2 1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1", "--l2 takes"},
+    {"cp d.tns --rank 1 --absent nan", "zero|missing"},
+    {"random t.npy --rank 1", "--shape must give two or more"},
+    {"random t.npy --shape 2x2", "--rank is missing"},
+    {"random t.npy --shape 2,2 --rank 1", "--shape takes IxJx"},
+    {"random t.tns --shape 2x2 --rank 1", "OUT must end in .npy"},
+    {"random t.npy --shape 2x2 --rank 1 --entries 2", "with --entries in .tns"},
+    {"random t.tns --shape 2x2 --rank 1 --entries 5", "1 to 4 entries here, not 5"},
+    {"random t.npy --shape 2x2 --rank 1 --absent missing", "needs --entries"},
+    {"random t.npy --shape 2x2 --rank 1 --output t.npy", "other than OUT"},
+    {"random t.npy --shape 2x2 --rank 1 --output ./t.npy", "would be lost"},
+    {"random t.npy --shape 2x2 --rank 1 --noise 1e300", "the noise is"},
     {"predict m.npz", "PLACES is missing"},
 };
 
@@ -47,7 +70,7 @@ START_TEST(bad_usage_exits_with_2)
 
 START_TEST(help_and_version_go_to_standard_output)
 {
-    static const char *const commands[] = {"cp", "predict", "info"};
+    static const char *const commands[] = {"cp", "nmf", "predict", "info", "random"};
     for (int i = 0; i < LENGTH(commands); i++) {
         run(0, "polyad --help");
         assert_contains(last.out, commands[i]);

@@ -1,0 +1,164 @@
+#include "cli/cp_report.h"
+
+#include "cli/common.h"
+#include "cli/cp_options.h"
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+bool fell_short(const cp_run *run)
+{
+    return !run->report.converged && run->options.tolerance > 0 && run->options.max_iterations > 0;
+}
+
+static const char *ending(const cp_run *run)
+{
+    if (run->report.interrupted)
+        return "interrupted: this is the best model so far";
+    if (fell_short(run))
+        return "stopped without converging: raise --iters or --tol";
+    return run->report.converged ? "converged" : "as asked";
+}
+
+/* A rank above the data's often has both effects, and is then the one cause to name. */
+static void warn_of_trouble(const cp_run *run)
+{
+    const polyad_cp_cancellation *cancellation = &run->cancellation;
+    if (run->report.singular)
+        warning("a system was singular, and was solved by least squares: rank %" PRId64
+                " may be more than the data holds",
+                run->model.rank);
+    else if (cancellation->degenerate)
+        warning("components %" PRId64 " and %" PRId64 " diverge and cancel (cosine %.3f), so they mean nothing alone: "
+                "try a lower rank, --nonneg or --l2",
+                cancellation->components[0] + 1, cancellation->components[1] + 1, cancellation->cosine);
+}
+
+static void print_reals(const char *label, int digits, const double *values, int64_t count)
+{
+    printf(LABEL, label);
+    for (int64_t i = 0; i < count; i++)
+        printf("%s%.*g", i ? " " : "", digits, values[i]);
+    putchar('\n');
+}
+
+static void print_solver(const cp_run *run)
+{
+    uint32_t modes = run->options.nonnegative_modes;
+    printf(LABEL "%s%s", "solver", solver_names[run->report.solver], modes ? ", non-negative" : "");
+    const char *separator = modes & (modes - 1) ? " in modes " : " in mode ";
+    for (int n = 0; n < run->model.order && modes != all_modes(run->model.order); n++)
+        if (modes >> n & 1) {
+            printf("%s%d", separator, n + 1);
+            separator = ",";
+        }
+    putchar('\n');
+}
+
+static void print_effort(const cp_run *run)
+{
+    const polyad_cp_report *report = &run->report;
+    int threads = polyad_context_threads(run->context);
+    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
+           report->placement.info.name, threads, plural(threads), polyad_type_name(run->model.type));
+    printf(LABEL "%s at alpha %.2g, %s\n", "schedule", schedule_names[report->schedule], report->alpha,
+           inverse_names[report->inverse]);
+    printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
+           report->prepare_seconds, report->solve_seconds, run->write_seconds);
+    printf(LABEL "%.3f: MTTKRP %.3f, GEMM %.3f, inverse %.3f\n", "  iterating", report->iterate_seconds,
+           report->mttkrp_seconds, report->gemm_seconds, report->inverse_seconds);
+}
+
+static void print_report(const cp_run *run)
+{
+    const polyad_cp_report *report = &run->report;
+    printf(LABEL "%.10f\n", "fit", report->fit);
+    if (run->is_nmf)
+        printf(LABEL "%.10f, relative\n", "error", 1 - report->fit);
+    printf(LABEL "%" PRId64 ", %s\n", "iterations", report->iterations, ending(run));
+    printf(LABEL "%" PRId64 "\n", "rank", run->model.rank);
+    print_reals("weights", 8, run->model.weights, run->model.rank);
+    print_solver(run);
+    printf(LABEL "%" PRIu64 "\n", "seed", run->options.seed);
+    if (run->options.starts > 1) {
+        printf(LABEL "%d of %d\n", "best start", report->best_start, report->starts);
+        print_reals("start fits", 8, run->options.start_fits, report->starts);
+        print_reals("agreements", 3, run->options.start_agreements, report->starts);
+    }
+    print_effort(run);
+    printf(LABEL "%s\n", "model", run->output ? run->output : "not written; --output FILE.npz keeps it");
+}
+
+static json_t *seconds_json(const cp_run *run)
+{
+    const polyad_cp_report *report = &run->report;
+    /* clang-format off */
+    return json_pack("{sf sf sf sf sf sf sf sf sf sf}",
+                     "read", run->read_seconds,
+                     "prepare", report->prepare_seconds,
+                     "solve", report->solve_seconds,
+                     "write", run->write_seconds,
+                     "iterate", report->iterate_seconds,
+                     "to_first_iteration", report->first_iteration_seconds,
+                     "fastest_iteration", report->fastest_iteration_seconds,
+                     "mttkrp", report->mttkrp_seconds,
+                     "gemm", report->gemm_seconds,
+                     "inverse", report->inverse_seconds);
+    /* clang-format on */
+}
+
+json_t *model_json(const cp_run *run)
+{
+    const polyad_cp_report *report = &run->report;
+    const double *agreements = run->options.start_agreements;
+    /* clang-format off */
+    return json_pack("{sI sf sf sI sb sb sb sb so ss si so so ss ss ss ss sf so}",
+                     "rank", (json_int_t)run->model.rank,
+                     "fit", report->fit,
+                     "relative_error", 1 - report->fit,
+                     "iterations", (json_int_t)report->iterations,
+                     "converged", report->converged,
+                     "interrupted", report->interrupted,
+                     "singular", report->singular,
+                     "degenerate", run->cancellation.degenerate,
+                     "weights", json_reals(run->model.weights, run->model.rank),
+                     "solver", solver_names[report->solver],
+                     "best_start", report->best_start,
+                     "start_fits", json_reals(run->options.start_fits, report->starts),
+                     "start_agreements", agreements ? json_reals(agreements, report->starts) : json_pack("[f]", 1.0),
+                     "device", polyad_device_name(report->placement.device),
+                     "device_name", report->placement.info.name,
+                     "schedule", schedule_names[report->schedule],
+                     "inverse", inverse_names[report->inverse],
+                     "alpha", report->alpha,
+                     "seconds", seconds_json(run));
+    /* clang-format on */
+}
+
+json_t *run_json(const cp_run *run)
+{
+    json_t *modes = json_array();
+    for (int n = 0; n < run->model.order; n++)
+        if (run->options.nonnegative_modes >> n & 1)
+            json_array_append_new(modes, json_integer(n + 1));
+    json_t *object = tensor_json(run->path, &run->file, &run->summary);
+    /* clang-format off */
+    return join_json(object, json_pack("{so sI ss si}",
+                                       "nonneg_modes", modes,
+                                       "seed", (json_int_t)run->options.seed,
+                                       "precision", polyad_type_name(run->model.type),
+                                       "threads", polyad_context_threads(run->context)));
+    /* clang-format on */
+}
+
+polyad_status report_model(const cp_run *run)
+{
+    warn_of_trouble(run);
+    if (!common.json) {
+        print_report(run);
+        return POLYAD_OK;
+    }
+    if (run->report.interrupted || fell_short(run))
+        note("%s", ending(run));
+    return print_json(run_json(run), model_json(run));
+}

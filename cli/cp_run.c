@@ -1,0 +1,107 @@
+#include "cli/cp_run.h"
+
+#include "cli/common.h"
+#include "cli/cp_options.h"
+#include "cli/interrupt.h"
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+/* With one free mode the model can be negative, and MU refuses such data by itself. */
+static void warn_of_negatives(const cp_run *run)
+{
+    int64_t count = run->summary.negatives;
+    if (count && run->options.nonnegative_modes == all_modes(run->file.tensor.order) &&
+        run->options.solver != POLYAD_SOLVER_MU)
+        warning("the data has %" PRId64 " negative entr%s, which non-negative factors cannot match; the fit is to the "
+                "data as given",
+                count, count == 1 ? "y" : "ies");
+}
+
+static void on_prepared(void *user, const polyad_tensor_summary *summary)
+{
+    cp_run *run = user;
+    if (run->described)
+        return;
+    run->described = true;
+    run->summary = *summary;
+    /* The solver has its own copy of a sparse tensor by now, and the factors have yet to take their memory. */
+    if (!run->keeps_tensor && !is_dense(&run->file.tensor))
+        polyad_tensor_file_free(&run->file);
+    catch_interrupts();
+    if (!common.quiet)
+        describe_tensor(stderr, &run->file, summary);
+    warn_of_negatives(run);
+}
+
+static bool on_progress(void *user, const polyad_cp_progress *progress)
+{
+    const cp_run *run = user;
+    show_progress("rank %" PRId64 ", start %d of %d, iteration %" PRId64 ": fit %.8f", run->model.rank, progress->start,
+                  run->options.starts, progress->iteration, progress->fit);
+    return !was_interrupted();
+}
+
+static polyad_status set_options(cp_run *run)
+{
+    polyad_cp_options *options = &run->options;
+    POLYAD_TRY(apply_cp_settings(run->file.tensor.order, options));
+    options->initial = cp_given.initial ? &run->initial : NULL;
+    load_tunings(&run->tunings);
+    options->tunings = run->tunings.items;
+    options->tuning_count = run->tunings.count;
+    options->prepared = on_prepared;
+    options->progress = on_progress;
+    options->user = run;
+    if (options->starts > 1)
+        POLYAD_TRY(polyad_allocate(&options->start_agreements, options->starts, sizeof(double), "the starts"));
+    return polyad_allocate(&options->start_fits, options->starts, sizeof(double), "the starts");
+}
+
+polyad_status begin_cp_run(cp_run *run)
+{
+    double start = polyad_clock();
+    if (cp_given.initial)
+        POLYAD_TRY(polyad_cp_model_read(cp_given.initial, &run->initial, NULL));
+    polyad_read_options options = read_options();
+    POLYAD_TRY(polyad_tensor_read(run->context, run->path, &options, &run->file));
+    run->read_seconds = polyad_clock() - start;
+    if (run->is_nmf && run->file.tensor.order != 2)
+        return blame_file(polyad_fail(POLYAD_ERROR_INPUT,
+                                      "it has %d modes, but nmf takes a matrix: use polyad cp --nonneg",
+                                      run->file.tensor.order),
+                          run->path);
+    return set_options(run);
+}
+
+static polyad_status write_model(cp_run *run)
+{
+    double start = polyad_clock();
+    polyad_model_origin origin = {.zero_based = run->file.tensor.index_base == 0};
+    POLYAD_TRY(polyad_cp_model_write(run->output, &run->model, &origin));
+    run->write_seconds = polyad_clock() - start;
+    return POLYAD_OK;
+}
+
+polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
+{
+    const polyad_tensor tensor = run->file.tensor; /* on_prepared may clear the file's */
+    polyad_cp_model_free(&run->model);
+    POLYAD_TRY(polyad_cp_model_allocate(&run->model, tensor.order, tensor.shape, rank, (polyad_type)common.precision));
+    polyad_status status = polyad_cp(run->context, &tensor, &run->options, &run->model, &run->report);
+    clear_progress();
+    POLYAD_TRY(blame_file(status, run->path));
+    run->output = output;
+    if (output)
+        POLYAD_TRY(write_model(run));
+    return polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation);
+}
+
+void free_cp_run(cp_run *run)
+{
+    polyad_tensor_file_free(&run->file);
+    polyad_cp_model_free(&run->initial);
+    polyad_cp_model_free(&run->model);
+    polyad_free(run->options.start_fits);
+    polyad_free(run->options.start_agreements);
+}
