@@ -1,7 +1,9 @@
 # `make bench` builds these, and so does `make check`, so that they cannot rot.
 bench_programs = bench/cp_call bench/replay bench/tall_kernels
+bench_programs += bench/fit_trace
 check_PROGRAMS += $(bench_programs)
 EXTRA_DIST += bench/harness.py bench/sparse_cp.py
+EXTRA_DIST += bench/dense_cp.py bench/dense_peers.py
 
 bench_cp_call_LDADD = libcore.la
 bench_replay_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
@@ -10,6 +12,8 @@ bench_tall_kernels_LDADD = libcore.la
 bench_cp_call_SOURCES = bench/cp_call.c bench/require.h
 bench_replay_SOURCES = bench/replay.c bench/require.h
 bench_tall_kernels_SOURCES = bench/tall_kernels.c bench/require.h
+bench_fit_trace_SOURCES = bench/fit_trace.c bench/require.h
+bench_fit_trace_LDADD = libcore.la
 
 .PHONY: bench
 bench: polyad $(bench_programs)

@@ -14,6 +14,7 @@ from typing import Any
 
 SOURCE = Path(__file__).resolve().parent.parent
 SPARSE_WORKLOADS = [f"{name}-like" for name in ("uber", "nips", "chicago", "enron", "nell2", "darpa", "freebase")]
+DENSE_WORKLOADS = ["dense3", "dense4", "dense-skew", "dense2"]
 ITERATIONS = 10
 
 
@@ -57,7 +58,7 @@ def parser(description: str | None, ranks: list[int]) -> argparse.ArgumentParser
 
 
 def workload(options: argparse.Namespace, name: str) -> Path:
-    path: Path = options.inputs / f"seed-{options.seed}" / f"{name}.tns"
+    path: Path = options.inputs / f"seed-{options.seed}" / (name + (".npy" if name in DENSE_WORKLOADS else ".tns"))
     if not path.exists():
         run([sys.executable, options.generator, name, path.parent, "--seed", options.seed])
     return path
