@@ -2,18 +2,29 @@ libcore_la_SOURCES += \
 	graphs/cp/axis.c graphs/cp/axis.h \
 	graphs/cp/builder.c graphs/cp/builder.h \
 	graphs/cp/census.c graphs/cp/census.h \
+	graphs/cp/chain.c graphs/cp/chain.h \
+	graphs/cp/dense.c \
+	graphs/cp/dense_residual.c \
 	graphs/cp/duplicates.c graphs/cp/duplicates.h \
 	graphs/cp/export.c \
 	graphs/cp/grouping.c graphs/cp/grouping.h \
 	graphs/cp/judge.c \
 	graphs/cp/layout.c graphs/cp/layout.h \
+	graphs/cp/methods.c \
 	graphs/cp/model.c graphs/cp/model.h \
-	graphs/cp/precise.c \
+	graphs/cp/observed.c graphs/cp/observed.h \
+	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \
 	graphs/cp/ranges.c graphs/cp/ranges.h \
+	graphs/cp/request.c \
 	graphs/cp/schedule.c \
+	graphs/cp/solve.c \
 	graphs/cp/solver.c graphs/cp/solver.h \
+	graphs/cp/sparse.c \
+	graphs/cp/sparse_residual.c \
 	graphs/cp/start.c \
+	graphs/cp/starts.c \
+	graphs/cp/svd_start.c \
 	graphs/cp/tensor.c graphs/cp/tensor.h \
 	graphs/cp/tiling.c graphs/cp/tiling.h \
 	graphs/cp/tree.c graphs/cp/tree.h \

@@ -18,7 +18,7 @@ struct axis {
     int mode_count;
     int modes[POLYAD_MAX_ORDER];
     int64_t rows;     /* with entries */
-    uint32_t *row_of; /* each index of one mode, or each tuple that occurs */
+    uint32_t *row_of; /* each index of one mode, or each tuple that occurs; NULL for a dense tensor */
 
     /* With several modes: */
     struct tuple_word *words;
@@ -28,6 +28,11 @@ struct axis {
 enum {
     AXIS_BATCH = 256
 };
+
+static inline int64_t row_of_index(const struct axis *axis, int64_t index)
+{
+    return axis->row_of ? axis->row_of[index] : index;
+}
 
 /* Makes the axis of one mode from the number of entries with each index. */
 polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, int64_t size);

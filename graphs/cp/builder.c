@@ -1,175 +1,185 @@
-/* CP-ALS as a graph: a sweep over the modes and the fit, in a loop. */
+/* CP as a graph: sweeps over the modes, each followed by the fit, in a loop. */
 #include "graphs/cp/builder.h"
 
 #include "codelets/cp.h"
+#include "codelets/rows.h"
 #include "codelets/small.h"
+#include "codelets/sums.h"
 
-#include <float.h>
-#include <math.h>
-
-static double epsilon(const struct solver *solver)
+polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view)
 {
-    return solver->type == POLYAD_F32 ? FLT_EPSILON : DBL_EPSILON;
+    polyad_data *data = NULL;
+    polyad_graph_wrap(builder->graph, name, view, &data);
+    return data;
 }
 
-double polyad_cp_chance_weight(const struct solver *solver)
+static polyad_data *scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows,
+                            int64_t columns)
 {
-    double weight = sqrt((double)solver->census.squared_norm);
-    for (int mode = 0; mode < solver->order; mode++)
-        weight /= sqrt((double)solver->tree.modes[mode].rows);
-    return weight;
+    polyad_data *data = NULL;
+    polyad_graph_scratch(builder->graph, name, type, rows, columns, &data);
+    return data;
 }
 
 polyad_data *polyad_cp_scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows)
 {
-    polyad_data *data = NULL;
-    polyad_graph_scratch(builder->graph, name, type, rows, builder->solver->columns, &data);
-    return data;
+    return scratch(builder, name, type, rows, builder->problem->columns);
 }
 
-static polyad_data *wrap(const struct builder *builder, const char *name, void *address, polyad_type type, int64_t rows,
-                         int64_t columns)
+polyad_data *polyad_cp_mttkrp_scratch(const struct builder *builder, const char *name, int64_t rows)
 {
-    polyad_data *data = NULL;
-    polyad_graph_wrap(builder->graph, name, (polyad_view){address, type, rows, columns, columns}, &data);
-    return data;
+    const struct problem *problem = builder->problem;
+    return scratch(builder, name, problem->type, rows,
+                   has_missing(problem) ? polyad_system_columns(problem->rank, problem->type) : problem->columns);
 }
 
-static polyad_data *scalar(const struct builder *builder, const char *name, polyad_type type)
+void polyad_cp_end_step(const struct builder *builder)
 {
-    polyad_data *data = NULL;
-    polyad_graph_scratch(builder->graph, name, type, 1, 1, &data);
-    return data;
+    if (builder->problem->options.schedule == POLYAD_SCHEDULE_BASELINE)
+        polyad_graph_barrier(builder->graph);
 }
 
-static polyad_data *small_matrix(const struct builder *builder, const char *name)
+/* One GPU takes all nodes as one task anyway, and unfused their MTTKRP need not wait for the inverse. */
+void polyad_cp_begin_task(const struct builder *builder)
 {
-    return polyad_cp_scratch(builder, name, POLYAD_F64, builder->solver->rank);
+    if (!is_on_one_gpu(builder->problem))
+        polyad_graph_fuse(builder->graph);
 }
 
-static void add_contraction_data(struct builder *builder, struct matrix_name name)
+void polyad_cp_end_task(const struct builder *builder)
 {
-    const struct solver *solver = builder->solver;
-    const struct contraction *contraction = &solver->tree.contractions[name.kind][name.index];
-    const struct layout *layout = &contraction->layout;
-    struct contraction_data *data = &builder->contractions[name.kind][name.index];
-    if (!contraction->input_count)
-        return;
-    data->segments = wrap(builder, "segments", layout->segments, POLYAD_I32, layout->segment_count, 2);
-    data->entries = wrap(builder, "entries", layout->entries, POLYAD_I32, layout->entry_count, layout->entry_bytes / 4);
-    if (name.kind != MATRIX_FACTOR)
-        data->result = polyad_cp_scratch(builder, name.kind == MATRIX_TABLE ? "Khatri-Rao table" : "partial MTTKRP",
-                                         solver->type, polyad_tree_axis(&solver->tree, name)->rows);
+    if (!is_on_one_gpu(builder->problem))
+        polyad_graph_end(builder->graph);
 }
 
-static void add_data(struct builder *builder)
+polyad_data *polyad_cp_add_gram_product(const struct builder *builder, int left_out)
 {
-    struct solver *solver = builder->solver;
-    int64_t mttkrp_rows = 0;
-    for (int mode = 0; mode < solver->order; mode++) {
-        struct update_needs needs = polyad_cp_update_needs(solver, mode);
-        builder->most_parts = larger(builder->most_parts, needs.parts);
-        mttkrp_rows = larger(mttkrp_rows, needs.mttkrp_rows);
-        const struct factor *factor = &solver->factors[mode];
-        builder->contractions[MATRIX_FACTOR][mode].result =
-            wrap(builder, "factor", factor->elements, solver->type, factor->rows, solver->columns);
-        builder->grams[mode] = wrap(builder, "Gram matrix", factor->gram, POLYAD_F64, solver->rank, solver->columns);
-        for (enum matrix_kind kind = 0; kind < MATRIX_KINDS; kind++)
-            add_contraction_data(builder, (struct matrix_name){kind, mode});
-    }
-    builder->weights = wrap(builder, "weights", solver->weights, POLYAD_F64, 1, solver->columns);
-    builder->singular = wrap(builder, "singular", &solver->outcome.singular, POLYAD_I32, 1, 1);
-    builder->gram_parts = polyad_cp_scratch(builder, "Gram parts", POLYAD_F64, builder->most_parts * solver->rank);
-    builder->mttkrp = polyad_cp_scratch(builder, "MTTKRP", solver->type, mttkrp_rows);
-    builder->dots = polyad_cp_scratch(builder, "column dots", POLYAD_F64, 1);
-}
-
-/* The Hadamard product of the Gram matrices of all modes but `left_out`. */
-static polyad_data *add_gram_product(const struct builder *builder, int left_out)
-{
-    polyad_tile operands[POLYAD_MAX_ORDER + 1] = {polyad_whole(small_matrix(builder, "Gram product"))};
+    polyad_tile operands[POLYAD_MAX_ORDER + 1] = {
+        polyad_whole(polyad_cp_scratch(builder, "Gram product", POLYAD_F64, builder->problem->rank))};
     int count = 1;
-    for (int mode = 0; mode < builder->solver->order; mode++)
+    for (int mode = 0; mode < builder->problem->order; mode++)
         if (mode != left_out)
             operands[count++] = polyad_whole(builder->grams[mode]);
     polyad_graph_add(builder->graph, &polyad_codelet_hadamard, operands, count, NULL);
     return operands[0].data;
 }
 
+static void add_model(struct builder *builder)
+{
+    const struct problem *problem = builder->problem;
+    struct solver *solver = builder->solver;
+    int64_t columns = problem->columns;
+    for (int mode = 0; mode < problem->order; mode++) {
+        const struct factor *factor = &solver->factors[mode];
+        builder->factors[mode] = polyad_cp_wrap(
+            builder, "factor",
+            (polyad_view){factor->elements, problem->type, stored_rows(problem, mode), columns, columns});
+        builder->grams[mode] = polyad_cp_wrap(builder, "Gram matrix",
+                                              (polyad_view){factor->gram, POLYAD_F64, problem->rank, columns, columns});
+        if (problem->methods[mode].solver && problem->methods[mode].solver->has_state) {
+            builder->states[mode] = polyad_cp_scratch(builder, "solver state", problem->type, used_rows(problem, mode));
+            POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_whole(builder->states[mode]));
+        }
+    }
+    builder->weights =
+        polyad_cp_wrap(builder, "weights", (polyad_view){solver->weights, POLYAD_F64, 1, columns, columns});
+    builder->singular =
+        polyad_cp_wrap(builder, "singular", (polyad_view){&solver->outcome.singular, POLYAD_I32, 1, 1, 1});
+    builder->relaxation =
+        polyad_cp_wrap(builder, "relaxation", (polyad_view){&solver->outcome.relaxation, POLYAD_F64, 1, 1, 1});
+}
+
 /* The baseline does not keep Gram matrices from one mode to the next. */
 static void add_gram_again(struct builder *builder, int mode)
 {
-    if (builder->solver->options.schedule == POLYAD_SCHEDULE_BASELINE)
+    if (builder->problem->options.schedule == POLYAD_SCHEDULE_BASELINE)
         polyad_cp_add_gram(builder, mode);
     polyad_cp_end_step(builder);
 }
 
-/* The matrix that turns a mode's MTTKRP into its new factor. */
-static polyad_data *add_solver(struct builder *builder, int mode)
+static void add_sweep(struct builder *builder)
 {
-    const struct solver *solver = builder->solver;
-    for (int other = 0; other < solver->order; other++)
-        if (other != mode)
-            add_gram_again(builder, other);
-    polyad_data *product = add_gram_product(builder, mode);
-    polyad_data *inverse = small_matrix(builder, "inverse");
-    /* Dropping an eigenvalue t costs the model up to √t, and keeping it costs epsilon / t in rounding. */
-    struct inverse_arguments singularity = {pow(epsilon(solver), 2.0 / 3)};
-    POLYAD_GRAPH_ADD(builder->graph,
-                     solver->options.inverse == POLYAD_INVERSE_LU ? &polyad_codelet_lu_inverse
-                                                                  : &polyad_codelet_cholesky_inverse,
-                     &singularity, polyad_whole(inverse), polyad_whole(builder->singular), polyad_whole(product));
-    polyad_data *result = polyad_cp_scratch(builder, "solver", solver->type, solver->rank);
-    struct rescale_arguments bounds = {polyad_cp_chance_weight(solver),
-                                       1e3 * sqrt((double)solver->census.squared_norm)};
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_rescale, &bounds, polyad_whole(result),
-                     polyad_whole(builder->weights), polyad_whole(inverse), polyad_whole(builder->grams[mode]));
-    polyad_cp_end_step(builder);
-    return result;
+    const struct problem *problem = builder->problem;
+    for (int mode = 0; mode < problem->order; mode++) {
+        if (is_held(problem, mode))
+            continue;
+        for (int other = 0; other < problem->order; other++)
+            if (other != mode)
+                add_gram_again(builder, other);
+        polyad_cp_add_update(builder, mode, true);
+    }
+    add_gram_again(builder, problem->last_mode);
 }
 
-/* Returns the flag that says stop. */
-static polyad_data *add_fit(struct builder *builder)
+static polyad_status unexplained(const polyad_call *call)
 {
-    struct solver *solver = builder->solver;
-    polyad_data *residual = scalar(builder, "squared residual", POLYAD_F64);
-    polyad_data *cancelled = scalar(builder, "cancelled", POLYAD_I32);
-    polyad_data *stop = scalar(builder, "stop", POLYAD_I32);
-    struct residual_arguments arguments = {(double)solver->census.squared_norm, 1e3 * epsilon(solver)};
-    polyad_data *product = add_gram_product(builder, -1);
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_residual, &arguments, polyad_whole(residual),
-                     polyad_whole(cancelled), polyad_whole(builder->weights), polyad_whole(builder->dots),
-                     polyad_whole(product));
-    polyad_graph_if(builder->graph, polyad_whole(cancelled));
-    polyad_cp_add_precise_residual(builder, residual);
+    const struct residual_arguments *arguments = call->arguments;
+    double residual = arguments->squared_norm - *(const double *)call->operands[2].address;
+    *(double *)call->operands[0].address = residual;
+    *(int32_t *)call->operands[1].address = residual < arguments->least_share * 2 * arguments->squared_norm;
+    return POLYAD_OK;
+}
+
+/* cp_residual for missing values, where the row solves have done the rest. */
+static const polyad_codelet unexplained_codelet = {
+    .name = "cp unexplained",
+    .parameters = {{"residual", POLYAD_WRITE}, {"cancelled", POLYAD_WRITE}, {"explained", POLYAD_READ}},
+    .argument_bytes = sizeof(struct residual_arguments),
+    .cpu = {.run = unexplained}};
+
+/* From what the last update has left, and again precisely if that has cancelled. */
+static void add_residual(struct builder *builder, polyad_data *residual)
+{
+    const struct problem *problem = builder->problem;
+    polyad_tile cancelled = polyad_whole(scratch(builder, "cancelled", POLYAD_I32, 1, 1));
+    struct residual_arguments arguments = {(double)problem->census.squared_norm, 1e3 * epsilon_of(problem->type)};
+    if (has_missing(problem)) {
+        POLYAD_GRAPH_ADD(builder->graph, &unexplained_codelet, &arguments, polyad_whole(residual), cancelled,
+                         polyad_whole(builder->dots));
+    } else {
+        polyad_data *product = polyad_cp_add_gram_product(builder, -1);
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_residual, &arguments, polyad_whole(residual), cancelled,
+                         polyad_whole(builder->weights), polyad_whole(builder->dots), polyad_whole(product));
+    }
+    polyad_graph_if(builder->graph, cancelled);
+    builder->source->add_precise_residual(builder, residual);
     polyad_graph_end(builder->graph);
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_cp_judge, &solver, polyad_whole(stop), polyad_whole(residual));
-    return stop;
 }
 
 polyad_status polyad_cp_build(struct solver *solver)
 {
-    struct builder builder = {.solver = solver, .graph = solver->graph};
-    add_data(&builder);
-    for (int mode = 0; mode < solver->order; mode++)
+    const struct problem *problem = solver->problem;
+    bool dense = is_dense(&problem->census.tensor);
+    struct builder builder = {.solver = solver,
+                              .problem = problem,
+                              .source = dense ? &polyad_cp_dense_source : &polyad_cp_sparse_source,
+                              .graph = solver->graph};
+    add_model(&builder);
+    builder.source->add_data(&builder);
+    polyad_cp_add_update_data(&builder);
+    for (int mode = 0; mode < problem->order; mode++)
         polyad_cp_add_gram(&builder, mode);
-    if (solver->options.max_iterations == 0) {
-        polyad_cp_add_update(&builder, solver->last_mode, NULL);
-        add_fit(&builder);
-        return POLYAD_OK;
+    polyad_data *residual = scratch(&builder, "squared residual", POLYAD_F64, 1, 1);
+    const polyad_tile verdict[] = {polyad_whole(scratch(&builder, "stop", POLYAD_I32, 1, 1)),
+                                   polyad_whole(builder.relaxation), polyad_whole(residual)};
+
+    if (problem->options.max_iterations == 0) {
+        if (has_missing(problem)) {
+            builder.source->add_precise_residual(&builder, residual);
+        } else {
+            polyad_cp_add_update(&builder, problem->last_mode, false);
+            add_residual(&builder, residual);
+        }
+        return polyad_graph_add(solver->graph, &polyad_cp_judge, verdict, 3, &solver);
     }
-
-    /* A sweep finds current what the one before it left so: the first must find the same. */
-    const struct tree *tree = &solver->tree;
-    bool shares_pass = tree->group_of[solver->first_mode] == tree->group_of[solver->last_mode];
-    struct matrix_name last = {MATRIX_FACTOR, solver->last_mode};
-    polyad_cp_add_inputs(&builder, shares_pass ? last : polyad_tree_pass(tree, solver->last_mode));
-
+    if (builder.source->add_lead_in)
+        builder.source->add_lead_in(&builder);
     polyad_graph_loop(solver->graph);
-    for (int mode = 0; mode < solver->order; mode++)
-        if (!is_held(solver, mode))
-            polyad_cp_add_update(&builder, mode, add_solver(&builder, mode));
-    add_gram_again(&builder, solver->last_mode);
-    polyad_graph_break_if(solver->graph, polyad_whole(add_fit(&builder)));
+    for (int sweep = 0; sweep < (dense ? problem->chain.sweeps : 1); sweep++) {
+        add_sweep(&builder);
+        add_residual(&builder, residual);
+        polyad_graph_add(solver->graph, &polyad_cp_judge, verdict, 3, &solver);
+        polyad_graph_break_if(solver->graph, verdict[0]);
+    }
     return polyad_graph_end(solver->graph);
 }

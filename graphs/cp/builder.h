@@ -4,60 +4,134 @@
 
 #include "graphs/cp/solver.h"
 
-/* A contraction's data in the graph. */
+/* A sparse contraction's data in the graph. */
 struct contraction_data {
-    polyad_data *result; /* for a mode, its factor */
+    polyad_data *result; /* a partial result or table */
     polyad_data *segments, *entries;
-    bool current; /* a partial result or table agrees with the factors, at this point of the graph */
+    bool current; /* the result agrees with the factors, at this point of the graph */
+};
+
+/* A dense tensor's data, and which partial results are current at this point: each comes from the one before. */
+struct chain_data {
+    polyad_data *tensor;
+    polyad_data *tables[2];
+    polyad_data *partials[POLYAD_MAX_ORDER];
+    uint32_t modes[POLYAD_MAX_ORDER]; /* that each still has */
+    int depth;
+    int updates; /* added so far */
+};
+
+enum spare {
+    SPARE_SOLUTION,
+    SPARE_START,
+    SPARE_MTTKRP,
+    SPARES
 };
 
 struct builder {
     struct solver *solver;
+    const struct problem *problem;
+    const struct source *source;
     polyad_graph *graph;
-    struct contraction_data contractions[MATRIX_KINDS][POLYAD_MAX_ORDER];
-    polyad_data *grams[POLYAD_MAX_ORDER];
-    polyad_data *weights, *singular;
-    polyad_data *gram_parts; /* room for `most_parts` Gram matrices */
+    polyad_data *factors[POLYAD_MAX_ORDER], *grams[POLYAD_MAX_ORDER];
+    polyad_data *states[POLYAD_MAX_ORDER]; /* of solvers that have one */
+    polyad_data *weights, *singular, *relaxation;
+
+    polyad_data *mttkrp;         /* a mode's, or a block of it for each tile; with missing values, its rows' systems */
+    polyad_data *spares[SPARES]; /* as many rows, made on first use */
+    int64_t mttkrp_rows;
+    polyad_data *gram_parts, *dot_parts; /* `most_parts` of each */
     int64_t most_parts;
-    polyad_data *mttkrp; /* a mode's, or with the split schedule a block of it for each tile */
-    polyad_data *dots;   /* of the last mode's columns with its MTTKRP's */
+    /* Of the last mode's columns with its MTTKRP's; with missing values, the squared norm that the model explains. */
+    polyad_data *dots;
+
+    struct contraction_data contractions[MATRIX_KINDS][POLYAD_MAX_ORDER];
+    struct chain_data chain;
 };
+
+/* One mode's update while its nodes are added. */
+struct update {
+    struct builder *builder;
+    int mode;
+    bool changes_factor; /* else the model is only evaluated */
+    bool keeps_gram, keeps_dots;
+    polyad_data *system, *scales;
+    polyad_data *prepared; /* what the method makes of the system */
+    int64_t parts;         /* of the sums over its rows, so far */
+};
+
+/* What updating a mode block by block needs of the scratch that all share. */
+struct block_needs {
+    int64_t parts, mttkrp_rows;
+};
+
+/* Where MTTKRPs come from. */
+struct source {
+    void (*add_data)(struct builder *builder);
+    /* Optional: computes, before the loop, what each sweep expects the one before it to have left. */
+    void (*add_lead_in)(struct builder *builder);
+    /* Optional; no parts: the mode's MTTKRP is left whole. */
+    struct block_needs (*block_needs)(const struct problem *problem, int mode);
+    /* Leaves the MTTKRP whole in the builder's, or else takes each block on through polyad_cp_add_products. */
+    void (*add_mttkrp)(struct update *update);
+    void (*note_change)(struct builder *builder, int mode); /* optional */
+    /* The squared residual, by a way in which nothing that matters cancels. */
+    void (*add_precise_residual)(struct builder *builder, polyad_data *residual);
+};
+
+extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source;
+
+void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual);
+void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual);
+
+static inline bool has_missing(const struct problem *problem)
+{
+    return problem->census.tensor.storage == POLYAD_OBSERVED;
+}
+
+static inline polyad_tile rows_of(polyad_data *data, struct range rows)
+{
+    return polyad_rows(data, rows.begin, range_length(rows));
+}
+
+polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view);
 
 /* Scratch with a padded column for each component. */
 polyad_data *polyad_cp_scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows);
 
-static inline polyad_tile factor_rows(const struct builder *builder, int mode, struct range rows)
-{
-    return polyad_rows(builder->contractions[MATRIX_FACTOR][mode].result, rows.begin, range_length(rows));
-}
-
-/* What updating a mode needs of the scratch that all share. */
-struct update_needs {
-    int64_t parts; /* of each sum over its rows */
-    int64_t mttkrp_rows;
-};
-
-struct update_needs polyad_cp_update_needs(const struct solver *solver, int mode);
+/* Scratch with the columns of the builder's MTTKRP. */
+polyad_data *polyad_cp_mttkrp_scratch(const struct builder *builder, const char *name, int64_t rows);
 
 /* With the baseline schedule, waits for everything so far. */
 void polyad_cp_end_step(const struct builder *builder);
 
+/* Bracket nodes that pass blocks to each other. */
+void polyad_cp_begin_task(const struct builder *builder);
+void polyad_cp_end_task(const struct builder *builder);
+
+/* The Hadamard product of the Gram matrices of all modes but `left_out`. */
+polyad_data *polyad_cp_add_gram_product(const struct builder *builder, int left_out);
+
+/* Makes the scratch that updates share. */
+void polyad_cp_add_update_data(struct builder *builder);
+
 /* Computes a factor's Gram matrix by itself. */
 void polyad_cp_add_gram(struct builder *builder, int mode);
 
-/* Brings up to date whatever a contraction reads. */
-void polyad_cp_add_inputs(struct builder *builder, struct matrix_name name);
+/* A mode's MTTKRP and all that follows from it. */
+void polyad_cp_add_update(struct builder *builder, int mode, bool changes_factor);
 
-/*
- * A mode's MTTKRP and what follows from it: the new factor, MTTKRP times `solver`, unless that is NULL; its Gram
- * matrix, unless the schedule is the baseline; and the column dots, for the last mode.
- */
-void polyad_cp_add_update(struct builder *builder, int mode, polyad_data *solver);
+/* Begins the next part of the update's sums. */
+void polyad_cp_begin_part(struct update *update);
 
-/* Computes the squared residual again in extended precision, from the entries. */
-void polyad_cp_add_precise_residual(struct builder *builder, polyad_data *residual);
+/* What follows from some rows' MTTKRP, which starts at `mttkrp_row`. Spare blocks start at `spare_row`. */
+void polyad_cp_add_products(const struct update *update, struct range rows, int64_t mttkrp_row, int64_t spare_row);
 
-/* (stop, residual), with a pointer to the solver as arguments: ends an iteration, and decides whether to go on. */
+/* The method's own steps: what it prepares for the whole mode, and how it gets from an MTTKRP to a factor's rows. */
+void polyad_cp_add_preparation(struct update *update);
+void polyad_cp_add_solve(const struct update *update, struct range rows, polyad_tile mttkrp, int64_t spare_row);
+
+/* (stop, relaxation, residual), with a pointer to the solver as arguments: ends an iteration. */
 extern const polyad_codelet polyad_cp_judge;
 
 #endif

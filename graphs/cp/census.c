@@ -1,22 +1,26 @@
 #include "graphs/cp/census.h"
 
 #include "graphs/cp/duplicates.h"
-#include "graphs/cp/ranges.h"
+#include "graphs/cp/observed.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 struct findings {
     double largest;
+    int64_t missing, negatives;
     bool needs_f64;
     bool unsorted; /* not in strictly rising order, so there may be duplicates */
     long double squares;
+    double magnitude;
 };
 
 struct survey {
     const polyad_tensor *tensor;
     struct census *census;
+    struct parts parts;
     struct findings *findings; /* of each part */
+    int64_t *firsts;           /* for gathering */
 };
 
 static polyad_status count_slices(void *argument, int64_t index)
@@ -51,70 +55,147 @@ static polyad_status inspect_entries(void *argument, int64_t part, struct range 
 {
     const struct survey *survey = argument;
     const polyad_tensor *tensor = survey->tensor;
+    const bool dense = is_dense(tensor);
     struct findings found = {0};
     for (int64_t entry = entries.begin; entry < entries.end; entry++) {
         double value = real_at(tensor->values, tensor->value_type, entry);
-        if (!isfinite(value))
+        if (!isfinite(value) && (isinf(value) || tensor->storage == POLYAD_SPARSE))
             return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " has the value %g, which is not a finite number",
                                entry + tensor->index_base, value);
-        found.largest = fabs(value) > found.largest ? fabs(value) : found.largest;
-        found.needs_f64 |= (float)value != value;
-        found.unsorted |= entry > 0 && !follows_previous(tensor, entry);
+        if (fabs(value) > found.largest)
+            found.largest = fabs(value);
+        found.missing += isnan(value) != 0;
+        found.negatives += value < 0;
+        found.needs_f64 |= !dense && (float)value != value;
+        found.unsorted |= !dense && entry > 0 && !follows_previous(tensor, entry);
     }
     survey->findings[part] = found;
     return POLYAD_OK;
 }
 
-static polyad_status sum_squares(void *argument, int64_t part, struct range entries)
+/* A dense tensor's precise residual does not need the norm, so there short sums in double will do. */
+static polyad_status sum_values(void *argument, int64_t part, struct range entries)
 {
+    enum {
+        STRANDS = 8,
+        RUN = 512
+    };
     const struct survey *survey = argument;
-    long double squares = 0;
-    for (int64_t entry = entries.begin; entry < entries.end; entry++) {
-        long double value = tensor_value(survey->tensor, survey->census->reading, entry);
-        squares += value * value;
+    const struct value_reading reading = survey->census->reading;
+    struct findings *found = &survey->findings[part];
+    int64_t entry = entries.begin;
+    for (; is_dense(survey->tensor) && entry + RUN <= entries.end; entry += RUN) {
+        double squares[STRANDS] = {0};
+        double magnitudes[STRANDS] = {0};
+        for (int64_t i = entry; i < entry + RUN; i += STRANDS) {
+            for (int strand = 0; strand < STRANDS; strand++) {
+                double value = tensor_value(survey->tensor, reading, i + strand);
+                squares[strand] += value * value;
+                magnitudes[strand] += fabs(value);
+            }
+        }
+        for (int strand = 0; strand < STRANDS; strand++) {
+            found->squares += squares[strand];
+            found->magnitude += magnitudes[strand];
+        }
     }
-    survey->findings[part].squares = squares;
+    long double squares = found->squares;
+    double magnitude = found->magnitude;
+    for (; entry < entries.end; entry++) {
+        double value = tensor_value(survey->tensor, reading, entry);
+        squares += (long double)value * value;
+        magnitude += fabs(value);
+    }
+    found->squares = squares;
+    found->magnitude = magnitude;
     return POLYAD_OK;
 }
 
-static polyad_status measure(polyad_context *context, struct survey *survey, struct parts parts, polyad_type precision)
+static struct findings combine(const struct survey *survey)
+{
+    struct findings all = {0};
+    for (int64_t part = 0; part < survey->parts.count; part++) {
+        const struct findings *found = &survey->findings[part];
+        all.largest = fmax(all.largest, found->largest);
+        all.missing += found->missing;
+        all.negatives += found->negatives;
+        all.needs_f64 |= found->needs_f64;
+        all.unsorted |= found->unsorted;
+        all.squares += found->squares;
+        all.magnitude += found->magnitude;
+        survey->firsts[part + 1] = polyad_part(survey->parts, part).end - all.missing;
+    }
+    return all;
+}
+
+static polyad_status measure(polyad_context *context, struct survey *survey, polyad_type precision)
 {
     struct census *census = survey->census;
-    POLYAD_TRY(polyad_for_each_part(context, "inspect entries", parts, inspect_entries, survey));
-    struct findings all = {0};
-    for (int64_t part = 0; part < parts.count; part++) {
-        all.largest = fmax(all.largest, survey->findings[part].largest);
-        all.needs_f64 |= survey->findings[part].needs_f64;
-        all.unsorted |= survey->findings[part].unsorted;
+    const polyad_tensor *tensor = survey->tensor;
+    POLYAD_TRY(polyad_for_each_part(context, "inspect entries", survey->parts, inspect_entries, survey));
+    struct findings all = combine(survey);
+    if (all.missing) {
+        census->summary.missing = all.missing;
+        POLYAD_TRY(polyad_gather_observed(context, survey->parts, survey->firsts, &census->tensor, &census->copy));
+        survey->parts.items = tensor->entries;
+        return measure(context, survey, precision);
     }
-    census->reading = (struct value_reading){polyad_scale_for(all.largest), all.needs_f64 ? precision : POLYAD_F32};
-    if (all.unsorted)
-        return polyad_sum_duplicates(context, survey->tensor, census->reading, &census->summary.duplicates,
-                                     &census->squared_norm);
-    POLYAD_TRY(polyad_for_each_part(context, "sum squares", parts, sum_squares, survey));
-    for (int64_t part = 0; part < parts.count; part++)
-        census->squared_norm += survey->findings[part].squares;
+    if (!is_dense(tensor))
+        POLYAD_TRY(polyad_for_each(context, "count slices", tensor->order,
+                                   8.0 * tensor->order * (double)tensor->entries, count_slices, survey));
+
+    census->reading = (struct value_reading){polyad_scale_for(all.largest),
+                                             all.needs_f64 || is_dense(tensor) ? precision : POLYAD_F32};
+    POLYAD_TRY(polyad_for_each_part(context, "sum values", survey->parts, sum_values, survey));
+    all = combine(survey);
+    census->summary.negatives = all.negatives;
+    census->squared_norm = all.squares;
+    census->magnitude = all.magnitude;
+    return all.unsorted ? polyad_sum_duplicates(context, tensor, census->reading, &census->summary.duplicates,
+                                                &census->squared_norm)
+                        : POLYAD_OK;
+}
+
+static polyad_status adopt(const polyad_tensor *tensor, polyad_tensor *adopted)
+{
+    *adopted = *tensor;
+    POLYAD_TRY(polyad_check_shape(tensor->order, tensor->shape));
+    if ((unsigned)tensor->storage > POLYAD_DENSE_FORTRAN)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's storage is unknown");
+    if (is_dense(tensor)) {
+        double cells = 1;
+        for (int mode = 0; mode < tensor->order; mode++)
+            cells *= (double)tensor->shape[mode];
+        if (cells > (double)POLYAD_MAX_ENTRIES)
+            return polyad_fail(POLYAD_ERROR_INPUT, "the dense tensor has %g values, but may have 2^40", cells);
+        adopted->entries = (int64_t)cells;
+        adopted->index_base = 0;
+    } else {
+        POLYAD_TRY(polyad_check_coordinates(tensor));
+    }
+    if ((tensor->value_type != POLYAD_F32 && tensor->value_type != POLYAD_F64) || (adopted->entries && !tensor->values))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must be an array of f32 or f64");
     return POLYAD_OK;
 }
 
 polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *tensor, polyad_type precision,
                                  struct census *census)
 {
-    POLYAD_TRY(polyad_check_coordinates(tensor));
-    POLYAD_TRY(polyad_check_shape(tensor->order, tensor->shape));
-    if ((tensor->value_type != POLYAD_F32 && tensor->value_type != POLYAD_F64) || (tensor->entries && !tensor->values))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must be an array of f32 or f64");
-
-    struct survey survey = {.tensor = tensor, .census = census};
-    struct parts parts = polyad_parts(context, tensor->entries, 8.0 * tensor->order);
-    POLYAD_TRY(polyad_for_each(context, "count slices", tensor->order, (double)parts.items * parts.bytes_per_item,
-                               count_slices, &survey));
-    POLYAD_TRY(polyad_allocate(&survey.findings, parts.count, sizeof *survey.findings, "a tensor's summary"));
-    polyad_status status = measure(context, &survey, parts, precision);
+    POLYAD_TRY(adopt(tensor, &census->tensor));
+    struct survey survey = {.tensor = &census->tensor,
+                            .census = census,
+                            .parts = polyad_parts(context, census->tensor.entries, 8.0 * tensor->order)};
+    polyad_status status =
+        polyad_allocate(&survey.findings, survey.parts.count, sizeof *survey.findings, "a tensor's summary");
+    if (status == POLYAD_OK)
+        status = polyad_allocate(&survey.firsts, survey.parts.count + 1, sizeof *survey.firsts, "a tensor's summary");
+    if (status == POLYAD_OK)
+        status = measure(context, &survey, precision);
     polyad_free(survey.findings);
+    polyad_free(survey.firsts);
     POLYAD_TRY(status);
 
-    census->summary.entries = tensor->entries - census->summary.duplicates;
+    census->summary.entries = census->tensor.entries - census->summary.duplicates;
     census->summary.norm = sqrt((double)census->squared_norm) / census->reading.scale;
     if (!isfinite(census->summary.norm))
         return polyad_fail(POLYAD_ERROR_NUMERIC,
@@ -122,12 +203,19 @@ polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *t
     return POLYAD_OK;
 }
 
-void polyad_census_free(struct census *census)
+void polyad_census_free_counts(struct census *census)
 {
     for (int mode = 0; mode < POLYAD_MAX_ORDER; mode++) {
         polyad_free(census->slice_counts[mode]);
         census->slice_counts[mode] = NULL;
     }
+}
+
+void polyad_census_free(struct census *census)
+{
+    polyad_census_free_counts(census);
+    polyad_free(census->copy);
+    census->copy = NULL;
 }
 
 polyad_status polyad_tensor_summarize(polyad_context *context, const polyad_tensor *tensor,

@@ -5,15 +5,20 @@
 #include "graphs/cp/tensor.h"
 
 struct census {
+    /* The caller's, with a dense one's `entries` set; or, if that has NaN, a copy of its other entries. */
+    polyad_tensor tensor;
+    void *copy;
     polyad_tensor_summary summary;
-    int64_t *slice_counts[POLYAD_MAX_ORDER]; /* the entries with each index */
+    int64_t *slice_counts[POLYAD_MAX_ORDER]; /* the entries with each index, unless it is dense */
     struct value_reading reading;            /* f32 also when that loses nothing, as with counts */
     long double squared_norm;                /* of the values as read */
+    double magnitude;                        /* their absolute sum */
 };
 
-/* `census` starts zeroed, and must be freed after a failure too. */
+/* `census` starts zeroed, and must be freed after a failure too. Its figures outlast that. */
 polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *tensor, polyad_type precision,
                                  struct census *census);
+void polyad_census_free_counts(struct census *census);
 void polyad_census_free(struct census *census);
 
 #endif

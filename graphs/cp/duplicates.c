@@ -3,6 +3,9 @@
 
 #include "graphs/cp/ranges.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 enum {
     ENTRIES_PER_BUCKET = 16384,
     MAX_BUCKETS = 4096,
@@ -21,6 +24,7 @@ struct bucket {
     struct range tickets;
     int64_t places;
     long double squares;
+    int64_t repeated, repeating; /* the first such pair of entries; 0 and 0 if there is none */
 };
 
 struct search {
@@ -79,6 +83,10 @@ static polyad_status merge_bucket(void *argument, int64_t index)
         int64_t slot = (int64_t)((double)(*ticket >> ENTRY_BITS) * 0x1p-24 * (double)slots);
         while (table[slot].ticket && !same_place(search->tensor, *table[slot].ticket, *ticket))
             slot = slot + 1 < slots ? slot + 1 : 0;
+        if (table[slot].ticket && !bucket->repeating) {
+            bucket->repeated = (int64_t)(*table[slot].ticket & ENTRY_MASK);
+            bucket->repeating = (int64_t)(*ticket & ENTRY_MASK);
+        }
         table[slot].ticket = table[slot].ticket ? table[slot].ticket : ticket;
         table[slot].total += tensor_value(search->tensor, search->reading, (int64_t)(*ticket & ENTRY_MASK));
     }
@@ -112,6 +120,26 @@ static polyad_status find(polyad_context *context, struct search *search)
                            search);
 }
 
+static polyad_status refuse_repeat(const struct search *search)
+{
+    const polyad_tensor *tensor = search->tensor;
+    const struct bucket *first = NULL;
+    for (const struct bucket *bucket = search->buckets; bucket < search->buckets + search->bucket_count; bucket++)
+        if (bucket->repeating && (!first || bucket->repeating < first->repeating))
+            first = bucket;
+    if (!first)
+        return POLYAD_OK;
+    char place[POLYAD_MAX_ORDER * 12] = "";
+    for (int mode = 0, length = 0; mode < tensor->order; mode++)
+        length += snprintf(place + length, sizeof place - (size_t)length, " %" PRIu64,
+                           tensor_index(tensor, mode, first->repeating) + (uint64_t)tensor->index_base);
+    return polyad_fail(POLYAD_ERROR_INPUT,
+                       "entries %" PRId64 " and %" PRId64
+                       " are duplicates, both at%s: where absent entries are missing, "
+                       "a place can be observed only once",
+                       first->repeated + tensor->index_base, first->repeating + tensor->index_base, place);
+}
+
 polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor *tensor, struct value_reading reading,
                                     int64_t *duplicates, long double *squared_norm)
 {
@@ -119,6 +147,8 @@ polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor
     while (search.bucket_count < MAX_BUCKETS && search.bucket_count * ENTRIES_PER_BUCKET < tensor->entries)
         search.bucket_count *= 2;
     polyad_status status = find(context, &search);
+    if (status == POLYAD_OK && tensor->storage == POLYAD_OBSERVED)
+        status = refuse_repeat(&search);
     *duplicates = tensor->entries;
     *squared_norm = 0;
     for (int64_t bucket = 0; status == POLYAD_OK && bucket < search.bucket_count; bucket++) {

@@ -4,7 +4,7 @@
 
 #include "graphs/cp/tensor.h"
 
-/* Counts the entries that repeat an earlier place, and sums the square of each place's total. */
+/* Counts the entries that repeat a place, and sums the square of each place's total. Observed ones may not repeat. */
 polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor *tensor, struct value_reading reading,
                                     int64_t *duplicates, long double *squared_norm);
 

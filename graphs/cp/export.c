@@ -7,7 +7,9 @@
 struct component {
     double weight;
     int64_t column;
-    double scale; /* to unit length, in the mode being copied */
+    /* In the mode being copied: */
+    double scale; /* to unit length */
+    double floor; /* what stands for zero */
 };
 
 struct copying {
@@ -19,7 +21,8 @@ struct copying {
 
 static double column_length(const struct solver *solver, int mode, int64_t column)
 {
-    return sqrt(solver->factors[mode].gram[column * solver->columns + column]);
+    const struct problem *problem = solver->problem;
+    return sqrt(solver->factors[mode].gram[column * problem->columns + column]);
 }
 
 static int heavier_first(const void *left, const void *right)
@@ -36,15 +39,18 @@ static polyad_status copy_rows(void *argument, int64_t part, struct range indice
     (void)part;
     const struct copying *copying = argument;
     const struct solver *solver = copying->solver;
+    const struct problem *problem = solver->problem;
     const struct factor factor = solver->factors[copying->mode];
-    const polyad_type type = solver->type;
+    const polyad_type type = problem->type;
     for (int64_t index = indices.begin; index < indices.end; index++) {
-        int64_t row = solver->tree.modes[copying->mode].row_of[index];
-        for (int64_t r = 0; r < solver->rank; r++) {
+        int64_t row = row_of_index(&problem->tree.modes[copying->mode], index);
+        for (int64_t r = 0; r < problem->rank; r++) {
             struct component component = copying->components[r];
-            double value =
-                row < factor.model_rows ? real_at(factor.elements, type, row * solver->columns + component.column) : 0;
-            set_real(copying->target, type, index * solver->rank + r, value * component.scale);
+            double value = row < model_rows(problem, copying->mode)
+                               ? real_at(factor.elements, type, row * problem->columns + component.column)
+                               : 0;
+            set_real(copying->target, type, index * problem->rank + r,
+                     fabs(value) > component.floor ? value * component.scale : 0);
         }
     }
     return POLYAD_OK;
@@ -52,35 +58,41 @@ static polyad_status copy_rows(void *argument, int64_t part, struct range indice
 
 static polyad_status copy_factor(const struct solver *solver, struct component *components, int mode, void *target)
 {
-    for (int64_t r = 0; r < solver->rank; r++) {
+    const struct problem *problem = solver->problem;
+    for (int64_t r = 0; r < problem->rank; r++) {
         double length = column_length(solver, mode, components[r].column);
         components[r].scale = length > 0 ? 1 / length : 0;
+        /* A column that is all at the floor is a direction like any other. */
+        bool floored = problem->methods[mode].arguments.nonnegative && problem->options.max_iterations > 0;
+        double least = polyad_least_value(problem->type);
+        components[r].floor = floored && length * epsilon_of(problem->type) > least ? least : 0;
     }
-    struct parts parts = polyad_parts(solver->context, solver->shape[mode], 16 * (double)solver->rank);
-    POLYAD_TRY(polyad_for_each_part(solver->context, "copy a factor", parts, copy_rows,
+    struct parts parts = polyad_parts(problem->context, problem->shape[mode], 16 * (double)problem->rank);
+    POLYAD_TRY(polyad_for_each_part(problem->context, "copy a factor", parts, copy_rows,
                                     &(struct copying){solver, components, mode, target}));
     /* A component that has vanished has weight zero, and any unit column will do. */
-    for (int64_t r = 0; r < solver->rank; r++)
+    for (int64_t r = 0; r < problem->rank; r++)
         if (components[r].scale == 0)
-            set_real(target, solver->type, r, 1);
+            set_real(target, problem->type, r, 1);
     return POLYAD_OK;
 }
 
 static polyad_status export_components(struct solver *solver, struct component *components, polyad_cp_model *model,
                                        bool release)
 {
-    for (int64_t r = 0; r < solver->rank; r++) {
+    const struct problem *problem = solver->problem;
+    for (int64_t r = 0; r < problem->rank; r++) {
         components[r] = (struct component){.weight = solver->weights[r], .column = r};
-        for (int mode = 0; mode < solver->order; mode++)
+        for (int mode = 0; mode < problem->order; mode++)
             components[r].weight *= column_length(solver, mode, r);
-        components[r].weight /= solver->census.reading.scale;
+        components[r].weight /= problem->census.reading.scale;
         if (!isfinite(components[r].weight))
             return polyad_fail(POLYAD_ERROR_NUMERIC, "a weight is beyond the largest double: scale the values down");
     }
-    qsort(components, (size_t)solver->rank, sizeof *components, heavier_first);
-    for (int64_t r = 0; r < solver->rank; r++)
+    qsort(components, (size_t)problem->rank, sizeof *components, heavier_first);
+    for (int64_t r = 0; r < problem->rank; r++)
         model->weights[r] = components[r].weight;
-    for (int mode = 0; mode < solver->order; mode++) {
+    for (int mode = 0; mode < problem->order; mode++) {
         POLYAD_TRY(copy_factor(solver, components, mode, model->factors[mode]));
         if (release) {
             polyad_free(solver->factors[mode].elements);
@@ -92,8 +104,9 @@ static polyad_status export_components(struct solver *solver, struct component *
 
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release)
 {
+    const struct problem *problem = solver->problem;
     struct component *components = NULL;
-    POLYAD_TRY(polyad_allocate(&components, solver->rank, sizeof *components, "sorting the components"));
+    POLYAD_TRY(polyad_allocate(&components, problem->rank, sizeof *components, "sorting the components"));
     polyad_status status = export_components(solver, components, model, release);
     polyad_free(components);
     return status;

@@ -80,14 +80,15 @@ static polyad_status assess_groups_from(void *argument, int64_t first_mode)
 {
     struct chooser *chooser = argument;
     int order = chooser->tensor->order;
-    bool too_many = false;
+    /* With missing values a row needs the products themselves, not their sums. */
+    bool too_many = chooser->tensor->storage == POLYAD_OBSERVED;
     for (int count = 1; count < order; count++) {
         struct candidate *candidate = &chooser->candidates[first_mode][count];
         struct axis axis = polyad_group_axis((struct group){.first_mode = (int)first_mode, .mode_count = count}, order);
         if (count > 1 && !too_many)
             POLYAD_TRY(count_tuples(chooser, &axis, &candidate->tuples));
         too_many |= isinf(candidate->tuples);
-        if (too_many)
+        if (too_many && count > 1)
             candidate->bytes = INFINITY;
         else
             price(chooser, &axis, candidate);

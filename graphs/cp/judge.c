@@ -1,4 +1,4 @@
-/* The end of an iteration: the fit, the caller's progress call, and whether to stop. */
+/* The end of an iteration: the fit, the length of the next steps, the caller's progress call, and whether to stop. */
 #include "graphs/cp/builder.h"
 
 #include <math.h>
@@ -13,31 +13,65 @@ static void note_time(struct outcome *outcome)
     outcome->last_ended = now;
 }
 
+/*
+ * Each update goes w times as far as the solver's answer. For w below 2 that cannot lower the fit, so nothing has to be
+ * kept for going back. Young's theory of over-relaxation gives the best w from how fast the error shrinks at the
+ * present one, which is the root of how fast the gains do; at the best w and beyond, that rate is w - 1.
+ */
+static double next_relaxation(double w, double gain, double earlier_gain)
+{
+    const double highest = 1.9;
+    const double easing = 0.9;
+    const double caution = 0.7; /* of the distance to 2 that a step up must leave */
+    if (!(earlier_gain > 0))
+        return w;
+    double rate = sqrt(fmin(fmax(gain / earlier_gain, 0), 1));
+    if (rate <= w - 1 || rate == 0)
+        return 1 + easing * (w - 1);
+    double plain_rate = fmin(1, pow(rate + w - 1, 2) / (rate * w * w));
+    return fmin(fmin(2 / (1 + sqrt(1 - plain_rate)), 2 - caution * (2 - w)), highest);
+}
+
+/* Another start may be telling of its own progress; this iteration then goes untold. */
+static void tell(const polyad_cp_options *options, struct audience *audience, const polyad_cp_progress *progress)
+{
+    if (!options->progress || audience->interrupted || atomic_flag_test_and_set(&audience->busy))
+        return;
+    if (!options->progress(options->user, progress))
+        audience->interrupted = true;
+    atomic_flag_clear(&audience->busy);
+}
+
 static polyad_status judge(const polyad_call *call)
 {
     struct solver *solver = *(struct solver *const *)call->arguments;
-    const polyad_cp_options *options = &solver->options;
+    const polyad_cp_options *options = &solver->problem->options;
     struct outcome *outcome = &solver->outcome;
     polyad_cp_progress *progress = &outcome->progress;
-    double residual = *(const double *)call->operands[1].address;
+    double *relaxation = call->operands[1].address;
+    double residual = *(const double *)call->operands[2].address;
     if (!isfinite(residual))
         return polyad_fail(POLYAD_ERROR_NUMERIC, "the residual is not finite");
 
     note_time(outcome);
-    double fit = 1 - sqrt(fmax(residual, 0) / (double)solver->census.squared_norm);
+    double fit = 1 - sqrt(fmax(residual, 0) / (double)solver->problem->census.squared_norm);
+    double earlier_change = progress->change;
     progress->change = fit - progress->fit;
     progress->fit = fit;
+    if (options->accelerate)
+        *relaxation = next_relaxation(*relaxation, progress->change, earlier_change);
     if (options->max_iterations > 0) {
         progress->iteration++;
         outcome->converged = fabs(progress->change) < options->tolerance;
-        outcome->interrupted = options->progress && !options->progress(options->user, progress);
+        tell(options, solver->audience, progress);
     }
     *(int32_t *)call->operands[0].address =
-        outcome->converged || outcome->interrupted || progress->iteration == options->max_iterations;
+        outcome->converged || solver->audience->interrupted || progress->iteration == options->max_iterations;
     return POLYAD_OK;
 }
 
-const polyad_codelet polyad_cp_judge = {.name = "cp judge",
-                                        .parameters = {{"stop", POLYAD_WRITE}, {"residual", POLYAD_READ}},
-                                        .argument_bytes = sizeof(struct solver *),
-                                        .cpu = {.run = judge}};
+const polyad_codelet polyad_cp_judge = {
+    .name = "cp judge",
+    .parameters = {{"stop", POLYAD_WRITE}, {"relaxation", POLYAD_UPDATE}, {"residual", POLYAD_READ}},
+    .argument_bytes = sizeof(struct solver *),
+    .cpu = {.run = judge}};

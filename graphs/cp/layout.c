@@ -51,7 +51,8 @@ static void choose_bands(struct sorter *sorter, int64_t cache_bytes)
         for (int f = 1; f < request->factor_count; f++)
             widest = sorter->band_bits[f] > sorter->band_bits[widest] ? f : widest;
         int bits = sorter->band_bits[widest];
-        if (request->style.for_gpus || bits == 0 || request->row_bytes << bits <= cache_bytes / 2)
+        if (request->style.for_gpus || request->result_row_bytes > request->row_bytes || bits == 0 ||
+            request->row_bytes << bits <= cache_bytes / 2)
             return;
         int64_t bands = band_count(request->factors[widest].rows, bits - 1);
         int64_t cells = sorter->cells / sorter->bands[widest] * bands;
@@ -145,18 +146,20 @@ static polyad_status cut_tiles(const polyad_context *context, const struct sorte
             for (int64_t cell = 0; cell < sorter->cells; cell++)
                 row_entries[row] += *count++;
     }
-    double entry_cost = MTTKRP_ENTRY_COST;
+    double entry_cost = MTTKRP_ENTRY_COST + (double)(request->result_row_bytes - request->row_bytes) / 32;
     for (int f = 0; f < request->factor_count; f++)
         entry_cost += polyad_fetch_cost((double)request->factors[f].rows, (double)request->row_bytes);
     /* Each block goes through all the cells, so where there are several it should be as large as it can. */
-    int64_t cached_rows = larger(LEAST_BLOCK_ROWS, polyad_context_cache_bytes(context) / 8 / request->row_bytes);
+    int64_t cached_rows = larger(LEAST_BLOCK_ROWS, polyad_context_cache_bytes(context) / 8 / request->result_row_bytes);
     struct layout_style style = request->style;
     int64_t rows = request->out.rows;
     struct tiling_rules rules = {.workers = style.workers,
                                  .row_work = request->row_cost / entry_cost,
                                  .least_tile_work = LEAST_TILE_COST * (style.for_gpus ? GPU_SPEEDUP : 1) / entry_cost,
                                  .most_block_entries = style.most_block_entries,
-                                 .most_block_rows = sorter->cells > 1 || style.for_gpus ? rows : cached_rows,
+                                 .most_block_rows = sorter->cells > 1 || style.for_gpus
+                                                        ? larger(1, style.most_block_bytes / request->result_row_bytes)
+                                                        : cached_rows,
                                  .most_tile_rows = larger(LEAST_GPU_TILE_ROWS, (rows - 1) / style.least_tiles + 1)};
     polyad_status status = polyad_tiling_cut(row_entries, request->out.rows, &rules, &sorter->layout->tiling);
     polyad_free(row_entries);

@@ -20,6 +20,7 @@ struct layout_style {
     bool for_gpus;              /* segments in order, and blocks as large as tiles */
     int least_tiles;            /* by rows, where there are many: for one GPU to run side by side */
     int64_t most_block_entries; /* so that 32 bits can count within a block, and that it can be streamed */
+    int64_t most_block_bytes;   /* of its result */
 };
 
 struct layout_request {
@@ -28,7 +29,7 @@ struct layout_request {
     int64_t entries;
     struct row_source out, factors[MTTKRP_MAX_FACTORS];
     int factor_count;
-    int64_t row_bytes;
+    int64_t row_bytes, result_row_bytes; /* if they differ, each entry adds to all of a row of the result */
     double row_cost; /* of what is done with each row of the result, in bytes of a pass over memory */
     struct layout_style style;
 };

@@ -2,76 +2,140 @@
 #ifndef GRAPHS_CP_SOLVER_H
 #define GRAPHS_CP_SOLVER_H
 
+#include "codelets/update.h"
+#include "graphs/cp/chain.h"
 #include "graphs/cp/tree.h"
 
 #include <polyad/cp.h>
 #include <polyad/plan.h>
 
-/* Rows are in the order of the mode's axis, and padded. */
-struct factor {
-    void *elements;
-    int64_t rows;       /* those with entries, and the empty ones too if a given start has them */
-    int64_t model_rows; /* that belong to the model after a run; an update leaves the empty ones zero */
-    double *gram;
+#include <stdatomic.h>
+
+/* How one mode is updated. */
+struct method {
+    const struct nonnegative_solver *solver; /* NULL: exactly, by an inverse or row by row */
+    struct solve_arguments arguments;
+    double l2;
 };
 
-/* What the iterations of one start have come to. */
-struct outcome {
-    polyad_cp_progress progress;
-    bool converged, interrupted;
-    int32_t singular;
-    double first_ended, last_ended, fastest_seconds; /* iterations, on polyad_clock */
-};
-
-struct solver {
+/* What all starts share. It does not change once it is prepared. */
+struct problem {
     polyad_context *context;
-    polyad_cp_options options;
-    double began;
+    polyad_cp_options options; /* with every automatic choice settled */
     int order;
     int64_t shape[POLYAD_MAX_ORDER];
     polyad_type type;
     int64_t rank, columns;
     int first_mode, last_mode; /* of those that are not held */
 
-    polyad_placement placement;
-    double alpha; /* the options' schedule and inverse are settled with these */
-
     struct census census;
-    struct tree tree;
+    struct tree tree;        /* for a dense tensor, only the axes of its modes */
+    struct chain chain;      /* for a dense tensor */
+    polyad_cost mttkrp_cost; /* of a sweep */
+    struct method methods[POLYAD_MAX_ORDER];
+    polyad_placement placement;
+    double alpha;
+    int concurrent_starts;
+};
+
+/* Rows are in the order of the mode's axis, and padded. */
+struct factor {
+    void *elements;
+    double *gram;
+};
+
+/* What the iterations of one start have come to. */
+struct outcome {
+    polyad_cp_progress progress;
+    double relaxation; /* 1: the textbook's step */
+    bool converged;
+    int32_t singular;
+    double first_ended, last_ended, fastest_seconds; /* iterations, on polyad_clock */
+};
+
+/* The caller's progress function, as starts that run at once share it. */
+struct audience {
+    atomic_flag busy;
+    atomic_bool interrupted;
+};
+
+/* A model and the plan that improves it. It runs one start after another. */
+struct solver {
+    const struct problem *problem;
+    struct audience *audience;
     struct factor factors[POLYAD_MAX_ORDER];
     double *weights; /* for the tensor as scaled by the census */
     struct outcome outcome;
-
     polyad_graph *graph;
     polyad_plan *plan;
 };
 
-static inline bool is_held(const struct solver *solver, int mode)
+static inline bool is_held(const struct problem *problem, int mode)
 {
-    return solver->options.held_modes >> mode & 1;
+    return problem->options.held_modes >> mode & 1;
 }
 
-static inline int64_t row_bytes(const struct solver *solver)
+static inline uint32_t free_modes(const struct problem *problem)
 {
-    return solver->columns * (int64_t)polyad_type_size(solver->type);
+    return ~problem->options.held_modes & ((1U << problem->order) - 1);
 }
 
-static inline bool is_on_one_gpu(const struct solver *solver)
+/* Those with entries, which are all that an update computes. */
+static inline int64_t used_rows(const struct problem *problem, int mode)
 {
-    return solver->placement.gpus && solver->placement.workers == 1;
+    return problem->tree.modes[mode].rows;
 }
 
-/* For a tree that has been chosen: settles the device, the schedule and the inverse, and how to lay it out for them. */
-polyad_status polyad_cp_settle(struct solver *solver, int64_t entries, struct layout_style *style);
+/* A given start has the empty ones too. */
+static inline int64_t stored_rows(const struct problem *problem, int mode)
+{
+    return problem->options.initial ? problem->shape[mode] : used_rows(problem, mode);
+}
+
+/* Those that belong to the model after a run; the others are zero. */
+static inline int64_t model_rows(const struct problem *problem, int mode)
+{
+    return problem->options.max_iterations && !is_held(problem, mode) ? used_rows(problem, mode)
+                                                                      : stored_rows(problem, mode);
+}
+
+static inline int64_t row_bytes(const struct problem *problem)
+{
+    return problem->columns * (int64_t)polyad_type_size(problem->type);
+}
+
+static inline bool is_on_one_gpu(const struct problem *problem)
+{
+    return problem->placement.gpus && problem->placement.workers == 1;
+}
+
+polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_cp_options *options,
+                                      const polyad_cp_model *model);
+
+/* Once the cost of the MTTKRP is known: settles the solver, and each mode's method. */
+polyad_status polyad_cp_choose_methods(struct problem *problem);
+
+/* Then settles the device, the schedule and the inverse, and how to lay out entries for them. */
+polyad_status polyad_cp_settle(struct problem *problem, struct layout_style *style);
+
+/* Runs every start, and leaves the best in `model`. It frees the problem's layouts. */
+polyad_status polyad_cp_run_starts(struct problem *problem, polyad_cp_model *model, polyad_cp_report *report);
+
+/* Adds the iterations to the solver's graph: from the factors and weights as they are, until the judge says stop. */
+polyad_status polyad_cp_build(struct solver *solver);
 
 /* The weight that a component of random columns can expect. */
-double polyad_cp_chance_weight(const struct solver *solver);
-
-/* Adds CP-ALS to the solver's graph: from the factors and weights as they are, until `judge` says stop. */
-polyad_status polyad_cp_build(struct solver *solver);
+double polyad_cp_chance_weight(const struct problem *problem);
 
 /* Sets the factors and weights for a start, counted from 1. */
 polyad_status polyad_cp_load_start(struct solver *solver, int start);
+
+/* Whether the first start should come from polyad_cp_svd_start. */
+bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_options *options, int64_t rank);
+
+/* A non-negative model of a matrix from its leading singular vectors. Free it, also after a failure. */
+polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, uint64_t seed, int64_t rank,
+                                  polyad_cp_model *start);
 
 /* Normalises and sorts the components into the model. With `release`, frees each factor once it is copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);

@@ -17,18 +17,19 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
     (void)part;
     const struct filling *filling = argument;
     const struct solver *solver = filling->solver;
-    const struct axis *axis = &solver->tree.modes[filling->mode];
+    const struct problem *problem = solver->problem;
+    const struct axis *axis = &problem->tree.modes[filling->mode];
     const struct factor *factor = &solver->factors[filling->mode];
-    const philox4x32_key_t key = {{(uint32_t)solver->options.seed, (uint32_t)(solver->options.seed >> 32)}};
+    const philox4x32_key_t key = {{(uint32_t)problem->options.seed, (uint32_t)(problem->options.seed >> 32)}};
     const double scale = 0x1p-32 * sqrt(3 / (double)axis->rows);
     for (int64_t index = indices.begin; index < indices.end; index++) {
-        int64_t row = axis->row_of[index];
-        for (int64_t first = 0; row < factor->rows && first < solver->rank; first += 4) {
+        int64_t row = row_of_index(axis, index);
+        for (int64_t first = 0; row < stored_rows(problem, filling->mode) && first < problem->rank; first += 4) {
             philox4x32_ctr_t place = {
                 {(uint32_t)index, (uint32_t)first, (uint32_t)filling->mode, (uint32_t)filling->start}};
             philox4x32_ctr_t bits = philox4x32(place, key);
-            for (int64_t r = first; r < smaller(first + 4, solver->rank); r++)
-                set_real(factor->elements, solver->type, row * solver->columns + r,
+            for (int64_t r = first; r < smaller(first + 4, problem->rank); r++)
+                set_real(factor->elements, problem->type, row * problem->columns + r,
                          row < axis->rows ? scale * (bits.v[r - first] + 0.5) : 0);
         }
     }
@@ -40,13 +41,14 @@ static polyad_status fill_given(void *argument, int64_t part, struct range indic
     (void)part;
     const struct filling *filling = argument;
     const struct solver *solver = filling->solver;
-    const polyad_cp_model *given = solver->options.initial;
+    const struct problem *problem = solver->problem;
+    const polyad_cp_model *given = problem->options.initial;
     for (int64_t index = indices.begin; index < indices.end; index++) {
-        int64_t row = solver->tree.modes[filling->mode].row_of[index];
-        for (int64_t r = 0; r < solver->rank; r++) {
-            double value = real_at(given->factors[filling->mode], given->type, index * solver->rank + r);
-            set_real(solver->factors[filling->mode].elements, solver->type, row * solver->columns + r,
-                     value * filling->column_scales[r] * filling->column_scales[solver->rank + r]);
+        int64_t row = row_of_index(&problem->tree.modes[filling->mode], index);
+        for (int64_t r = 0; r < problem->rank; r++) {
+            double value = real_at(given->factors[filling->mode], given->type, index * problem->rank + r);
+            set_real(solver->factors[filling->mode].elements, problem->type, row * problem->columns + r,
+                     value * filling->column_scales[r] * filling->column_scales[problem->rank + r]);
         }
     }
     return POLYAD_OK;
@@ -55,19 +57,21 @@ static polyad_status fill_given(void *argument, int64_t part, struct range indic
 static polyad_status fill(const struct filling *filling, part_job *job)
 {
     const struct solver *solver = filling->solver;
-    struct parts parts = polyad_parts(solver->context, solver->shape[filling->mode], 20 * (double)solver->rank);
-    return polyad_for_each_part(solver->context, "fill a factor", parts, job, (void *)filling);
+    const struct problem *problem = solver->problem;
+    struct parts parts = polyad_parts(problem->context, problem->shape[filling->mode], 20 * (double)problem->rank);
+    return polyad_for_each_part(problem->context, "fill a factor", parts, job, (void *)filling);
 }
 
 /* Finds the two scales that give each column of the given factor unit length, and moves them into the weights. */
 static polyad_status measure_columns(struct solver *solver, int mode, double *scales, long double *weights)
 {
-    const polyad_cp_model *given = solver->options.initial;
-    int64_t rank = solver->rank;
+    const struct problem *problem = solver->problem;
+    const polyad_cp_model *given = problem->options.initial;
+    int64_t rank = problem->rank;
     double *squares = scales + rank;
     for (int64_t r = 0; r < 2 * rank; r++)
         scales[r] = 0;
-    for (int64_t row = 0; row < solver->shape[mode]; row++) {
+    for (int64_t row = 0; row < problem->shape[mode]; row++) {
         for (int64_t r = 0; r < rank; r++) {
             double size = fabs(real_at(given->factors[mode], given->type, row * rank + r));
             if (!isfinite(size))
@@ -78,13 +82,13 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
     }
     for (int64_t r = 0; r < rank; r++)
         scales[r] = polyad_scale_for(scales[r]);
-    for (int64_t row = 0; row < solver->shape[mode]; row++)
+    for (int64_t row = 0; row < problem->shape[mode]; row++)
         for (int64_t r = 0; r < rank; r++)
             squares[r] += pow(real_at(given->factors[mode], given->type, row * rank + r) * scales[r], 2);
     for (int64_t r = 0; r < rank; r++) {
         weights[r] *= (long double)sqrt(squares[r]) / scales[r];
         /* A held factor keeps its directions, so a free one takes the sign of a negative weight. */
-        double sign = mode == solver->first_mode && weights[r] < 0 ? -1 : 1;
+        double sign = mode == problem->first_mode && weights[r] < 0 ? -1 : 1;
         squares[r] = squares[r] > 0 ? sign / sqrt(squares[r]) : 0;
     }
     return POLYAD_OK;
@@ -92,39 +96,53 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
 
 static polyad_status load_given(struct solver *solver, double *scales, long double *weights)
 {
-    const double *given = solver->options.initial->weights;
-    for (int64_t r = 0; r < solver->rank; r++) {
+    const struct problem *problem = solver->problem;
+    const double *given = problem->options.initial->weights;
+    for (int64_t r = 0; r < problem->rank; r++) {
         if (given && !isfinite(given[r]))
             return polyad_fail(POLYAD_ERROR_INPUT, "weight %" PRId64 " of the start is not finite", r + 1);
-        weights[r] = (long double)(given ? given[r] : 1) * solver->census.reading.scale;
+        weights[r] = (long double)(given ? given[r] : 1) * problem->census.reading.scale;
     }
-    for (int mode = 0; mode < solver->order; mode++) {
+    for (int mode = 0; mode < problem->order; mode++) {
         POLYAD_TRY(measure_columns(solver, mode, scales, weights));
         POLYAD_TRY(fill(&(struct filling){solver, mode, 1, scales}, fill_given));
     }
-    for (int64_t r = 0; r < solver->rank; r++)
+    for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = (double)fabsl(weights[r]);
     return POLYAD_OK;
 }
 
+/* Gives random factors the data's mean magnitude. Far from it, the first column that HALS updates would take all. */
+static double matching_weight(const struct problem *problem)
+{
+    const double mean_over_root_mean_square = 0.866;
+    bool observed = problem->census.tensor.storage == POLYAD_OBSERVED;
+    double weight =
+        problem->census.magnitude / (double)(problem->rank * (observed ? problem->census.summary.entries : 1));
+    for (int mode = 0; mode < problem->order; mode++)
+        weight *= pow((double)used_rows(problem, mode), observed ? 0.5 : -0.5) / mean_over_root_mean_square;
+    return weight;
+}
+
 polyad_status polyad_cp_load_start(struct solver *solver, int start)
 {
-    if (start == 1 && solver->options.initial) {
+    const struct problem *problem = solver->problem;
+    if (start == 1 && problem->options.initial) {
         double *scales = NULL;
         long double *weights = NULL;
-        polyad_status status = polyad_allocate(&scales, 2 * solver->rank, sizeof *scales, "a start");
+        polyad_status status = polyad_allocate(&scales, 2 * problem->rank, sizeof *scales, "a start");
         if (status == POLYAD_OK)
-            status = polyad_allocate(&weights, solver->rank, sizeof *weights, "a start");
+            status = polyad_allocate(&weights, problem->rank, sizeof *weights, "a start");
         if (status == POLYAD_OK)
             status = load_given(solver, scales, weights);
         polyad_free(scales);
         polyad_free(weights);
         return status;
     }
-    for (int mode = 0; mode < solver->order; mode++)
-        if (!is_held(solver, mode))
+    for (int mode = 0; mode < problem->order; mode++)
+        if (!is_held(problem, mode))
             POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
-    for (int64_t r = 0; r < solver->rank; r++)
-        solver->weights[r] = polyad_cp_chance_weight(solver);
+    for (int64_t r = 0; r < problem->rank; r++)
+        solver->weights[r] = matching_weight(problem);
     return POLYAD_OK;
 }

@@ -4,6 +4,18 @@
 
 #include <polyad/tensor.h>
 
+#include <float.h>
+
+static inline bool is_dense(const polyad_tensor *tensor)
+{
+    return tensor->storage == POLYAD_DENSE_C || tensor->storage == POLYAD_DENSE_FORTRAN;
+}
+
+static inline double epsilon_of(polyad_type type)
+{
+    return type == POLYAD_F32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
 /* Checks an order and a shape against the limits. */
 polyad_status polyad_check_shape(int order, const int64_t *shape);
 

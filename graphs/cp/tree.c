@@ -72,7 +72,9 @@ static polyad_status lay_out(const struct grower *grower, struct matrix_name nam
                                      .out = row_source(grower->tree, tuples, name),
                                      .factor_count = contraction->input_count,
                                      .row_bytes = wanted->row_bytes,
-                                     .row_cost = row_cost,
+                                     .result_row_bytes = wanted->result_row_bytes,
+                                     .row_cost =
+                                         row_cost * (double)wanted->result_row_bytes / (double)wanted->row_bytes,
                                      .style = wanted->style};
     for (int i = 0; i < contraction->input_count; i++)
         request.factors[i] = row_source(grower->tree, tuples, contraction->inputs[i]);

@@ -39,6 +39,7 @@ struct tree_request {
     const struct census *census;
     uint32_t wanted_modes; /* whose MTTKRP will be asked for */
     int64_t rank, row_bytes;
+    int64_t result_row_bytes;  /* of a mode's MTTKRP, or of its rows' systems */
     struct layout_style style; /* needed only for laying out */
 };
 

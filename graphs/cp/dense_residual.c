@@ -1,0 +1,106 @@
+/* The residual of a dense tensor near fit 1, where the cheap formula has cancelled: the squared errors themselves. */
+#include "graphs/cp/precise.h"
+
+#include <cblas.h>
+
+enum {
+    /* The model is formed in blocks of so many fibres, and so many values along them. */
+    BLOCK = 128
+};
+
+struct error_arguments {
+    const struct problem *problem;
+    struct range fibres; /* along the fastest mode */
+};
+
+static size_t workspace_bytes(const polyad_call *call)
+{
+    return (size_t)(2 * call->operands[WEIGHTS].columns + BLOCK) * BLOCK * sizeof(double);
+}
+
+/* For each fibre, the weights times its rows of the slower modes. */
+static void load_fibres(const polyad_call *call, const struct problem *problem, struct range fibres, double *rows)
+{
+    const double *weights = call->operands[WEIGHTS].address;
+    for (int64_t fibre = fibres.begin; fibre < fibres.end; fibre++, rows += problem->rank) {
+        memcpy(rows, weights, (size_t)problem->rank * sizeof *rows);
+        int64_t rest = fibre;
+        for (int place = problem->order - 2; place >= 0; place--) {
+            int mode = mode_at(&problem->census.tensor, place);
+            for (int64_t r = 0; r < problem->rank; r++)
+                rows[r] *= factor_element(call, mode, rest % problem->shape[mode], r);
+            rest /= problem->shape[mode];
+        }
+    }
+}
+
+static double block_error(const polyad_call *call, const struct problem *problem, struct range fibres,
+                          struct range along)
+{
+    const polyad_tensor *tensor = &problem->census.tensor;
+    int mode = mode_at(tensor, problem->order - 1);
+    int rank = (int)problem->rank;
+    double *slower = call->workspace;
+    double *fastest = slower + BLOCK * problem->rank;
+    double *model = fastest + BLOCK * problem->rank;
+    for (int64_t j = 0; j < range_length(along); j++)
+        for (int64_t r = 0; r < rank; r++)
+            fastest[j * rank + r] = factor_element(call, mode, along.begin + j, r);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)range_length(fibres), (int)range_length(along), rank, 1,
+                slower, rank, fastest, rank, 0, model, BLOCK);
+    double squares = 0;
+    for (int64_t i = 0; i < range_length(fibres); i++) {
+        for (int64_t j = 0; j < range_length(along); j++) {
+            double value = real_at(tensor->values, tensor->value_type,
+                                   (fibres.begin + i) * problem->shape[mode] + along.begin + j);
+            double error = value * problem->census.reading.scale - model[i * BLOCK + j];
+            squares += error * error;
+        }
+    }
+    return squares;
+}
+
+/* The tensor never changes, so it is read where it is. */
+static polyad_status squared_errors(const polyad_call *call)
+{
+    const struct error_arguments *arguments = call->arguments;
+    const struct problem *problem = arguments->problem;
+    int64_t length = problem->shape[mode_at(&problem->census.tensor, problem->order - 1)];
+    long double squares = 0;
+    for (int64_t first = arguments->fibres.begin; first < arguments->fibres.end; first += BLOCK) {
+        struct range fibres = {first, smaller(first + BLOCK, arguments->fibres.end)};
+        load_fibres(call, problem, fibres, call->workspace);
+        for (int64_t j = 0; j < length; j += BLOCK)
+            squares += block_error(call, problem, fibres, (struct range){j, smaller(j + BLOCK, length)});
+    }
+    return store_part(call, squares);
+}
+
+static polyad_cost cost(const polyad_call *call)
+{
+    const struct error_arguments *arguments = call->arguments;
+    const struct problem *problem = arguments->problem;
+    double cells = (double)(range_length(arguments->fibres) *
+                            problem->shape[mode_at(&problem->census.tensor, problem->order - 1)]);
+    return (polyad_cost){.flops = 2 * cells * (double)problem->rank, .bytes = 16 * cells};
+}
+
+static const polyad_codelet codelet = {.name = "squared errors",
+                                       .parameters = PART_PARAMETERS,
+                                       .variadic = true,
+                                       .argument_bytes = sizeof(struct error_arguments),
+                                       .cost = cost,
+                                       .cpu = {.run = squared_errors, .workspace = workspace_bytes}};
+
+void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual)
+{
+    const struct problem *problem = builder->problem;
+    const polyad_tensor *tensor = &problem->census.tensor;
+    struct parts parts = {.items = tensor->entries / problem->shape[mode_at(tensor, problem->order - 1)],
+                          .count = polyad_cp_precise_parts(problem)};
+    polyad_data *sums = polyad_cp_precise_sums(builder, parts.count);
+    for (int64_t part = 0; part < parts.count; part++)
+        polyad_cp_add_precise_part(builder, &codelet, &(struct error_arguments){problem, polyad_part(parts, part)},
+                                   polyad_rows(sums, part, 1));
+    polyad_cp_add_precise_total(builder, sums, 0, residual);
+}

@@ -1,0 +1,43 @@
+/* The residual as a sum of parts in long double, for when the cheap formula has cancelled. */
+#ifndef GRAPHS_CP_PRECISE_H
+#define GRAPHS_CP_PRECISE_H
+
+#include "graphs/cp/builder.h"
+
+/* The operands of a part: where it goes, the weights, and every factor. */
+enum {
+    PART,
+    WEIGHTS,
+    FACTORS
+};
+
+#define PART_PARAMETERS \
+    { \
+        {"part", POLYAD_WRITE}, {"weights", POLYAD_READ}, \
+        { \
+            "factor", POLYAD_READ \
+        } \
+    }
+
+static inline double factor_element(const polyad_call *call, int mode, int64_t row, int64_t column)
+{
+    const polyad_view *factor = &call->operands[FACTORS + mode];
+    return real_at(factor->address, factor->type, row * factor->stride + column);
+}
+
+static inline polyad_status store_part(const polyad_call *call, long double part)
+{
+    memcpy(call->operands[PART].address, &part, sizeof part);
+    return POLYAD_OK;
+}
+
+/* How many parts keep the workers busy. */
+int64_t polyad_cp_precise_parts(const struct problem *problem);
+
+polyad_data *polyad_cp_precise_sums(const struct builder *builder, int64_t parts);
+void polyad_cp_add_precise_part(const struct builder *builder, const polyad_codelet *codelet, const void *arguments,
+                                polyad_tile part);
+void polyad_cp_add_precise_total(const struct builder *builder, polyad_data *sums, long double constant,
+                                 polyad_data *residual);
+
+#endif

@@ -1,0 +1,194 @@
+/* The MTTKRP of a sparse tensor, or with missing values its rows' systems: the tree's contractions, tile by tile. */
+#include "graphs/cp/builder.h"
+
+#include "codelets/rows.h"
+#include "codelets/sums.h"
+
+/* A contraction whose nodes are being added. */
+struct sweep {
+    struct builder *builder;
+    struct matrix_name name;
+    const struct tiling *tiling;
+    struct update *update; /* if set, each block goes on through the products at once, while it is in cache */
+    int64_t buffer_row;    /* where this tile's blocks then go */
+};
+
+static const struct contraction *contraction_of(const struct problem *problem, struct matrix_name name)
+{
+    return &problem->tree.contractions[name.kind][name.index];
+}
+
+static struct contraction_data *data_of(struct builder *builder, struct matrix_name name)
+{
+    return &builder->contractions[name.kind][name.index];
+}
+
+static bool goes_by_blocks(const struct problem *problem)
+{
+    return problem->options.schedule == POLYAD_SCHEDULE_SPLIT || has_missing(problem);
+}
+
+static void add_contraction_data(struct builder *builder, struct matrix_name name)
+{
+    const struct problem *problem = builder->problem;
+    const struct layout *layout = &contraction_of(problem, name)->layout;
+    struct contraction_data *data = data_of(builder, name);
+    int64_t words = layout->entry_bytes / 4;
+    data->segments =
+        polyad_cp_wrap(builder, "segments", (polyad_view){layout->segments, POLYAD_I32, layout->segment_count, 2, 2});
+    data->entries = polyad_cp_wrap(builder, "entries",
+                                   (polyad_view){layout->entries, POLYAD_I32, layout->entry_count, words, words});
+    if (name.kind != MATRIX_FACTOR)
+        data->result = polyad_cp_scratch(builder, name.kind == MATRIX_TABLE ? "Khatri-Rao table" : "partial MTTKRP",
+                                         problem->type, polyad_tree_axis(&problem->tree, name)->rows);
+}
+
+static void add_data(struct builder *builder)
+{
+    for (enum matrix_kind kind = 0; kind < MATRIX_KINDS; kind++)
+        for (int index = 0; index < builder->problem->order; index++)
+            if (builder->problem->tree.contractions[kind][index].input_count)
+                add_contraction_data(builder, (struct matrix_name){kind, index});
+}
+
+static struct block_needs block_needs(const struct problem *problem, int mode)
+{
+    const struct tiling *tiling = &contraction_of(problem, (struct matrix_name){MATRIX_FACTOR, mode})->layout.tiling;
+    if (!goes_by_blocks(problem))
+        return (struct block_needs){0};
+    struct block_needs needs = {tiling->head_blocks > 0, tiling->head_rows};
+    for (int64_t i = tiling->head_blocks; i < tiling->block_count; i++) {
+        needs.parts += tiling->blocks[i].begins_tile;
+        needs.mttkrp_rows += tiling->blocks[i].begins_tile ? range_length(tiling->blocks[i].rows) : 0;
+    }
+    return needs;
+}
+
+static void add_block(const struct sweep *sweep, const struct block *block, polyad_tile out)
+{
+    struct builder *builder = sweep->builder;
+    const struct problem *problem = builder->problem;
+    const struct contraction *contraction = contraction_of(problem, sweep->name);
+    polyad_tile operands[MTTKRP_FACTORS + MTTKRP_MAX_FACTORS] = {
+        [MTTKRP_OUT] = out,
+        [MTTKRP_SEGMENTS] = rows_of(data_of(builder, sweep->name)->segments, block->segments),
+        [MTTKRP_ENTRIES] = rows_of(data_of(builder, sweep->name)->entries, block->entries)};
+    for (int i = 0; i < contraction->input_count; i++) {
+        struct matrix_name input = contraction->inputs[i];
+        polyad_data *data =
+            input.kind == MATRIX_FACTOR ? builder->factors[input.index] : data_of(builder, input)->result;
+        operands[MTTKRP_FACTORS + i] = polyad_rows(data, 0, polyad_tree_axis(&problem->tree, input)->rows);
+    }
+    int count = MTTKRP_FACTORS + contraction->input_count;
+    if (has_missing(problem))
+        polyad_graph_add(builder->graph, &polyad_codelet_row_systems, operands, count,
+                         &(struct row_systems_arguments){contraction->layout.format, problem->rank});
+    else
+        polyad_graph_add(builder->graph, &polyad_codelet_mttkrp, operands, count, &contraction->layout.format);
+}
+
+static polyad_tile destination(const struct sweep *sweep, struct range rows)
+{
+    polyad_data *data =
+        sweep->name.kind == MATRIX_FACTOR ? sweep->builder->mttkrp : data_of(sweep->builder, sweep->name)->result;
+    return polyad_rows(data, sweep->update ? sweep->buffer_row : rows.begin, range_length(rows));
+}
+
+static void begin_tile(const struct sweep *sweep)
+{
+    polyad_cp_begin_task(sweep->builder);
+    if (sweep->update)
+        polyad_cp_begin_part(sweep->update);
+}
+
+static void follow_block(const struct sweep *sweep, struct range rows)
+{
+    if (sweep->update)
+        polyad_cp_add_products(sweep->update, rows, sweep->buffer_row, sweep->buffer_row);
+}
+
+/* A tile's first block is its longest. */
+static void end_tile(struct sweep *sweep, const struct block *first)
+{
+    polyad_cp_end_task(sweep->builder);
+    sweep->buffer_row += range_length(first->rows);
+}
+
+static void add_head(struct sweep *sweep)
+{
+    const struct tiling *tiling = sweep->tiling;
+    struct range rows = {0, tiling->head_rows};
+    polyad_data *parts = polyad_cp_mttkrp_scratch(sweep->builder, "MTTKRP parts", tiling->head_blocks * rows.end);
+    for (int64_t block = 0; block < tiling->head_blocks; block++)
+        add_block(sweep, &tiling->blocks[block], polyad_rows(parts, block * rows.end, rows.end));
+    begin_tile(sweep);
+    POLYAD_GRAPH_ADD(sweep->builder->graph, &polyad_codelet_sum, NULL, destination(sweep, rows), polyad_whole(parts));
+    follow_block(sweep, rows);
+    end_tile(sweep, tiling->blocks);
+}
+
+/* Returns the first block after the tile. */
+static const struct block *add_tile(struct sweep *sweep, const struct block *first, const struct block *end)
+{
+    const struct block *block = first;
+    begin_tile(sweep);
+    do {
+        add_block(sweep, block, destination(sweep, block->rows));
+        follow_block(sweep, block->rows);
+    } while (++block < end && !block->begins_tile);
+    end_tile(sweep, first);
+    return block;
+}
+
+static void add_inputs(struct builder *builder, struct matrix_name name);
+
+static void add_contraction(struct builder *builder, struct matrix_name name, struct update *update)
+{
+    const struct tiling *tiling = &contraction_of(builder->problem, name)->layout.tiling;
+    struct sweep sweep = {builder, name, tiling, update, 0};
+    add_inputs(builder, name);
+    if (tiling->head_blocks)
+        add_head(&sweep);
+    const struct block *end = tiling->blocks + tiling->block_count;
+    for (const struct block *block = tiling->blocks + tiling->head_blocks; block < end;)
+        block = add_tile(&sweep, block, end);
+}
+
+/* Brings up to date whatever a contraction reads. */
+static void add_inputs(struct builder *builder, struct matrix_name name)
+{
+    const struct contraction *contraction = contraction_of(builder->problem, name);
+    for (int i = 0; i < contraction->input_count; i++) {
+        struct matrix_name input = contraction->inputs[i];
+        if (input.kind == MATRIX_FACTOR || data_of(builder, input)->current)
+            continue;
+        add_contraction(builder, input, NULL);
+        polyad_cp_end_step(builder);
+        data_of(builder, input)->current = true;
+    }
+}
+
+static void add_lead_in(struct builder *builder)
+{
+    const struct problem *problem = builder->problem;
+    bool shares_pass = problem->tree.group_of[problem->first_mode] == problem->tree.group_of[problem->last_mode];
+    struct matrix_name last = {MATRIX_FACTOR, problem->last_mode};
+    add_inputs(builder, shares_pass ? last : polyad_tree_pass(&problem->tree, problem->last_mode));
+}
+
+static void add_mttkrp(struct update *update)
+{
+    add_contraction(update->builder, (struct matrix_name){MATRIX_FACTOR, update->mode},
+                    goes_by_blocks(update->builder->problem) ? update : NULL);
+}
+
+/* A new factor outdates its own group's table and every other group's partial result. */
+static void note_change(struct builder *builder, int mode)
+{
+    const struct tree *tree = &builder->problem->tree;
+    for (int group = 0; group < tree->grouping.count; group++)
+        builder->contractions[group == tree->group_of[mode] ? MATRIX_TABLE : MATRIX_PARTIAL][group].current = false;
+}
+
+const struct source polyad_cp_sparse_source = {add_data,   add_lead_in, block_needs,
+                                               add_mttkrp, note_change, polyad_cp_add_sparse_residual};
