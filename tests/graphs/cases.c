@@ -25,6 +25,61 @@ polyad_tensor random_tensor(int order, const int64_t *shape, int64_t entries, bo
     return tensor;
 }
 
+polyad_tensor all_cells(const polyad_tensor *like, int64_t rank, double scale, double noise)
+{
+    int64_t cells = 1;
+    for (int mode = 0; mode < like->order; mode++)
+        cells *= like->shape[mode];
+    polyad_tensor tensor = random_tensor(like->order, like->shape, cells, true);
+    for (int64_t entry = 0; entry < cells; entry++)
+        for (int64_t mode = 0, rest = entry; mode < like->order; rest /= like->shape[mode++])
+            ((int64_t *)tensor.indices[mode])[entry] = rest % like->shape[mode];
+    polyad_cp_model planted = random_model(&tensor, rank);
+    double *values = (double *)tensor.values;
+    assert_ok(polyad_cp_predict(test_context(1), &planted, &tensor, values));
+    for (int64_t entry = 0; entry < cells; entry++)
+        values[entry] *= scale * (1 + noise * (random_real() - 0.5));
+    polyad_cp_model_free(&planted);
+    return tensor;
+}
+
+double direct_fit(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_model *model)
+{
+    double *predicted = NULL;
+    assert_ok(polyad_allocate(&predicted, tensor->entries, sizeof *predicted, "predictions"));
+    assert_ok(polyad_cp_predict(context, model, tensor, predicted));
+    double residual = 0;
+    double norm = 0;
+    for (int64_t entry = 0; entry < tensor->entries; entry++) {
+        double value = ((const double *)tensor->values)[entry];
+        residual = isnan(value) ? residual : hypot(residual, value - predicted[entry]);
+        norm = isnan(value) ? norm : hypot(norm, value);
+    }
+    polyad_free(predicted);
+    return 1 - residual / norm;
+}
+
+polyad_tensor dense_copy(const polyad_tensor *listed, polyad_storage storage, polyad_type type)
+{
+    polyad_tensor dense = {.order = listed->order, .value_type = type, .storage = storage};
+    void *values = NULL;
+    assert_ok(polyad_allocate(&values, listed->entries, polyad_type_size(type), "values"));
+    for (int64_t entry = 0; entry < listed->entries; entry++) {
+        int64_t cell = 0;
+        for (int place = 0; place < listed->order; place++) {
+            int mode = storage == POLYAD_DENSE_C ? place : listed->order - 1 - place;
+            dense.shape[mode] = listed->shape[mode];
+            cell = cell * listed->shape[mode] + index_at(listed, mode, entry);
+        }
+        if (type == POLYAD_F32)
+            ((float *)values)[cell] = (float)((const double *)listed->values)[entry];
+        else
+            ((double *)values)[cell] = ((const double *)listed->values)[entry];
+    }
+    dense.values = values;
+    return dense;
+}
+
 void free_tensor(polyad_tensor *tensor)
 {
     for (int mode = 0; mode < tensor->order; mode++)
@@ -63,6 +118,8 @@ polyad_cp_options exact_options(const polyad_cp_model *start, int64_t iterations
 
 void add_cases(Suite *suite)
 {
+    add_constraint_tests(suite);
+    add_dense_tests(suite);
     add_edge_tests(suite);
     add_iterate_tests(suite);
     add_layout_tests(suite);

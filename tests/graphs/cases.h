@@ -4,6 +4,8 @@
 
 #include "tests/support.h"
 
+void add_constraint_tests(Suite *suite);
+void add_dense_tests(Suite *suite);
 void add_edge_tests(Suite *suite);
 void add_iterate_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
@@ -12,6 +14,14 @@ void add_summary_tests(Suite *suite);
 
 /* Skewed, unsorted and with duplicates, in i64 and f64. With `counts` the values are small whole numbers. */
 polyad_tensor random_tensor(int order, const int64_t *shape, int64_t entries, bool counts);
+
+/* Lists every cell of a random model, times `scale`, with noise of this relative size. */
+polyad_tensor all_cells(const polyad_tensor *like, int64_t rank, double scale, double noise);
+polyad_tensor dense_copy(const polyad_tensor *listed, polyad_storage storage, polyad_type type);
+
+/* Over the entries of such a list that are not NaN. Nothing cancels in it. */
+double direct_fit(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_model *model);
+
 void free_tensor(polyad_tensor *tensor);
 
 polyad_cp_model new_model(const polyad_tensor *tensor, int64_t rank, polyad_type type);

@@ -4,41 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Every cell of a model, times `scale`, with noise of this relative size. */
-static polyad_tensor all_cells(const polyad_tensor *like, int64_t rank, double scale, double noise)
-{
-    int64_t cells = 1;
-    for (int mode = 0; mode < like->order; mode++)
-        cells *= like->shape[mode];
-    polyad_tensor tensor = random_tensor(like->order, like->shape, cells, true);
-    for (int64_t entry = 0; entry < cells; entry++)
-        for (int64_t mode = 0, rest = entry; mode < like->order; rest /= like->shape[mode++])
-            ((int64_t *)tensor.indices[mode])[entry] = rest % like->shape[mode];
-    polyad_cp_model planted = random_model(&tensor, rank);
-    double *values = (double *)tensor.values;
-    assert_ok(polyad_cp_predict(test_context(1), &planted, &tensor, values));
-    for (int64_t entry = 0; entry < cells; entry++)
-        values[entry] *= scale * (1 + noise * (random_real() - 0.5));
-    polyad_cp_model_free(&planted);
-    return tensor;
-}
-
-/* For a tensor that lists every cell, nothing cancels. */
-static double direct_fit(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_model *model)
-{
-    double *predicted = NULL;
-    assert_ok(polyad_allocate(&predicted, tensor->entries, sizeof *predicted, "predictions"));
-    assert_ok(polyad_cp_predict(context, model, tensor, predicted));
-    double residual = 0;
-    double norm = 0;
-    for (int64_t entry = 0; entry < tensor->entries; entry++) {
-        residual = hypot(residual, ((const double *)tensor->values)[entry] - predicted[entry]);
-        norm = hypot(norm, ((const double *)tensor->values)[entry]);
-    }
-    polyad_free(predicted);
-    return 1 - residual / norm;
-}
-
 static const struct {
     polyad_tensor like;
     int64_t planted_rank, rank;
@@ -163,7 +128,7 @@ START_TEST(callbacks_may_free_the_tensor_and_end_the_run)
     options.progress = watch;
     options.user = &watcher;
     polyad_cp_report report;
-    assert_ok(polyad_cp(test_context(2), &tensor, &options, &model, &report));
+    assert_ok(polyad_cp(test_context(1), &tensor, &options, &model, &report));
     ck_assert(report.interrupted && !report.converged && report.starts == 3);
     ck_assert(watcher.last.start == 3 && watcher.last.iteration == 2 && fits[2] == watcher.last.fit && fits[3] == 0);
     ck_assert(report.fit == fmax(fits[0], fmax(fits[1], fits[2])) && report.fit == fits[report.best_start - 1]);

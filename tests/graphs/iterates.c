@@ -89,8 +89,10 @@ START_TEST(the_expected_tree_is_chosen)
     struct census census = {0};
     static struct tree tree;
     assert_ok(polyad_census_take(context, &tensor, POLYAD_F64, &census));
-    struct tree_request request = {
-        &tensor, &census, 0, problems[_i].rank, 8 * polyad_padded_columns(problems[_i].rank, POLYAD_F64), {0}};
+    struct tree_request request = {.tensor = &tensor,
+                                   .census = &census,
+                                   .rank = problems[_i].rank,
+                                   .row_bytes = 8 * polyad_padded_columns(problems[_i].rank, POLYAD_F64)};
     assert_ok(polyad_tree_choose(context, &request, &tree));
     char groups[POLYAD_MAX_ORDER + 1] = "";
     for (int mode = 0; mode < tensor.order; mode++)

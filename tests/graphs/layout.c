@@ -49,8 +49,9 @@ START_TEST(holds_every_entry_once)
         .factors = {{.rows = shape[1], .list = rows[1]}, {.rows = shape[2], .list = rows[2]}},
         .factor_count = 2,
         .row_bytes = 256,
+        .result_row_bytes = 256,
         .row_cost = 100,
-        .style = {1 + _i % 5, _i % 7 < 3, 1 + _i % 2 * 7, _i < 12 ? 1 << 23 : 2 + random_below(3000)}};
+        .style = {1 + _i % 5, _i % 7 < 3, 1 + _i % 2 * 7, _i < 12 ? 1 << 23 : 2 + random_below(3000), 1 << 20}};
     struct layout layout = {0};
     assert_ok(polyad_layout_make(test_context(1 + _i % 5), &request, &layout));
 
