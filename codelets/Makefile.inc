@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	codelets/check.c codelets/check.h codelets/check_cases.c \
 	codelets/cp.c codelets/cp.h \
+	codelets/dense.c codelets/dense.h \
 	codelets/mttkrp.c codelets/mttkrp.h \
 	codelets/padded.c codelets/padded.h \
 	codelets/small.c codelets/small.h \

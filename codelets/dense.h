@@ -13,6 +13,18 @@ struct contraction_shape {
     double scale; /* of the tensor's values: a power of two that brings them into range */
 };
 
+/* The item (a, 0, b) of a row of `out`. */
+static inline int64_t first_item(const struct contraction_shape *shape, int64_t row)
+{
+    return row / shape->width * shape->outer_stride + row % shape->width;
+}
+
+/* The unscaled values are so far within range that a kernel may scale their sums instead. */
+static inline bool has_mild_scale(const struct contraction_shape *shape)
+{
+    return shape->scale >= 0x1p-40 && shape->scale <= 0x1p40;
+}
+
 /*
  * (out, tensor, factor): each row of `out` is the sum over k of a value of the tensor times row k of `factor`. The
  * tensor is one column of values, in f32 or f64 whatever the type of the others, and is the caller's memory.

@@ -3,6 +3,8 @@
 #include "backends/cpu/vector/gemm.h"
 #include "backends/cpu/vector/gram.h"
 #include "backends/cpu/vector/mttkrp.h"
+#include "backends/cpu/vector/partial_mttkrp.h"
+#include "backends/cpu/vector/row_products.h"
 #include "backends/cpu/vector/sums.h"
 #include "codelets/sums.h"
 #include "codelets/tall.h"
@@ -11,6 +13,9 @@
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
 const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
+    {&polyad_codelet_partial_mttkrp, {.run = partial_mttkrp, .workspace = partial_mttkrp_workspace}},
+    {&polyad_codelet_multi_ttv, {.run = multi_ttv, .workspace = multi_ttv_workspace}},
+    {&polyad_codelet_khatri_rao, {.run = khatri_rao}},
     {&polyad_codelet_mttkrp, {.run = mttkrp}}, {&polyad_codelet_gemm, {.run = gemm}},
     {&polyad_codelet_gram, {.run = gram}},     {&polyad_codelet_column_dots, {.run = column_dots}},
     {&polyad_codelet_sum, {.run = sum}},       {0}};

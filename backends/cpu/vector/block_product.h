@@ -1,0 +1,104 @@
+/* The innermost product of a dense contraction: a block of sums in registers, while later input is being fetched. */
+#ifndef BACKENDS_CPU_VECTOR_BLOCK_PRODUCT_H
+#define BACKENDS_CPU_VECTOR_BLOCK_PRODUCT_H
+
+#include "backends/cpu/vector/vector.h"
+
+enum {
+    PRODUCT_ROWS = REGISTERS == 32 ? 8 : 4,
+    PRODUCT_VECTORS = 3,
+    /* Terms of a sum between two bursts of prefetches. */
+    PRODUCT_BURST = 8
+};
+
+INLINE int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+INLINE int64_t pieces_of(int64_t count, int64_t size)
+{
+    return (count + size - 1) / size;
+}
+
+/* Evenly spaced runs of memory that are needed next. Fetching them a little at a time hides that behind arithmetic. */
+struct lookahead {
+    uintptr_t run;
+    int64_t offset, run_bytes, stride;
+    int64_t lines_left, lines_per_burst;
+};
+
+INLINE struct lookahead look_ahead(uintptr_t first, int64_t runs, int64_t run_bytes, int64_t stride, int64_t bursts)
+{
+    if (run_bytes == stride) {
+        run_bytes *= runs;
+        runs = 1;
+    }
+    /* A run may begin within a line. */
+    int64_t run_lines = pieces_of(run_bytes, CACHE_LINE) + 1;
+    return (struct lookahead){
+        first, 0, run_lines * CACHE_LINE, stride, runs * run_lines, pieces_of(runs * run_lines, bursts)};
+}
+
+INLINE void fetch_burst(struct lookahead *ahead)
+{
+    int64_t lines = lesser(ahead->lines_per_burst, ahead->lines_left);
+    uintptr_t run = ahead->run;
+    int64_t offset = ahead->offset;
+    ahead->lines_left -= lines;
+    for (; lines > 0; lines--) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the operand, where no pointer may. */
+        __builtin_prefetch((const void *)(run + (uintptr_t)offset), 0, 2);
+        offset += CACHE_LINE;
+        if (offset == ahead->run_bytes) {
+            offset = 0;
+            run += (uintptr_t)ahead->stride;
+        }
+    }
+    ahead->run = run;
+    ahead->offset = offset;
+}
+
+/* Row i of `out` gets `scale` times the sum over k of left(i, k) times row k of `right`. Strides count scalars. */
+struct block_product {
+    scalar *out;
+    const scalar *left, *right;
+    int64_t out_stride, left_row_stride, left_term_stride, right_stride, terms;
+    scalar scale;
+    bool adds; /* to what is in `out` */
+    struct lookahead ahead;
+};
+
+INLINE void multiply_fixed_block(struct block_product *product, int rows, int vectors)
+{
+    const scalar *left = product->left;
+    const scalar *right = product->right;
+    vector sums[PRODUCT_ROWS][PRODUCT_VECTORS];
+    UNROLLED (int i = 0; i < rows; i++)
+        UNROLLED (int v = 0; v < vectors; v++)
+            sums[i][v] = (vector){0};
+    for (int64_t first = 0; first < product->terms; first += PRODUCT_BURST) {
+        fetch_burst(&product->ahead);
+        for (int64_t k = first; k < lesser(first + PRODUCT_BURST, product->terms); k++)
+            UNROLLED (int i = 0; i < rows; i++)
+                UNROLLED (int v = 0; v < vectors; v++)
+                    sums[i][v] += left[i * product->left_row_stride + k * product->left_term_stride] *
+                                  ((const vector *)(right + k * product->right_stride))[v];
+    }
+    const struct block_product ending = *product;
+    UNROLLED (int i = 0; i < rows; i++) {
+        vector *out = (vector *)(ending.out + i * ending.out_stride);
+        UNROLLED (int v = 0; v < vectors; v++)
+            out[v] = sums[i][v] * ending.scale + (ending.adds ? out[v] : (vector){0});
+    }
+}
+
+static __attribute__((noinline)) void multiply_block(struct block_product *product, int rows, int vectors)
+{
+    UNROLLED (int fixed_rows = PRODUCT_ROWS; fixed_rows > 0; fixed_rows--)
+        UNROLLED (int fixed_vectors = PRODUCT_VECTORS; fixed_vectors > 0; fixed_vectors--)
+            if (rows == fixed_rows && vectors == fixed_vectors)
+                multiply_fixed_block(product, fixed_rows, fixed_vectors);
+}
+
+#endif
