@@ -29,6 +29,8 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+kernel_sources += backends/kernels/dense.cl
+libcore_la_SOURCES += backends/kernels/dense.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \
@@ -48,6 +50,7 @@ endif
 if HAVE_CUDA
 libcore_la_SOURCES += backends/cuda/backend.c backends/cuda/backend.h backends/cuda/capture.c \
 	backends/cuda/libraries.c backends/cuda/loader.c backends/cuda/loader.h
+libcore_la_SOURCES += backends/cuda/dense.c backends/cuda/libraries.h
 libcore_la_LIBADD += backends/cuda/kernels.lo
 CLEANFILES += backends/cuda/kernels.lo
 

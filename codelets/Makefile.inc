@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	codelets/check.c codelets/check.h codelets/check_cases.c \
+	codelets/check_cases.h codelets/check_dense.c \
 	codelets/cp.c codelets/cp.h \
 	codelets/dense.c codelets/dense.h \
 	codelets/mttkrp.c codelets/mttkrp.h \

@@ -5,8 +5,8 @@
 #include <polyad/plan.h>
 
 enum {
-    MOST_CHECK_MATRICES = 128,
-    MOST_CHECK_NODES = 32
+    MOST_CHECK_MATRICES = 160,
+    MOST_CHECK_NODES = 40
 };
 
 /* An operand. A codelet's output is compared with `expected`, which starts as a copy of its first values. */

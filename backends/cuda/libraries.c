@@ -1,6 +1,7 @@
 /* The calls that go to cuBLAS and cuSOLVER. They store by columns, so they see each of our matrices transposed. */
-#include "backends/cuda/backend.h"
-#include "backends/cuda/loader.h"
+#include "backends/cuda/libraries.h"
+
+#include "codelets/dense.h"
 #include "codelets/small.h"
 #include "codelets/tall.h"
 
@@ -20,6 +21,11 @@ static polyad_status check(int status, const char *library)
     return status ? polyad_fail(POLYAD_ERROR_DEVICE, "%s failed with status %d", library, status) : POLYAD_OK;
 }
 
+polyad_status polyad_cuda_check_blas(cublasStatus_t status)
+{
+    return check((int)status, "cuBLAS");
+}
+
 static polyad_status find_libraries(const polyad_call *call, struct lane **lane, struct libraries **libraries)
 {
     *lane = call->backend;
@@ -30,7 +36,7 @@ static polyad_status find_libraries(const polyad_call *call, struct lane **lane,
     return POLYAD_OK;
 }
 
-static polyad_status open_blas(const polyad_call *call, struct libraries **libraries, cublasHandle_t *handle)
+polyad_status polyad_cuda_open_blas(const polyad_call *call, struct libraries **libraries, cublasHandle_t *handle)
 {
     struct lane *lane = NULL;
     POLYAD_TRY(find_libraries(call, &lane, libraries));
@@ -69,7 +75,7 @@ void polyad_cuda_close_libraries(struct gpu *gpu)
     polyad_free(gpu->libraries);
 }
 
-static size_t blas_workspace(const polyad_call *call)
+size_t polyad_cuda_blas_workspace(const polyad_call *call)
 {
     (void)call;
     return BLAS_WORKSPACE;
@@ -82,7 +88,7 @@ static polyad_status gemm(const polyad_call *call)
     const polyad_view *b = &call->operands[2];
     struct libraries *libraries = NULL;
     cublasHandle_t handle = NULL;
-    POLYAD_TRY(open_blas(call, &libraries, &handle));
+    POLYAD_TRY(polyad_cuda_open_blas(call, &libraries, &handle));
 #define GEMM(function, type) \
     libraries->function(handle, CUBLAS_OP_N, CUBLAS_OP_N, (int)out->columns, (int)out->rows, (int)b->rows, &(type){1}, \
                         b->address, (int)b->stride, a->address, (int)a->stride, &(type){0}, out->address, \
@@ -97,7 +103,7 @@ static polyad_status gram(const polyad_call *call)
     const polyad_view *a = &call->operands[1];
     struct libraries *libraries = NULL;
     cublasHandle_t handle = NULL;
-    POLYAD_TRY(open_blas(call, &libraries, &handle));
+    POLYAD_TRY(polyad_cuda_open_blas(call, &libraries, &handle));
     return check(libraries->cublasDgemm_v2(handle, CUBLAS_OP_N, CUBLAS_OP_T, (int)sum->columns, (int)sum->rows,
                                            (int)a->rows, &(double){1}, a->address, (int)a->stride, a->address,
                                            (int)a->stride, &(double){1}, sum->address, (int)sum->stride),
@@ -173,11 +179,13 @@ static bool is_large(const polyad_codelet *codelet, const polyad_call *call)
 const polyad_implementation *polyad_cuda_find_in_libraries(const polyad_codelet *codelet, const polyad_call *call)
 {
     static const struct backend_entry table[] = {
-        {&polyad_codelet_gemm, {gemm, blas_workspace, true}},
-        {&polyad_codelet_gram, {gram, blas_workspace, true}},
+        {&polyad_codelet_gemm, {gemm, polyad_cuda_blas_workspace, true}},
+        {&polyad_codelet_gram, {gram, polyad_cuda_blas_workspace, true}},
         {&polyad_codelet_cholesky_inverse, {cholesky_inverse, inverse_workspace, true}},
         {&polyad_codelet_lu_inverse, {lu_inverse, inverse_workspace, true}},
         {0}};
+    if (codelet == &polyad_codelet_partial_mttkrp)
+        return polyad_cuda_find_dense(call);
     const polyad_implementation *found = look_up(table, codelet);
     return found && is_large(codelet, call) ? found : NULL;
 }

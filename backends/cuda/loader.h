@@ -12,6 +12,8 @@
     X(cublasDestroy_v2) \
     X(cublasSetStream_v2) \
     X(cublasSetWorkspace_v2) \
+    X(cublasDgemmStridedBatched) \
+    X(cublasSgemmStridedBatched) \
     X(cublasDgemm_v2) \
     X(cublasSgemm_v2)
 

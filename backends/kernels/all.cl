@@ -1,5 +1,6 @@
 #include "backends/kernels/dialect.h"
 
+#include "backends/kernels/dense.cl"
 #include "backends/kernels/inverse.cl"
 #include "backends/kernels/mttkrp.cl"
 #include "backends/kernels/small.cl"

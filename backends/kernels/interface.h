@@ -7,6 +7,9 @@
     X(sum) \
     X(mttkrp) \
     X(mttkrp_carries) \
+    X(partial_mttkrp) \
+    X(multi_ttv) \
+    X(khatri_rao) \
     X(gemm) \
     X(gram) \
     X(column_dots) \
@@ -48,6 +51,17 @@ enum {
     INVERSE_OPERANDS
 };
 
+/* A group's tile of a partial MTTKRP, and how many terms it takes at a time. */
+enum {
+    DENSE_THREAD_SIDE = 4,
+    DENSE_THREADS_ACROSS = 8,
+    DENSE_THREADS_DOWN = GROUP_SIZE / DENSE_THREADS_ACROSS,
+    DENSE_TILE_ROWS = DENSE_THREADS_DOWN * DENSE_THREAD_SIDE,
+    DENSE_TILE_COLUMNS = DENSE_THREADS_ACROSS * DENSE_THREAD_SIDE,
+    DENSE_TERMS = GROUP_SIZE / DENSE_TILE_COLUMNS, /* so each thread loads one element of the factor */
+    DENSE_LOADS = DENSE_TILE_ROWS * DENSE_TERMS / GROUP_SIZE
+};
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;
@@ -57,6 +71,7 @@ struct kernel_operand {
 /* Every kernel takes just this. */
 struct kernel_arguments {
     struct kernel_operand operands[KERNEL_OPERANDS];
+    long steps[4];
     double reals[2];
     int integers[3];
     int operand_count;

@@ -16,6 +16,9 @@ const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_partial_mttkrp, {.run = partial_mttkrp, .workspace = partial_mttkrp_workspace}},
     {&polyad_codelet_multi_ttv, {.run = multi_ttv, .workspace = multi_ttv_workspace}},
     {&polyad_codelet_khatri_rao, {.run = khatri_rao}},
-    {&polyad_codelet_mttkrp, {.run = mttkrp}}, {&polyad_codelet_gemm, {.run = gemm}},
-    {&polyad_codelet_gram, {.run = gram}},     {&polyad_codelet_column_dots, {.run = column_dots}},
-    {&polyad_codelet_sum, {.run = sum}},       {0}};
+    {&polyad_codelet_mttkrp, {.run = mttkrp}},
+    {&polyad_codelet_gemm, {.run = gemm}},
+    {&polyad_codelet_gram, {.run = gram}},
+    {&polyad_codelet_column_dots, {.run = column_dots}},
+    {&polyad_codelet_sum, {.run = sum}},
+    {0}};
