@@ -9,7 +9,7 @@ vector_sources = \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
 vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
-	backends/cpu/vector/row_products.h
+	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la

@@ -68,7 +68,7 @@ void polyad_check_add_dense(struct examination *examination)
     add_partial_mttkrp(examination, other, 19, 301, (struct contraction_shape){1, 301, 1, scale});
     add_partial_mttkrp(examination, other, 50, 150, (struct contraction_shape){rows % 30 + 2, 150 * 31, 31, scale});
 
-    add_multi_ttv(examination, 5, 301, (struct contraction_shape){1, 301, 1, 1});
+    add_multi_ttv(examination, 2, 2101, (struct contraction_shape){1, 2101, 1, 1});
     add_multi_ttv(examination, 21, 11, (struct contraction_shape){7, 11 * 9, 9, 1});
     add_khatri_rao(examination);
 }

@@ -49,6 +49,8 @@ static polyad_status contract(const polyad_call *call, struct contraction plan, 
     struct launch sum = {.type = out->type};
     polyad_launch_add_operands(&sum, call, 0, 1);
     polyad_launch_add_temporary(&sum, call, out->type, plan.parts * out->rows, out->columns, &(size_t){0});
+    if (plan.parts < GROUP_SIZE / SUM_GROUP_ELEMENTS)
+        return polyad_launch_run(call, &sum, KERNEL_sum_few, out->rows * out->columns);
     return polyad_launch_sum(call, &sum);
 }
 

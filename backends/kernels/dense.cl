@@ -106,6 +106,20 @@ KERNEL(multi_ttv)
     AT(scalar, 0, row, column) = sum;
 }
 
+/* (total, parts): a thread for an element, where the parts are too few for the kernel `sum` to share them out. */
+KERNEL(sum_few)
+{
+    long row = THREAD / COLUMNS(0);
+    int column = (int)(THREAD % COLUMNS(0));
+    if (row >= ROWS(0))
+        return;
+    scalar total = 0;
+    UNROLL_FOUR
+    for (long i = row; i < ROWS(1); i += ROWS(0))
+        total += AT(const scalar, 1, i, column);
+    AT(scalar, 0, row, column) = total;
+}
+
 /* (out, a, b): a thread for an element. */
 KERNEL(khatri_rao)
 {

@@ -9,6 +9,7 @@
     X(mttkrp_carries) \
     X(partial_mttkrp) \
     X(multi_ttv) \
+    X(sum_few) \
     X(khatri_rao) \
     X(gemm) \
     X(gram) \

@@ -71,19 +71,28 @@ struct block_product {
 
 INLINE void multiply_fixed_block(struct block_product *product, int rows, int vectors)
 {
-    const scalar *left = product->left;
+    /* Two bases share their offsets, or the addresses of eight rows would not fit in the registers. */
+    const int half = PRODUCT_ROWS / 2;
+    const int64_t row_stride = product->left_row_stride;
+    const int64_t term_stride = product->left_term_stride;
+    const int64_t right_stride = product->right_stride;
+    const scalar *left[] = {product->left, product->left + (rows > half ? half * row_stride : 0)};
     const scalar *right = product->right;
     vector sums[PRODUCT_ROWS][PRODUCT_VECTORS];
     UNROLLED (int i = 0; i < rows; i++)
         UNROLLED (int v = 0; v < vectors; v++)
             sums[i][v] = (vector){0};
-    for (int64_t first = 0; first < product->terms; first += PRODUCT_BURST) {
-        fetch_burst(&product->ahead);
-        for (int64_t k = first; k < lesser(first + PRODUCT_BURST, product->terms); k++)
-            UNROLLED (int i = 0; i < rows; i++)
-                UNROLLED (int v = 0; v < vectors; v++)
-                    sums[i][v] += left[i * product->left_row_stride + k * product->left_term_stride] *
-                                  ((const vector *)(right + k * product->right_stride))[v];
+    for (int64_t remaining = product->terms; remaining > 0; remaining--) {
+        if (__builtin_expect(remaining % PRODUCT_BURST == 1, 0))
+            fetch_burst(&product->ahead);
+        /* Hides how the bases are related. */
+        __asm__("" : "+r"(left[0]), "+r"(left[1]));
+        UNROLLED (int i = 0; i < rows; i++)
+            UNROLLED (int v = 0; v < vectors; v++)
+                sums[i][v] += left[i / half][i % half * row_stride] * ((const vector *)right)[v];
+        left[0] += term_stride;
+        left[1] += term_stride;
+        right += right_stride;
     }
     const struct block_product ending = *product;
     UNROLLED (int i = 0; i < rows; i++) {

@@ -4,6 +4,7 @@
  * sum is made of short sums, which keeps it accurate.
  */
 #include "backends/cpu/vector/block_product.h"
+#include "backends/cpu/vector/shuffles.h"
 #include "codelets/dense.h"
 
 #include <string.h>
@@ -28,7 +29,8 @@ struct contraction {
     int64_t value_bytes;
     int64_t rank;  /* the factor's columns before those that are all zero */
     bool is_plain; /* the values can be used as they are, and scaled in the working precision */
-    scalar *packed, *sums;
+    scalar *packed;
+    scalar *sums; /* of a slab along the tensor; along the factor, room for its stray columns */
 };
 
 /* Some rows of `out`, and some terms of their sums. */
@@ -92,17 +94,26 @@ static void pack_runs(const struct contraction *shared, scalar *to, int64_t to_s
     }
 }
 
-/* The rows of `out` are seldom in a cache before they are written. */
-INLINE void fetch_output(const polyad_view *out, int64_t row, int64_t end)
+/* Some rows of `out`, or of a long factor, which are seldom in a cache before their turn. */
+INLINE void fetch_rows(const polyad_view *matrix, int64_t row, int64_t count)
 {
-    for (; row < lesser(end, out->rows); row++)
-        for (int64_t column = 0; column < out->columns; column += CACHE_LINE / sizeof(scalar))
-            __builtin_prefetch(row_at(out, row) + column, 1);
+    for (int64_t end = lesser(row + count, matrix->rows); row < end; row++)
+        for (int64_t column = 0; column < matrix->columns; column += CACHE_LINE / sizeof(scalar))
+            __builtin_prefetch(row_at(matrix, row) + column, 0, 2);
 }
 
-INLINE void zero_unused_vectors(const struct contraction *job, int64_t row, int64_t rows)
+/* One of `shares` shares of the next slab's rows of the factor, if they may have left the cache. */
+INLINE void fetch_factor(const struct contraction *job, struct slab next, int64_t share, int64_t shares)
 {
-    for (int64_t v = pieces_of(job->rank, VECTOR_LANES); v < job->out.columns / VECTOR_LANES; v++)
+    if (job->factor.rows > 2 * FIBER_TERMS) {
+        int64_t rows = pieces_of(next.terms, shares);
+        fetch_rows(&job->factor, next.term + share * rows, rows);
+    }
+}
+
+INLINE void zero_vectors_from(const struct contraction *job, int64_t first_vector, int64_t row, int64_t rows)
+{
+    for (int64_t v = first_vector; v < job->out.columns / VECTOR_LANES; v++)
         for (int64_t i = row; i < row + rows; i++)
             vectors_at(&job->out, i)[v] = (vector){0};
 }
@@ -122,9 +133,51 @@ static struct lookahead look_along_fibers(const struct contraction *job, struct 
                       PRODUCT_ROWS, slab.terms * job->value_bytes, stride, bursts);
 }
 
+/* A few columns after the last whole vector are cheaper as dot products, if those are long. */
+static int64_t stray_columns(const struct contraction *job)
+{
+    int64_t strays = job->rank % VECTOR_LANES;
+    bool pays = job->rank > VECTOR_LANES && 2 * strays < VECTOR_LANES && job->factor.rows >= FIBER_TERMS;
+    return pays ? strays : 0;
+}
+
+/* Transposes the stray columns, in pairs. The last vector overlaps the one before, and is zero where it does. */
+static void pack_strays(const struct contraction *job, struct slab slab, int64_t strays)
+{
+    int64_t whole = slab.terms / VECTOR_LANES * VECTOR_LANES;
+    int64_t overlap = VECTOR_LANES - slab.terms % VECTOR_LANES;
+    memset(job->sums, 0, (size_t)pieces_of(strays, 2) * 2 * FIBER_TERMS * sizeof(scalar));
+    for (int64_t c = 0; c < strays; c++)
+        for (int64_t k = 0; k < slab.terms; k++)
+            job->sums[c * FIBER_TERMS + k + (k < whole ? 0 : overlap)] =
+                row_at(&job->factor, slab.term + k)[job->rank - strays + c];
+}
+
+/* Adds the dot products of the product's rows and two packed columns to `out`. */
+static void add_stray_pair(const struct block_product *product, int rows, const scalar *pair, scalar *out)
+{
+    vector sums[PRODUCT_ROWS][2] = {0};
+    for (int64_t k = 0; k < product->terms; k += VECTOR_LANES) {
+        const scalar *left = product->left + lesser(k, product->terms - VECTOR_LANES);
+        UNROLLED (int i = 0; i < PRODUCT_ROWS; i++)
+            UNROLLED (int c = 0; c < 2; c++)
+                sums[i][c] += *(const vector *)(left + lesser(i, rows - 1) * product->left_row_stride) *
+                              *(const vector *)(pair + c * FIBER_TERMS + k);
+    }
+    UNROLLED (int first = 0; first < PRODUCT_ROWS; first += VECTOR_LANES / 2) {
+        vector square[VECTOR_LANES];
+        UNROLLED (int i = 0; i < VECTOR_LANES; i++)
+            square[i] = sums[first + i / 2][i % 2];
+        vector totals = fold_square(square) * product->scale;
+        for (int i = 0; i < lesser(VECTOR_LANES, 2 * (rows - first)); i++)
+            out[(first + i / 2) * product->out_stride + i % 2] += totals[i];
+    }
+}
+
 static void contract_along_factor(const struct contraction *job, struct slab slab, struct slab next)
 {
-    int64_t vectors = pieces_of(job->rank, VECTOR_LANES);
+    int64_t strays = stray_columns(job);
+    int64_t vectors = pieces_of(job->rank - strays, VECTOR_LANES);
     int64_t bursts = pieces_of(vectors, PRODUCT_VECTORS) * pieces_of(slab.terms, PRODUCT_BURST);
     struct block_product product = {.left = job->packed,
                                     .out_stride = job->out.stride,
@@ -134,6 +187,7 @@ static void contract_along_factor(const struct contraction *job, struct slab sla
                                     .terms = slab.terms,
                                     .scale = job->is_plain ? (scalar)job->shape.scale : 1,
                                     .adds = slab.term > 0};
+    pack_strays(job, slab, strays);
     for (int64_t row = slab.row; row < slab.row + slab.rows; row += PRODUCT_ROWS) {
         int rows = (int)lesser(PRODUCT_ROWS, slab.row + slab.rows - row);
         int64_t item = row * job->shape.outer_stride + slab.term;
@@ -142,8 +196,8 @@ static void contract_along_factor(const struct contraction *job, struct slab sla
         else
             pack_runs(job, job->packed, FIBER_TERMS, item, job->shape.outer_stride, rows, slab.terms);
         if (!product.adds) {
-            fetch_output(&job->out, row + 2 * PRODUCT_ROWS, row + 3 * PRODUCT_ROWS);
-            zero_unused_vectors(job, row, rows);
+            fetch_rows(&job->out, row + 2 * PRODUCT_ROWS, PRODUCT_ROWS);
+            zero_vectors_from(job, vectors, row, rows);
         }
         product.ahead = look_along_fibers(job, slab, next, row, bursts);
         for (int64_t v = 0, width = 0; v < vectors; v += width) {
@@ -152,33 +206,10 @@ static void contract_along_factor(const struct contraction *job, struct slab sla
             product.right = row_at(&job->factor, slab.term) + v * VECTOR_LANES;
             multiply_block(&product, rows, (int)width);
         }
-    }
-}
-
-/* The lanes of a and b in turn, from lane `first` of each. */
-INLINE vector interleave(vector a, vector b, int first)
-{
-#ifdef __clang__
-    vector both = {0};
-    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
-        both[lane] = (lane % 2 ? b : a)[first + lane / 2];
-    return both;
-#else
-    __typeof__((a < b)[0]) __attribute__((vector_size(VECTOR_BYTES))) sources = {0};
-    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
-        sources[lane] = lane % 2 * VECTOR_LANES + first + lane / 2;
-    return __builtin_shuffle(a, b, sources);
-#endif
-}
-
-INLINE void transpose_square(vector square[VECTOR_LANES])
-{
-    UNROLLED (int round = 1; round < VECTOR_LANES; round *= 2) {
-        vector mixed[VECTOR_LANES];
-        UNROLLED (int i = 0; i < VECTOR_LANES; i++)
-            mixed[i] = interleave(square[i / 2], square[(i + VECTOR_LANES) / 2], i % 2 * VECTOR_LANES / 2);
-        UNROLLED (int i = 0; i < VECTOR_LANES; i++)
-            square[i] = mixed[i];
+        for (int64_t c = 0; c < strays; c += 2)
+            add_stray_pair(&product, rows, job->sums + c * FIBER_TERMS,
+                           row_at(&job->out, row) + job->rank - strays + c);
+        fetch_factor(job, next, (row - slab.row) / PRODUCT_ROWS, pieces_of(slab.rows, PRODUCT_ROWS));
     }
 }
 
@@ -198,7 +229,7 @@ static void write_panel(const struct contraction *job, const scalar *sums, int64
                     *(vector *)(row_at(&out, row + first + i) + column) = square[i];
         }
     }
-    zero_unused_vectors(job, row, rows);
+    zero_vectors_from(job, pieces_of(rank, VECTOR_LANES), row, rows);
 }
 
 static void pack_panel(const struct contraction *job, struct slab panel)
@@ -231,7 +262,8 @@ static void contract_along_tensor(const struct contraction *job, struct slab sla
 {
     bool is_last = slab.term + slab.terms == job->factor.rows;
     int64_t blocks = pieces_of(job->rank, PRODUCT_ROWS);
-    int64_t bursts = pieces_of(slab.rows, PANEL_ROWS) * blocks * pieces_of(slab.terms, PRODUCT_BURST);
+    int64_t products = pieces_of(slab.rows, PANEL_ROWS) * blocks;
+    int64_t bursts = products * pieces_of(slab.terms, PRODUCT_BURST);
     int64_t fetched_rows = is_last ? pieces_of(PANEL_ROWS, blocks) : 0;
     struct block_product product = {.right = job->packed,
                                     .out_stride = PANEL_ROWS,
@@ -248,7 +280,8 @@ static void contract_along_tensor(const struct contraction *job, struct slab sla
         pack_panel(job, panel);
         for (int64_t block = 0, column = 0; block < blocks; block++) {
             int columns = panel_width(job->rank - column, PRODUCT_ROWS);
-            fetch_output(&job->out, panel.row + block * fetched_rows, panel.row + (block + 1) * fetched_rows);
+            fetch_rows(&job->out, panel.row + block * fetched_rows, fetched_rows);
+            fetch_factor(job, next, done / PANEL_ROWS * blocks + block, products);
             product.out = sums + column * PANEL_ROWS;
             product.left = row_at(&job->factor, slab.term) + column;
             multiply_block(&product, columns, (int)pieces_of(panel.rows, VECTOR_LANES));
