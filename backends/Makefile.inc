@@ -2,10 +2,15 @@ libcore_la_SOURCES += \
 	backends/table.c backends/table.h \
 	backends/cpu/backend.c backends/cpu/backend.h \
 	backends/cpu/inverse.c \
+	backends/cpu/prepare.c \
 	backends/cpu/small.c
 
 # The vector kernels are one source, compiled for each instruction set.
 vector_sources = \
+	backends/cpu/vector/solvers/f32.c backends/cpu/vector/solvers/f64.c backends/cpu/vector/solvers/kernels.h \
+	backends/cpu/vector/solvers/strip.h backends/cpu/vector/solvers/scale.h backends/cpu/vector/solvers/commit.h \
+	backends/cpu/vector/solvers/mu.h backends/cpu/vector/solvers/hals.h backends/cpu/vector/solvers/bpp.h \
+	backends/cpu/vector/solvers/admm.h backends/cpu/vector/solvers/nesterov.h \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast

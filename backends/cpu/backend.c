@@ -29,18 +29,23 @@ static const struct instruction_set {
     bool (*is_present)(void);
     int64_t vector_bytes;
     const struct backend_entry *f64, *f32;
+    const struct backend_entry *f64_solvers, *f32_solvers;
 } instruction_sets[] = {
-    {"baseline", always, 16, polyad_cpu_f64_baseline, polyad_cpu_f32_baseline},
+    {"baseline", always, 16, polyad_cpu_f64_baseline, polyad_cpu_f32_baseline, polyad_cpu_solvers_f64_baseline,
+     polyad_cpu_solvers_f32_baseline},
 #ifdef __x86_64__
-    {"avx2", has_avx2, 32, polyad_cpu_f64_avx2, polyad_cpu_f32_avx2},
-    {"avx512", has_avx512, 64, polyad_cpu_f64_avx512, polyad_cpu_f32_avx512},
+    {"avx2", has_avx2, 32, polyad_cpu_f64_avx2, polyad_cpu_f32_avx2, polyad_cpu_solvers_f64_avx2,
+     polyad_cpu_solvers_f32_avx2},
+    {"avx512", has_avx512, 64, polyad_cpu_f64_avx512, polyad_cpu_f32_avx512, polyad_cpu_solvers_f64_avx512,
+     polyad_cpu_solvers_f32_avx512},
 #endif
 };
 
-static const struct backend_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses};
+static const struct backend_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses,
+                                                            polyad_cpu_preparations};
 
 /* The widest that the processor has and the rows fit, up to the one that POLYAD_ISA names. */
-static const struct backend_entry *vector_table(const polyad_view *rows)
+static const struct instruction_set *widest_set(const polyad_view *rows)
 {
     const char *limit = getenv("POLYAD_ISA");
     int64_t row_bytes = rows->columns * (int64_t)polyad_type_size(rows->type);
@@ -51,7 +56,17 @@ static const struct backend_entry *vector_table(const polyad_view *rows)
         if (limit && strcmp(limit, instruction_sets[i].name) == 0)
             break;
     }
-    return rows->type == POLYAD_F32 ? best->f32 : best->f64;
+    return best;
+}
+
+static const struct backend_entry *vector_table(const polyad_view *rows)
+{
+    return rows->type == POLYAD_F32 ? widest_set(rows)->f32 : widest_set(rows)->f64;
+}
+
+static const struct backend_entry *solver_table(const polyad_view *rows)
+{
+    return rows->type == POLYAD_F32 ? widest_set(rows)->f32_solvers : widest_set(rows)->f64_solvers;
 }
 
 static const polyad_implementation *find(const polyad_codelet *codelet, const polyad_call *call)
@@ -63,6 +78,9 @@ static const polyad_implementation *find(const polyad_codelet *codelet, const po
         if (found)
             return found;
     }
+    const polyad_implementation *solver = call->operand_count ? look_up(solver_table(call->operands), codelet) : NULL;
+    if (solver)
+        return solver;
     return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;
 }
 

@@ -1,0 +1,153 @@
+/* The steps on small matrices that come before the blocks of a factor are updated. */
+#include "backends/cpu/backend.h"
+#include "codelets/solvers/solver.h"
+
+#include <cblas.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static double *row_of(const polyad_view *matrix, int64_t row)
+{
+    return (double *)matrix->address + row * matrix->stride;
+}
+
+static polyad_status cp_equilibrate(const polyad_call *call)
+{
+    const struct equilibrate_arguments *given = call->arguments;
+    const polyad_view *system = &call->operands[0];
+    const polyad_view *scales = &call->operands[1];
+    const polyad_view *product = &call->operands[3];
+    double *weights = call->operands[2].address;
+    double *inverse_roots = row_of(scales, SCALE_OF_MTTKRP);
+    for (int scale = 0; scale < SCALE_ROWS; scale++)
+        memset(row_of(scales, scale), 0, (size_t)scales->columns * sizeof(double));
+    for (int64_t r = 0; r < system->rows; r++) {
+        double old_weight = weights[r];
+        double weight = old_weight * sqrt(row_of(&call->operands[4], r)[r]);
+        weights[r] = fmin(fmax(weight, given->least_weight), given->greatest_weight);
+        if (row_of(product, r)[r] < DBL_MIN)
+            continue;
+        double root = sqrt(row_of(product, r)[r]);
+        row_of(scales, SCALE_TO_SOLVER)[r] = old_weight * root;
+        inverse_roots[r] = 1 / root;
+        row_of(scales, SCALE_FROM_SOLVER)[r] = 1 / (weights[r] * root);
+    }
+    for (int64_t i = 0; i < system->rows; i++) {
+        double *row = row_of(system, i);
+        for (int64_t j = 0; j < system->columns; j++)
+            row[j] = j < system->rows ? row_of(product, i)[j] * (inverse_roots[i] * inverse_roots[j]) : 0;
+        row[i] = inverse_roots[i] > 0 ? 1 + given->l2 : 0;
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status cp_unscale(const polyad_call *call)
+{
+    const polyad_view *solver = &call->operands[0];
+    const double *of_mttkrp = row_of(&call->operands[2], SCALE_OF_MTTKRP);
+    const double *from_solver = row_of(&call->operands[2], SCALE_FROM_SOLVER);
+    for (int64_t i = 0; i < solver->rows; i++) {
+        for (int64_t j = 0; j < solver->columns; j++) {
+            double value = j < solver->rows ? row_of(&call->operands[1], i)[j] * of_mttkrp[i] * from_solver[j] : 0;
+            if (solver->type == POLYAD_F32)
+                ((float *)solver->address)[i * solver->stride + j] = (float)value;
+            else
+                row_of(solver, i)[j] = value;
+        }
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status copy_system(const polyad_call *call)
+{
+    const polyad_view *system = &call->operands[1];
+    size_t row_bytes = (size_t)system->columns * sizeof(double);
+    for (int64_t i = 0; i < system->rows; i++)
+        memcpy(row_of(&call->operands[0], i), row_of(system, i), row_bytes);
+    memset(row_of(&call->operands[0], system->rows), 0, row_bytes);
+    return POLYAD_OK;
+}
+
+/* Sets `prepared` to the inverse of G + shift I over the living components. The shift makes pivoting needless. */
+static void invert_shifted(const polyad_call *call, double shift)
+{
+    const polyad_view *inverse = &call->operands[0];
+    int rank = (int)call->operands[1].rows;
+    copy_system(call);
+    for (int k = 0; k < rank; k++) {
+        if (row_of(&call->operands[1], k)[k] == 0)
+            continue;
+        double *pivot_row = row_of(inverse, k);
+        double pivot = pivot_row[k] + shift;
+        pivot_row[k] = 1;
+        cblas_dscal(rank, 1 / pivot, pivot_row, 1);
+        for (int i = 0; i < rank; i++) {
+            if (i == k)
+                continue;
+            double multiple = row_of(inverse, i)[k];
+            row_of(inverse, i)[k] = 0;
+            cblas_daxpy(rank, -multiple, pivot_row, 1, row_of(inverse, i), 1);
+        }
+    }
+}
+
+static polyad_status admm_prepare(const polyad_call *call)
+{
+    const polyad_view *system = &call->operands[1];
+    double penalty = 1;
+    for (int64_t r = 0; r < system->rows; r++)
+        penalty = fmax(penalty, row_of(system, r)[r]);
+    invert_shifted(call, penalty);
+    row_of(&call->operands[0], system->rows)[ADMM_PENALTY] = penalty;
+    return POLYAD_OK;
+}
+
+static size_t two_vectors(const polyad_call *call)
+{
+    return 2 * (size_t)call->operands[1].rows * sizeof(double);
+}
+
+/* At least the largest eigenvalue. */
+static double eigenvalue_bound(const polyad_view *matrix, int64_t rank, double *workspace)
+{
+    double *x = workspace;
+    double *image = workspace + rank;
+    for (int64_t i = 0; i < rank; i++)
+        x[i] = 1;
+    double bound = 0;
+    for (int iteration = 0; iteration < BOUND_ITERATIONS; iteration++) {
+        bound = 0;
+        for (int64_t i = 0; i < rank; i++) {
+            image[i] = 0;
+            for (int64_t j = 0; j < rank; j++)
+                image[i] += fabs(row_of(matrix, i)[j]) * x[j];
+            if (x[i] > 0)
+                bound = fmax(bound, image[i] / x[i]);
+        }
+        memcpy(x, image, (size_t)rank * sizeof *x);
+    }
+    return bound;
+}
+
+static polyad_status nesterov_prepare(const polyad_call *call)
+{
+    const polyad_view *prepared = &call->operands[0];
+    int64_t rank = call->operands[1].rows;
+    double greatest = eigenvalue_bound(&call->operands[1], rank, call->workspace) + NESTEROV_PROXIMITY;
+    invert_shifted(call, NESTEROV_PROXIMITY);
+    double inverse_least = fmin(eigenvalue_bound(prepared, rank, call->workspace), 1 / NESTEROV_PROXIMITY);
+    double root_condition = sqrt(fmax(greatest * inverse_least, 1));
+    copy_system(call);
+    row_of(prepared, rank)[NESTEROV_STEP] = 1 / greatest;
+    row_of(prepared, rank)[NESTEROV_MOMENTUM] = (root_condition - 1) / (root_condition + 1);
+    return POLYAD_OK;
+}
+
+const struct backend_entry polyad_cpu_preparations[] = {
+    {&polyad_codelet_cp_equilibrate, {.run = cp_equilibrate}},
+    {&polyad_codelet_cp_unscale, {.run = cp_unscale}},
+    {&polyad_codelet_copy_system, {.run = copy_system}},
+    {&polyad_codelet_admm_prepare, {.run = admm_prepare}},
+    {&polyad_codelet_nesterov_prepare, {.run = nesterov_prepare, .workspace = two_vectors}},
+    {0}};
