@@ -32,6 +32,10 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+kernel_sources += codelets/solvers/constants.h backends/kernels/solvers/team.cl \
+	backends/kernels/solvers/admm.cl backends/kernels/solvers/bpp.cl backends/kernels/solvers/hals.cl \
+	backends/kernels/solvers/mu.cl backends/kernels/solvers/nesterov.cl backends/kernels/solvers/update.cl
+libcore_la_SOURCES += backends/kernels/solvers/solvers.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \

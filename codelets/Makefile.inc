@@ -6,6 +6,6 @@ libcore_la_SOURCES += \
 	codelets/small.c codelets/small.h \
 	codelets/solvers/constants.h codelets/solvers/solver.c codelets/solvers/solver.h codelets/solvers/admm.c \
 	codelets/solvers/bpp.c codelets/solvers/hals.c codelets/solvers/mu.c codelets/solvers/nesterov.c \
-	codelets/update.c codelets/update.h \
+	codelets/check_update.c codelets/update.c codelets/update.h \
 	codelets/sums.c codelets/sums.h \
 	codelets/tall.c codelets/tall.h

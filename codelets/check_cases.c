@@ -1,5 +1,5 @@
 /* What each built-in codelet should give, by the plainest loops. They share nothing with any backend. */
-#include "codelets/check.h"
+#include "codelets/check_cases.h"
 
 #include "codelets/cp.h"
 #include "codelets/mttkrp.h"
@@ -8,43 +8,6 @@
 #include "codelets/tall.h"
 
 #include <math.h>
-
-#define AT(specimen, row, column) (*expected_at(specimen, row, column))
-#define OPERANDS(...) ((struct specimen *const[]){__VA_ARGS__, NULL})
-#define FOR_ELEMENTS(i, j, specimen) \
-    for (int64_t i = 0; (i) < (specimen)->view.rows; (i)++) \
-        for (int64_t j = 0; (j) < (specimen)->view.columns; (j)++)
-
-#define F64_TOLERANCE 1e-12
-
-static double tolerance(const struct examination *examination)
-{
-    return examination->type == POLYAD_F32 ? 2e-5 : F64_TOLERANCE;
-}
-
-static struct specimen *padded(struct examination *examination, polyad_type type, int64_t rows)
-{
-    return polyad_check_matrix(examination, type, rows, examination->columns, examination->rank);
-}
-
-/* An output starts with values in its padding too, which the codelet must replace. */
-static struct specimen *output(struct examination *examination, polyad_type type, int64_t rows)
-{
-    struct specimen *out = polyad_check_matrix(examination, type, rows, examination->columns, examination->columns);
-    FOR_ELEMENTS (i, j, out)
-        AT(out, i, j) = 0;
-    return out;
-}
-
-static struct specimen *scalar(struct examination *examination, polyad_type type)
-{
-    return polyad_check_matrix(examination, type, 1, 1, 0);
-}
-
-static bool has_memory(const struct examination *examination)
-{
-    return examination->status == POLYAD_OK;
-}
 
 static void add_sums(struct examination *examination)
 {
@@ -217,6 +180,7 @@ void polyad_check_add_cases(struct examination *examination)
     }
     add_sums(examination);
     add_tall_products(examination);
+    polyad_check_add_updates(examination);
     add_hadamard(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);

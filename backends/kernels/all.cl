@@ -5,3 +5,12 @@
 #include "backends/kernels/small.cl"
 #include "backends/kernels/sums.cl"
 #include "backends/kernels/tall.cl"
+
+#include "backends/kernels/solvers/team.cl"
+
+#include "backends/kernels/solvers/admm.cl"
+#include "backends/kernels/solvers/bpp.cl"
+#include "backends/kernels/solvers/hals.cl"
+#include "backends/kernels/solvers/mu.cl"
+#include "backends/kernels/solvers/nesterov.cl"
+#include "backends/kernels/solvers/update.cl"

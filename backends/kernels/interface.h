@@ -2,6 +2,11 @@
 #ifndef BACKENDS_KERNELS_INTERFACE_H
 #define BACKENDS_KERNELS_INTERFACE_H
 
+/* The OpenCL source is the files one after another, and has this one already. */
+#ifndef __OPENCL_VERSION__
+#include "codelets/solvers/constants.h"
+#endif
+
 #define FOR_EACH_KERNEL(X) \
     X(zero) \
     X(sum) \
@@ -14,6 +19,20 @@
     X(inverse_load) \
     X(inverse_solve) \
     X(inverse_finish) \
+    X(cp_system) \
+    X(cp_scales) \
+    X(cp_unscale) \
+    X(scale_columns) \
+    X(relax) \
+    X(copy_system) \
+    X(shifted_inverse) \
+    X(commit) \
+    X(mu) \
+    X(hals) \
+    X(bpp) \
+    X(admm) \
+    X(nesterov_prepare) \
+    X(nesterov) \
     X(cp_rescale) \
     X(cp_residual)
 

@@ -38,6 +38,7 @@ extern const struct gpu_entry polyad_gpu_sums[];
 extern const struct gpu_entry polyad_gpu_mttkrp[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
+extern const struct gpu_entry polyad_gpu_solvers[];
 extern const struct gpu_entry polyad_gpu_inverses[];
 
 /* With the call's operands, in the type of the first. */

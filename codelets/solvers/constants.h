@@ -27,7 +27,7 @@ enum {
     NESTEROV_MOMENTUM = 1
 };
 
-/* A product cannot leave zero, so MU replaces a start that is not positive by this share of m. */
+/* A product cannot leave zero, so MU replaces a start that is not positive by this share of |m|. */
 #define MU_REVIVAL (1.0 / 1024)
 
 /* Nesterov's method adds this times |v - start|² / 2 to f, which makes it strongly convex whatever G is. */
