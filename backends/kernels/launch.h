@@ -39,6 +39,7 @@ extern const struct gpu_entry polyad_gpu_mttkrp[];
 extern const struct gpu_entry polyad_gpu_dense[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
+extern const struct gpu_entry polyad_gpu_solvers[];
 extern const struct gpu_entry polyad_gpu_inverses[];
 
 /* With the call's operands, in the type of the first. */
