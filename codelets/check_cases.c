@@ -138,37 +138,26 @@ static void add_inverse(struct examination *examination, const polyad_codelet *c
                       OPERANDS(inverse, flag, matrix));
 }
 
-static void add_cp_steps(struct examination *examination)
+static void add_cp_residual(struct examination *examination)
 {
     int64_t rank = examination->rank;
     struct specimen *weights = padded(examination, POLYAD_F64, 1);
-    struct specimen *new_weights = padded(examination, POLYAD_F64, 1);
     struct specimen *dots = padded(examination, POLYAD_F64, 1);
-    struct specimen *inverse = padded(examination, POLYAD_F64, rank);
-    struct specimen *gram = padded(examination, POLYAD_F64, rank);
+    struct specimen *product = padded(examination, POLYAD_F64, rank);
     struct specimen *residual = scalar(examination, POLYAD_F64);
     struct specimen *cancelled = scalar(examination, POLYAD_I32);
-    struct specimen *solver = output(examination, examination->type, rank);
     if (!has_memory(examination))
         return;
-    struct rescale_arguments bounds = {0.05, 0.4};
     struct residual_arguments given = {100, rank % 2 ? 2 : 1e-3};
     AT(residual, 0, 0) = given.squared_norm;
     AT(cancelled, 0, 0) = (double)(rank % 2);
     for (int64_t r = 0; r < rank; r++) {
-        polyad_check_set(gram, r, r, fabs(AT(gram, r, r)));
-        AT(new_weights, 0, r) =
-            fmin(bounds.greatest_weight, fmax(bounds.least_weight, AT(new_weights, 0, r) * sqrt(AT(gram, r, r))));
         AT(residual, 0, 0) -= 2 * AT(weights, 0, r) * AT(dots, 0, r);
-        for (int64_t i = 0; i < rank; i++) {
-            AT(solver, i, r) = AT(inverse, i, r) / AT(new_weights, 0, r);
-            AT(residual, 0, 0) += AT(weights, 0, i) * AT(inverse, i, r) * AT(weights, 0, r);
-        }
+        for (int64_t i = 0; i < rank; i++)
+            AT(residual, 0, 0) += AT(weights, 0, i) * AT(product, i, r) * AT(weights, 0, r);
     }
-    polyad_check_node(examination, &polyad_codelet_cp_rescale, &bounds, tolerance(examination),
-                      OPERANDS(solver, new_weights, inverse, gram));
     polyad_check_node(examination, &polyad_codelet_cp_residual, &given, F64_TOLERANCE,
-                      OPERANDS(residual, cancelled, weights, dots, inverse));
+                      OPERANDS(residual, cancelled, weights, dots, product));
 }
 
 void polyad_check_add_cases(struct examination *examination)
@@ -187,5 +176,5 @@ void polyad_check_add_cases(struct examination *examination)
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);
         add_inverse(examination, &polyad_codelet_lu_inverse, singular);
     }
-    add_cp_steps(examination);
+    add_cp_residual(examination);
 }

@@ -31,10 +31,11 @@ static void add_equilibrate(struct examination *examination)
         polyad_check_set(product, r, r, r == 2 ? 0 : 1 + AT(product, r, r));
         double root = sqrt(AT(product, r, r));
         AT(scales, SCALE_TO_SOLVER, r) = AT(weights, 0, r) * root;
-        AT(weights, 0, r) =
-            fmin(given.greatest_weight, fmax(given.least_weight, AT(weights, 0, r) * sqrt(AT(gram, r, r))));
+        double expected = AT(weights, 0, r) * root * sqrt(AT(gram, r, r));
+        expected = fmin(given.greatest_weight, fmax(given.least_weight, expected));
+        AT(weights, 0, r) = root > 0 ? expected / root : AT(weights, 0, r);
         AT(scales, SCALE_OF_MTTKRP, r) = root > 0 ? 1 / root : 0;
-        AT(scales, SCALE_FROM_SOLVER, r) = AT(scales, SCALE_OF_MTTKRP, r) / AT(weights, 0, r);
+        AT(scales, SCALE_FROM_SOLVER, r) = root > 0 ? 1 / expected : 0;
     }
     FOR_ELEMENTS (i, j, system)
         if (j < rank && i != 2 && j != 2)

@@ -1,24 +1,6 @@
 #include "codelets/cp.h"
 
-#include "codelets/padded.h"
 #include "codelets/small.h"
-
-static polyad_status check_rescale(const polyad_call *call)
-{
-    const polyad_view *solver = &call->operands[0];
-    POLYAD_TRY(polyad_expect_padded(call, 0));
-    POLYAD_TRY(polyad_expect(call, 1, POLYAD_F64, 1, solver->columns));
-    POLYAD_TRY(polyad_expect_small(call, 2, 0));
-    return polyad_expect_small(call, 3, 0);
-}
-
-const polyad_codelet polyad_codelet_cp_rescale = {.name = "cp rescale",
-                                                  .parameters = {{"solver", POLYAD_WRITE},
-                                                                 {"weights", POLYAD_UPDATE},
-                                                                 {"inverse", POLYAD_READ},
-                                                                 {"gram", POLYAD_READ}},
-                                                  .argument_bytes = sizeof(struct rescale_arguments),
-                                                  .check = check_rescale};
 
 static polyad_status check_residual(const polyad_call *call)
 {

@@ -1,22 +1,8 @@
-/*
- * The small steps of CP. The model is a row of weights and factors whose columns have any length; a pass over a long
- * factor only to normalise it would cost as much as updating it.
- */
+/* The cheap formula for the residual of CP. */
 #ifndef CODELETS_CP_H
 #define CODELETS_CP_H
 
 #include <polyad/codelet.h>
-
-struct rescale_arguments {
-    double least_weight, greatest_weight;
-};
-
-/*
- * (solver, weights, inverse, gram): before a factor is replaced, moves its column lengths, from its Gram matrix, into
- * the weights, and divides the columns of `inverse` by those. The new factor, MTTKRP times `solver`, then has columns
- * of length near one. Any positive weights give the same model, so they are kept within the bounds.
- */
-extern const polyad_codelet polyad_codelet_cp_rescale;
 
 struct residual_arguments {
     double squared_norm; /* of the tensor */

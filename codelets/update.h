@@ -21,14 +21,17 @@ enum {
 };
 
 struct equilibrate_arguments {
-    double least_weight, greatest_weight; /* as for cp_rescale */
+    double least_weight, greatest_weight;
     double l2;
 };
 
 /*
- * (system, scales, weights, product, gram), all f64: changes the weights as cp_rescale does, from w to w'. With d the
- * roots of the diagonal of `product`, `system` is G, the product divided by d on both sides, plus l2 on the diagonal;
- * and the scales are w d, 1 / d and 1 / (w' d). Where d is zero, all of these are.
+ * (system, scales, weights, product, gram), all f64. The model is a row of weights w and factors whose columns have any
+ * length, since a pass over a long factor only to normalise it would cost as much as updating it. With d the roots of
+ * the diagonal of `product`, `system` is G: the product divided by d on both sides, plus l2 on the diagonal. A
+ * component's size, e = w d times the root of the diagonal of its factor's `gram`, is what the new factor can be
+ * expected to carry; any e gives the same model, so it is kept within the bounds. The scales are w d, 1 / d and 1 / e,
+ * and w becomes e / d, so that the new columns have lengths near one. Where d is zero, so are the scales.
  */
 extern const polyad_codelet polyad_codelet_cp_equilibrate;
 

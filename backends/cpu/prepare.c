@@ -23,15 +23,15 @@ static polyad_status cp_equilibrate(const polyad_call *call)
     for (int scale = 0; scale < SCALE_ROWS; scale++)
         memset(row_of(scales, scale), 0, (size_t)scales->columns * sizeof(double));
     for (int64_t r = 0; r < system->rows; r++) {
-        double old_weight = weights[r];
-        double weight = old_weight * sqrt(row_of(&call->operands[4], r)[r]);
-        weights[r] = fmin(fmax(weight, given->least_weight), given->greatest_weight);
         if (row_of(product, r)[r] < DBL_MIN)
             continue;
         double root = sqrt(row_of(product, r)[r]);
-        row_of(scales, SCALE_TO_SOLVER)[r] = old_weight * root;
+        double expected = weights[r] * root * sqrt(row_of(&call->operands[4], r)[r]);
+        expected = fmin(fmax(expected, given->least_weight), given->greatest_weight);
+        row_of(scales, SCALE_TO_SOLVER)[r] = weights[r] * root;
         inverse_roots[r] = 1 / root;
-        row_of(scales, SCALE_FROM_SOLVER)[r] = 1 / (weights[r] * root);
+        row_of(scales, SCALE_FROM_SOLVER)[r] = 1 / expected;
+        weights[r] = expected / root;
     }
     for (int64_t i = 0; i < system->rows; i++) {
         double *row = row_of(system, i);

@@ -37,27 +37,6 @@ static polyad_status hadamard(const polyad_call *call)
     return POLYAD_OK;
 }
 
-static polyad_status cp_rescale(const polyad_call *call)
-{
-    const struct rescale_arguments *bounds = call->arguments;
-    const polyad_view *solver = &call->operands[0];
-    double *weights = call->operands[1].address;
-    for (int64_t r = 0; r < solver->rows; r++) {
-        double weight = weights[r] * sqrt(row_of(&call->operands[3], r)[r]);
-        weights[r] = fmin(fmax(weight, bounds->least_weight), bounds->greatest_weight);
-    }
-    for (int64_t i = 0; i < solver->rows; i++) {
-        for (int64_t r = 0; r < solver->columns; r++) {
-            double value = r < solver->rows ? row_of(&call->operands[2], i)[r] / weights[r] : 0;
-            if (solver->type == POLYAD_F32)
-                ((float *)solver->address)[i * solver->stride + r] = (float)value;
-            else
-                row_of(solver, i)[r] = value;
-        }
-    }
-    return POLYAD_OK;
-}
-
 static polyad_status cp_residual(const polyad_call *call)
 {
     const struct residual_arguments *arguments = call->arguments;
@@ -80,6 +59,5 @@ static polyad_status cp_residual(const polyad_call *call)
 
 const struct backend_entry polyad_cpu_small[] = {{&polyad_codelet_zero, {.run = zero}},
                                                  {&polyad_codelet_hadamard, {.run = hadamard}},
-                                                 {&polyad_codelet_cp_rescale, {.run = cp_rescale}},
                                                  {&polyad_codelet_cp_residual, {.run = cp_residual}},
                                                  {0}};

@@ -37,7 +37,6 @@
     X(admm) \
     X(nesterov_prepare) \
     X(nesterov) \
-    X(cp_rescale) \
     X(cp_residual)
 
 enum {

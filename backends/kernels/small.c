@@ -10,15 +10,6 @@ static polyad_status hadamard(const polyad_call *call)
     return polyad_launch_run(call, &launch, KERNEL_hadamard, elements(launch.arguments.operands[0]));
 }
 
-static polyad_status cp_rescale(const polyad_call *call)
-{
-    const struct rescale_arguments *bounds = call->arguments;
-    struct launch launch = polyad_launch_of(call);
-    launch.arguments.reals[0] = bounds->least_weight;
-    launch.arguments.reals[1] = bounds->greatest_weight;
-    return polyad_launch_run(call, &launch, KERNEL_cp_rescale, call->operands[0].columns);
-}
-
 static polyad_status cp_residual(const polyad_call *call)
 {
     const struct residual_arguments *given = call->arguments;
@@ -30,7 +21,6 @@ static polyad_status cp_residual(const polyad_call *call)
 
 const struct gpu_entry polyad_gpu_small[] = {
     {&polyad_codelet_hadamard, {hadamard, NULL, true}, NULL},
-    {&polyad_codelet_cp_rescale, {cp_rescale, NULL, true}, NULL},
     {&polyad_codelet_cp_residual, {cp_residual, NULL, true}, NULL},
     {0},
 };

@@ -11,23 +11,6 @@ KERNEL(hadamard)
     AT(double, 0, row, column) = product;
 }
 
-/* (solver, weights, inverse, gram), with the bounds in reals[]: a thread for each column. */
-KERNEL(cp_rescale)
-{
-    long column = THREAD;
-    if (column >= COLUMNS(0))
-        return;
-    int is_component = column < ROWS(0);
-    double weight = 1;
-    if (is_component) {
-        weight = AT(double, 1, 0, column) * sqrt(AT(const double, 3, column, column));
-        weight = fmin(fmax(weight, arguments.reals[0]), arguments.reals[1]);
-        AT(double, 1, 0, column) = weight;
-    }
-    for (long row = 0; row < ROWS(0); row++)
-        AT(scalar, 0, row, column) = is_component ? (scalar)(AT(const double, 2, row, column) / weight) : 0;
-}
-
 /* (residual, cancelled, weights, dots, product), with the squared norm and the least share in reals[]: one group. */
 KERNEL(cp_residual)
 {

@@ -27,18 +27,18 @@ KERNEL(cp_scales)
     long column = THREAD;
     if (column >= COLUMNS(0))
         return;
-    double old_weight = 0;
-    double weight = 1;
-    if (column < ROWS(0)) {
-        old_weight = AT(double, 2, 0, column);
-        weight = old_weight * sqrt(AT(const double, 4, column, column));
-        weight = fmin(fmax(weight, arguments.reals[0]), arguments.reals[1]);
-        AT(double, 2, 0, column) = weight;
-    }
     double scale = inverse_root(PASSED, column);
-    AT(double, 1, TO_SOLVER, column) = scale > 0 ? old_weight / scale : 0;
+    double to_solver = 0;
+    double expected = 1;
+    if (scale > 0) {
+        to_solver = AT(double, 2, 0, column) / scale;
+        expected = to_solver * sqrt(AT(const double, 4, column, column));
+        expected = fmin(fmax(expected, arguments.reals[0]), arguments.reals[1]);
+        AT(double, 2, 0, column) = expected * scale;
+    }
+    AT(double, 1, TO_SOLVER, column) = to_solver;
     AT(double, 1, OF_MTTKRP, column) = scale;
-    AT(double, 1, FROM_SOLVER, column) = scale > 0 ? scale / weight : 0;
+    AT(double, 1, FROM_SOLVER, column) = scale > 0 ? 1 / expected : 0;
 }
 
 /* (solver, inverse, scales): a thread for each element, as in the next three. */
