@@ -49,7 +49,7 @@ polyad_status polyad_cp_choose_methods(struct problem *problem)
         }
         penalised |= options->l1[mode] + options->l2[mode] > 0;
     }
-    /* Longer steps are steered by the gain in fit, which a penalty trades away. */
-    options->accelerate &= !penalised;
+    /* Longer steps are steered by the gain in fit, which a penalty trades away; and MU stays at a zero they reach. */
+    options->accelerate &= !penalised && options->solver != POLYAD_SOLVER_MU;
     return POLYAD_OK;
 }

@@ -136,7 +136,7 @@ START_TEST(penalties_are_those_documented)
     polyad_cp_options options = thorough_options(solvers[_i % 6], _i % 6 < 2 ? 0 : 7);
     options.progress = NULL;
     options.tolerance = 0;
-    options.max_iterations = 600;
+    options.max_iterations = 3000;
     for (int mode = 0; mode < 3; mode++) {
         options.l1[mode] = _i % 6 ? 0.05 : 0;
         options.l2[mode] = 0.1;

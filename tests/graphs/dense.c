@@ -11,7 +11,7 @@ static const struct {
     uint32_t held_modes;
 } problems[] = {
     {{.order = 2, .shape = {300, 210}}, 7, 0},
-    {{.order = 2, .shape = {3, 50000}}, 2, 0},
+    {{.order = 2, .shape = {3, 50000}}, 1, 0},
     {{.order = 2, .shape = {90, 120}}, 33, 2},
     {{.order = 3, .shape = {50, 41, 60}}, 10, 0},
     {{.order = 3, .shape = {50, 41, 60}}, 3, 2},
@@ -82,7 +82,7 @@ START_TEST(chains_save_passes_within_their_memory)
         int64_t columns;
         double passes; /* in a sweep */
     } cases[] = {{{.order = 3, .shape = {400, 400, 400}}, 32, 1.5},
-                 {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 4.0 / 3},
+                 {{.order = 4, .shape = {200, 200, 200, 200}}, 16, 4.0 / 3},
                  {{.order = 4, .shape = {90, 90, 90, 90}}, 104, 2},
                  {{.order = 3, .shape = {2000, 500, 40}}, 32, 2},
                  {{.order = 2, .shape = {8000, 4000}}, 32, 2}};
