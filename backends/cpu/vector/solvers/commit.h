@@ -62,7 +62,10 @@ static bool offer(component *x, const struct strips *work, const struct solve_ar
         open[v] &= ~taken;
         any_open |= open[v];
     }
-    return memcmp(&any_open, &(lane_mask){0}, sizeof any_open) != 0;
+    lane_bits any = 0;
+    for (int lane = 0; lane < VECTOR_LANES; lane++)
+        any |= any_open[lane];
+    return any != 0;
 }
 
 static void choose_rows(const struct strips *work, const struct solve_arguments *given, scalar w)

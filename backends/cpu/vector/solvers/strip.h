@@ -24,7 +24,7 @@ typedef vector component[STRIP_VECTORS];
 typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, default : (int64_t)0)) lane_bits;
 typedef lane_bits lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 
-#define FOR_STRIP(v) UNROLLED (int v = 0; (v) < STRIP_VECTORS; (v)++)
+#define FOR_STRIP(v) UNROLLED (int(v) = 0; (v) < STRIP_VECTORS; (v)++)
 
 INLINE vector choose(lane_mask mask, vector if_set, vector if_clear)
 {
