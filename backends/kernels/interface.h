@@ -67,6 +67,21 @@ enum {
     INVERSE_OPERANDS
 };
 
+/* The operand after BPP's own. */
+enum {
+    BPP_WORKSPACE = 4
+};
+
+/* A thread's column of BPP's workspace: these vectors, and then a triangle. */
+enum {
+    BPP_SIDES,
+    BPP_PASSIVE,
+    BPP_WRONG,
+    BPP_MEMBERS,
+    BPP_VALUES,
+    BPP_VECTORS
+};
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;

@@ -1,7 +1,7 @@
 KERNEL(admm)
 {
     SHARED double right_side[GROUP_SIZE];
-    struct member me = join_team(PASSED, GROUP, SOLVE_PREPARED, SOLVE_RANK);
+    struct member me = join_team(PASSED, SOLVE_PREPARED, SOLVE_RANK);
     double penalty = AT(const double, SOLVE_PREPARED, SOLVE_RANK, ADMM_PENALTY);
     double m = own_element(PASSED, me, SOLVE_M) - L1_PENALTY;
     double x = positive_part(own_element(PASSED, me, SOLVE_START));

@@ -3,7 +3,7 @@ KERNEL(hals)
 {
     SHARED double row[GROUP_SIZE];
     SHARED double changes[GROUP_SIZE];
-    struct member me = join_team(PASSED, GROUP, SOLVE_PREPARED, SOLVE_RANK);
+    struct member me = join_team(PASSED, SOLVE_PREPARED, SOLVE_RANK);
     double inverse_diagonal = me.rank ? 1 / PREPARED(me, me.column) : 0;
     double pull = own_element(PASSED, me, SOLVE_M);
     double x = own_element(PASSED, me, SOLVE_START);

@@ -1,7 +1,7 @@
 KERNEL(mu)
 {
     SHARED double row[GROUP_SIZE];
-    struct member me = join_team(PASSED, GROUP, SOLVE_PREPARED, SOLVE_RANK);
+    struct member me = join_team(PASSED, SOLVE_PREPARED, SOLVE_RANK);
     double m = own_element(PASSED, me, SOLVE_M) - L1_PENALTY;
     double x = own_element(PASSED, me, SOLVE_START);
     x = x > 0 ? x : fabs(m) * MU_REVIVAL;

@@ -33,7 +33,7 @@ KERNEL(nesterov_prepare)
 KERNEL(nesterov)
 {
     SHARED double row[GROUP_SIZE];
-    struct member me = join_team(PASSED, GROUP, SOLVE_PREPARED, SOLVE_RANK);
+    struct member me = join_team(PASSED, SOLVE_PREPARED, SOLVE_RANK);
     double step_length = AT(const double, SOLVE_PREPARED, SOLVE_RANK, NESTEROV_STEP);
     double momentum = AT(const double, SOLVE_PREPARED, SOLVE_RANK, NESTEROV_MOMENTUM);
     double x = positive_part(own_element(PASSED, me, SOLVE_START));

@@ -4,8 +4,8 @@
 #include "codelets/solvers/solver.h"
 
 enum {
-    /* Each has a workspace, and takes rows in turns. */
-    MOST_BPP_GROUPS = 256
+    /* Fewer threads than rows run if their workspace would exceed this. */
+    BPP_WORKSPACE_BYTES = 64 << 20
 };
 
 static struct launch launch_with_scales(const polyad_call *call)
@@ -84,7 +84,7 @@ static int64_t team_groups(const polyad_call *call)
     return divide_up(call->operands[0].rows, GROUP_SIZE / call->operands[0].columns);
 }
 
-static struct launch team_launch(const polyad_call *call)
+static struct launch launch_with_arguments(const polyad_call *call)
 {
     const struct solve_arguments *given = call->arguments;
     struct launch launch = polyad_launch_of(call);
@@ -97,7 +97,7 @@ static struct launch team_launch(const polyad_call *call)
 
 static polyad_status run_teams(const polyad_call *call, enum kernel_id kernel)
 {
-    struct launch launch = team_launch(call);
+    struct launch launch = launch_with_arguments(call);
     return polyad_launch_run(call, &launch, kernel, team_groups(call) * GROUP_SIZE);
 }
 
@@ -129,11 +129,13 @@ static polyad_status nesterov(const polyad_call *call)
 /* Returns the bytes of workspace. */
 static size_t plan_bpp(const polyad_call *call, struct launch *launch)
 {
-    int64_t groups = team_groups(call) < MOST_BPP_GROUPS ? team_groups(call) : MOST_BPP_GROUPS;
+    int64_t rank = solve_rank(call);
+    int64_t length = BPP_VECTORS * rank + rank * (rank + 1) / 2;
+    int64_t threads = divide_up(BPP_WORKSPACE_BYTES, length * (int64_t)sizeof(double));
+    threads = threads < call->operands[0].rows ? threads : call->operands[0].rows;
     size_t bytes = 0;
-    *launch = team_launch(call);
-    launch->arguments.integers[2] = (int)groups;
-    polyad_launch_add_temporary(launch, call, POLYAD_F64, groups * solve_rank(call), GROUP_SIZE, &bytes);
+    *launch = launch_with_arguments(call);
+    polyad_launch_add_temporary(launch, call, POLYAD_F64, length, threads, &bytes);
     return bytes;
 }
 
@@ -147,7 +149,7 @@ static polyad_status bpp(const polyad_call *call)
 {
     struct launch launch;
     plan_bpp(call, &launch);
-    return polyad_launch_run(call, &launch, KERNEL_bpp, (int64_t)launch.arguments.integers[2] * GROUP_SIZE);
+    return polyad_launch_run(call, &launch, KERNEL_bpp, launch.arguments.operands[BPP_WORKSPACE].columns);
 }
 
 const struct gpu_entry polyad_gpu_solvers[] = {
@@ -161,7 +163,7 @@ const struct gpu_entry polyad_gpu_solvers[] = {
     {&polyad_codelet_commit, {commit, NULL, true}, fits_a_team},
     {&polyad_codelet_mu, {mu, NULL, true}, fits_a_team},
     {&polyad_codelet_hals, {hals, NULL, true}, fits_a_team},
-    {&polyad_codelet_bpp, {bpp, bpp_workspace, true}, fits_a_team},
+    {&polyad_codelet_bpp, {bpp, bpp_workspace, true}, NULL},
     {&polyad_codelet_admm, {admm, NULL, true}, fits_a_team},
     {&polyad_codelet_nesterov, {nesterov, NULL, true}, fits_a_team},
     {0},

@@ -11,13 +11,13 @@ struct member {
     int rank;        /* zero unless the element is of a component that lives, so that the others skip every sum */
 };
 
-/* For the rows that are the `turn`th groupful. The operand `matrix` has a zero diagonal for what has vanished. */
-DEVICE struct member join_team(PARAMETERS, long turn, int matrix, int rank)
+/* The operand `matrix` has a zero diagonal for what has vanished. */
+DEVICE struct member join_team(PARAMETERS, int matrix, int rank)
 {
     int teams = GROUP_SIZE / COLUMNS(0);
     int team = IN_GROUP / COLUMNS(0);
     struct member me;
-    me.row = turn * teams + team;
+    me.row = GROUP * teams + team;
     me.column = IN_GROUP % COLUMNS(0);
     me.leader = IN_GROUP - me.column;
     me.has_element = team < teams && me.row < ROWS(0);

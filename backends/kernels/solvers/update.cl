@@ -126,7 +126,7 @@ KERNEL(commit)
     SHARED double offers[GROUP_SIZE];
     SHARED double terms[GROUP_SIZE];
     int rank = (int)ROWS(COMMIT_SYSTEM);
-    struct member me = join_team(PASSED, GROUP, COMMIT_SYSTEM, rank);
+    struct member me = join_team(PASSED, COMMIT_SYSTEM, rank);
     me.rank = me.has_element && me.column < rank ? rank : 0; /* what has vanished is also raised to the least value */
     double w = AT(const double, COMMIT_RELAXATION, 0, 0);
     double start = own_element(PASSED, me, COMMIT_START);
