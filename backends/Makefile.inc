@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 vector_sources = \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
+vector_sources += backends/cpu/vector/row_solve.h backends/cpu/vector/row_systems.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la
@@ -27,6 +28,7 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+kernel_sources += backends/kernels/row_method.cl
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \

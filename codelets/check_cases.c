@@ -129,6 +129,8 @@ static void add_mttkrp(struct examination *examination, int factors, struct entr
         }
     }
     polyad_check_node(examination, &polyad_codelet_mttkrp, &format, tolerance(examination), operands);
+    if (factors == 2 || examination->rank < 100)
+        polyad_check_add_row_systems(examination, &format, operands);
 }
 
 static void add_hadamard(struct examination *examination)
@@ -218,6 +220,7 @@ void polyad_check_add_cases(struct examination *examination)
     add_sums(examination);
     add_tall_products(examination);
     add_hadamard(examination);
+    polyad_check_add_row_solves(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);
         add_inverse(examination, &polyad_codelet_lu_inverse, singular);

@@ -16,9 +16,8 @@ double polyad_fetch_cost(double rows, double row_bytes)
     return levels[level].cost * fmax(row_bytes, 64);
 }
 
-static polyad_status check_mttkrp(const polyad_call *call)
+polyad_status polyad_expect_entries(const polyad_call *call, const struct entry_format *format, int64_t columns)
 {
-    const struct entry_format *format = call->arguments;
     const polyad_view *out = &call->operands[MTTKRP_OUT];
     int factor_count = call->operand_count - MTTKRP_FACTORS;
     if (factor_count > MTTKRP_MAX_FACTORS)
@@ -34,8 +33,13 @@ static polyad_status check_mttkrp(const polyad_call *call)
     POLYAD_TRY(polyad_expect(call, MTTKRP_SEGMENTS, POLYAD_I32, -1, 2));
     POLYAD_TRY(polyad_expect(call, MTTKRP_ENTRIES, POLYAD_I32, -1, entry_bytes(*format, factor_count) / 4));
     for (int i = MTTKRP_FACTORS; i < call->operand_count; i++)
-        POLYAD_TRY(polyad_expect(call, i, out->type, -1, out->columns));
+        POLYAD_TRY(polyad_expect(call, i, out->type, -1, columns));
     return POLYAD_OK;
+}
+
+static polyad_status check_mttkrp(const polyad_call *call)
+{
+    return polyad_expect_entries(call, call->arguments, call->operands[MTTKRP_OUT].columns);
 }
 
 static polyad_cost mttkrp_cost(const polyad_call *call)

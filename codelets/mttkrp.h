@@ -43,6 +43,9 @@ enum {
     MTTKRP_FACTORS
 };
 
+/* For `check`: the operands of an MTTKRP, or of a codelet like it whose factors have this many columns. */
+polyad_status polyad_expect_entries(const polyad_call *call, const struct entry_format *format, int64_t columns);
+
 /* What fetching one row of a matrix of this size costs, in bytes of a pass over memory. */
 double polyad_fetch_cost(double rows, double row_bytes);
 

@@ -9,6 +9,12 @@ struct row_systems_arguments {
     int64_t rank;
 };
 
+/* A system is the lower triangle of A, row after row, and then b as one more row. This is where a row begins. */
+static inline int64_t system_row_start(int64_t row)
+{
+    return row * (row + 1) / 2;
+}
+
 /* The columns of a matrix with one system to a row. It is padded, so that the codelet `sum` can add such matrices. */
 int64_t polyad_system_columns(int64_t rank, polyad_type type);
 
@@ -31,7 +37,18 @@ struct row_solve_arguments {
  * SCALE_OF_MTTKRP. It is then relaxed, safeguarded and scaled as by `commit`. A singular system gives a finite, small
  * solution, and a row without entries zero. The first of the two f64 in `explained` grows by 2 m v - v (G - l2) v for
  * the row as written: the squared norm of its entries less its squared error.
+ *
+ * `explained` is 1 by 2 and `relaxation` 1 by 1. A row without entries is exactly zero, whatever the relaxation and the
+ * least value. Without constraint or l1, the solution of a singular system is the shortest.
  */
 extern const polyad_codelet polyad_codelet_row_solve;
+
+enum {
+    ROW_SOLVE_FACTOR,
+    ROW_SOLVE_EXPLAINED,
+    ROW_SOLVE_SYSTEMS,
+    ROW_SOLVE_SCALES,
+    ROW_SOLVE_RELAXATION
+};
 
 #endif

@@ -1,5 +1,7 @@
 #include "backends/cpu/backend.h"
 
+#include "codelets/rows.h"
+
 #include <cblas.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +65,8 @@ static const polyad_implementation *find(const polyad_codelet *codelet, const po
         if (found)
             return found;
     }
+    if (codelet == &polyad_codelet_row_solve)
+        return look_up(vector_table(&call->operands[ROW_SOLVE_SYSTEMS]), codelet);
     return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;
 }
 

@@ -48,6 +48,31 @@ enum {
     INVERSE_OPERANDS
 };
 
+enum {
+    SYSTEM_TILE = 4
+};
+
+enum {
+    ROWS_FACTOR,
+    ROWS_SYSTEMS,
+    ROWS_TO_SOLVER,
+    ROWS_OF_MTTKRP,
+    ROWS_FROM_SOLVER,
+    ROWS_RELAXATION,
+    ROWS_EXPLAINED,
+    ROWS_ROOMS
+};
+
+/* The room in which row_method.cl solves one row, in f64: two squares and some vectors, all of whole blocks. */
+enum {
+    ROW_BLOCK = 8,
+    ROW_VECTORS = 12,
+    /* So many of a GPU's threads interleave their rooms, so that they read whole cache lines together. */
+    ROW_LANES = 32
+};
+#define ROW_WIDTH(rank) (((rank) + ROW_BLOCK - 1) / ROW_BLOCK * ROW_BLOCK)
+#define ROW_ROOM(rank) ((2 * (rank) + ROW_VECTORS) * ROW_WIDTH(rank))
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;
@@ -57,8 +82,8 @@ struct kernel_operand {
 /* Every kernel takes just this. */
 struct kernel_arguments {
     struct kernel_operand operands[KERNEL_OPERANDS];
-    double reals[2];
-    int integers[3];
+    double reals[3];
+    int integers[4];
     int operand_count;
 };
 

@@ -1,4 +1,7 @@
 /* The lower triangle of aᵀa, in blocks of rows of the result. */
+#ifndef BACKENDS_CPU_VECTOR_GRAM_H
+#define BACKENDS_CPU_VECTOR_GRAM_H
+
 #include "backends/cpu/vector/vector.h"
 
 enum {
@@ -53,3 +56,5 @@ static polyad_status gram(const polyad_call *call)
     restore_subnormals(mode);
     return POLYAD_OK;
 }
+
+#endif

@@ -3,6 +3,8 @@
 #include "backends/cpu/vector/gemm.h"
 #include "backends/cpu/vector/gram.h"
 #include "backends/cpu/vector/mttkrp.h"
+#include "backends/cpu/vector/row_solve.h"
+#include "backends/cpu/vector/row_systems.h"
 #include "backends/cpu/vector/sums.h"
 #include "codelets/sums.h"
 #include "codelets/tall.h"
@@ -11,6 +13,11 @@
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
 const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
-    {&polyad_codelet_mttkrp, {.run = mttkrp}}, {&polyad_codelet_gemm, {.run = gemm}},
-    {&polyad_codelet_gram, {.run = gram}},     {&polyad_codelet_column_dots, {.run = column_dots}},
-    {&polyad_codelet_sum, {.run = sum}},       {0}};
+    {&polyad_codelet_mttkrp, {.run = mttkrp}},
+    {&polyad_codelet_gemm, {.run = gemm}},
+    {&polyad_codelet_gram, {.run = gram}},
+    {&polyad_codelet_column_dots, {.run = column_dots}},
+    {&polyad_codelet_sum, {.run = sum}},
+    {&polyad_codelet_row_systems, {.run = row_systems, .workspace = row_systems_workspace}},
+    {&polyad_codelet_row_solve, {.run = row_solve, .workspace = row_solve_workspace}},
+    {0}};
