@@ -1,7 +1,11 @@
 libcore_la_SOURCES += \
+	graphs/cp/agreement.c \
 	graphs/cp/axis.c graphs/cp/axis.h \
 	graphs/cp/builder.c graphs/cp/builder.h \
+	graphs/cp/cancellation.c \
 	graphs/cp/census.c graphs/cp/census.h \
+	graphs/cp/consistency.c \
+	graphs/cp/cosines.c graphs/cp/cosines.h \
 	graphs/cp/duplicates.c graphs/cp/duplicates.h \
 	graphs/cp/export.c \
 	graphs/cp/grouping.c graphs/cp/grouping.h \
