@@ -28,7 +28,8 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
-kernel_sources += backends/kernels/row_method.cl
+kernel_sources += backends/kernels/row_method.cl backends/kernels/rows.cl
+libcore_la_SOURCES += backends/kernels/rows.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \

@@ -7,6 +7,8 @@
     X(sum) \
     X(mttkrp) \
     X(mttkrp_carries) \
+    X(row_systems) \
+    X(row_solve) \
     X(gemm) \
     X(gram) \
     X(column_dots) \

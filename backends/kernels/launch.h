@@ -36,6 +36,7 @@ struct gpu_entry {
 
 extern const struct gpu_entry polyad_gpu_sums[];
 extern const struct gpu_entry polyad_gpu_mttkrp[];
+extern const struct gpu_entry polyad_gpu_rows[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
 extern const struct gpu_entry polyad_gpu_inverses[];
@@ -57,6 +58,10 @@ polyad_status polyad_launch_zero(const polyad_call *call);
 
 /* Runs the kernel `sum` on a launch that has its two operands. */
 polyad_status polyad_launch_sum(const polyad_call *call, struct launch *launch);
+
+/* Sets the operands of mttkrp.cl for a call whose arguments begin with an entry_format. Returns the workspace's bytes.
+ */
+size_t polyad_gpu_mttkrp_operands(const polyad_call *call, struct launch *launch);
 
 static inline int64_t divide_up(int64_t count, int64_t by)
 {

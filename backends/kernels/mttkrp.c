@@ -5,7 +5,7 @@
 
 _Static_assert(SPARSE_FACTORS + MTTKRP_MAX_FACTORS <= KERNEL_OPERANDS, "a launch has room for every factor");
 
-static size_t mttkrp_operands(const polyad_call *call, struct launch *launch)
+size_t polyad_gpu_mttkrp_operands(const polyad_call *call, struct launch *launch)
 {
     const polyad_view *out = &call->operands[MTTKRP_OUT];
     const struct entry_format *format = call->arguments;
@@ -22,7 +22,7 @@ static size_t mttkrp_operands(const polyad_call *call, struct launch *launch)
 
 static size_t mttkrp_workspace(const polyad_call *call)
 {
-    return mttkrp_operands(call, &(struct launch){0});
+    return polyad_gpu_mttkrp_operands(call, &(struct launch){0});
 }
 
 static polyad_status mttkrp(const polyad_call *call)
@@ -31,7 +31,7 @@ static polyad_status mttkrp(const polyad_call *call)
     if (segments == 0)
         return polyad_launch_zero(call);
     struct launch launch;
-    mttkrp_operands(call, &launch);
+    polyad_gpu_mttkrp_operands(call, &launch);
     POLYAD_TRY(polyad_launch_run(call, &launch, KERNEL_mttkrp, segments * call->operands[MTTKRP_OUT].columns));
     return polyad_launch_run(call, &launch, KERNEL_mttkrp_carries,
                              launch.arguments.operands[SPARSE_CARRIES].rows * GROUP_SIZE);

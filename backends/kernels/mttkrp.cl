@@ -5,17 +5,25 @@
  * integers[] are the bytes of a value, the bytes of an index, and the entries in a full segment.
  */
 
+DEVICE scalar value_of_entry(PARAMETERS, GLOBAL const unsigned *entry)
+{
+    return arguments.integers[0] == 4 ? (scalar)FLOAT_FROM_BITS(entry[0])
+                                      : (scalar)DOUBLE_FROM_WORDS(entry[0], entry[1]);
+}
+
+DEVICE long row_of_entry(PARAMETERS, GLOBAL const unsigned *entry, int factor)
+{
+    int halves = arguments.integers[1] == 2;
+    unsigned word = entry[arguments.integers[0] / 4 + (factor >> halves)];
+    return halves ? word >> (factor & 1) * 16 & 0xffff : word;
+}
+
 DEVICE scalar entry_term(PARAMETERS, GLOBAL const unsigned *entry, int factors, int column)
 {
-    int value_words = arguments.integers[0] / 4;
-    int halves = arguments.integers[1] == 2;
-    scalar term = value_words == 1 ? (scalar)FLOAT_FROM_BITS(entry[0]) : (scalar)DOUBLE_FROM_WORDS(entry[0], entry[1]);
+    scalar term = value_of_entry(PASSED, entry);
     UNROLL
-    for (int f = 0; f < factors; f++) {
-        unsigned word = entry[value_words + (f >> halves)];
-        unsigned row = halves ? word >> (f & 1) * 16 & 0xffff : word;
-        term *= AT(const scalar, SPARSE_FACTORS + f, (long)row, column);
-    }
+    for (int f = 0; f < factors; f++)
+        term *= AT(const scalar, SPARSE_FACTORS + f, row_of_entry(PASSED, entry, f), column);
     return term;
 }
 
@@ -27,6 +35,22 @@ DEVICE scalar segment_sum(PARAMETERS, unsigned begin, unsigned end, int factors,
     for (unsigned e = begin; e < end; e++)
         total += entry_term(PASSED, &AT(const unsigned, SPARSE_ENTRIES, (long)e, 0), factors, column);
     return total;
+}
+
+/* The row or the carry that a segment's sums go to. One of its threads must be the one that `labels` the carry. */
+DEVICE GLOBAL scalar *segment_destination(PARAMETERS, long segment, int labels)
+{
+    long row = AT(const unsigned, SPARSE_SEGMENTS, segment, 0);
+    int carries = segment + 1 < ROWS(SPARSE_SEGMENTS) && AT(const unsigned, SPARSE_SEGMENTS, segment + 1, 0) == row;
+    unsigned begin = segment ? AT(const unsigned, SPARSE_SEGMENTS, segment - 1, 1) : 0;
+    unsigned end = AT(const unsigned, SPARSE_SEGMENTS, segment, 1);
+
+    /* A slot belongs to the segment that holds the last of its run of entries. No full segment misses one. */
+    unsigned length = (unsigned)arguments.integers[2];
+    long slot = (long)(end / length) - 1;
+    if (labels && end / length > begin / length)
+        AT(int, SPARSE_CARRY_ROWS, slot, 0) = carries ? (int)row : -1;
+    return carries ? &AT(scalar, SPARSE_CARRIES, slot, 0) : &AT(scalar, SPARSE_OUT, row, 0);
 }
 
 KERNEL(mttkrp)
@@ -47,15 +71,7 @@ KERNEL(mttkrp)
                    : factors == 3 ? segment_sum(PASSED, begin, end, 3, column)
                                   : segment_sum(PASSED, begin, end, factors, column);
 
-    /* A slot belongs to the segment that holds the last of its run of entries. No full segment misses one. */
-    unsigned length = (unsigned)arguments.integers[2];
-    long slot = (long)(end / length) - 1;
-    if (column == 0 && end / length > begin / length)
-        AT(int, SPARSE_CARRY_ROWS, slot, 0) = next_row == row ? (int)row : -1;
-    if (next_row == row)
-        AT(scalar, SPARSE_CARRIES, slot, column) = total;
-    else
-        AT(scalar, SPARSE_OUT, row, column) = total;
+    segment_destination(PASSED, segment, column == 0)[column] = total;
     for (long empty = segment ? row + 1 : 0; empty < next_row; empty++)
         if (empty != row)
             AT(scalar, SPARSE_OUT, empty, column) = 0;

@@ -419,8 +419,8 @@ DEVICE double row_store(const struct row_state *row, GLOBAL const double *v, GLO
     return row_gain(row, row->trial) + row->problem.l2 * row_dot(row, row->trial, row->trial);
 }
 
-/* Does to one row what the codelet does, and returns its share of `explained`. */
-DEVICE double row_update(struct row_state *row, GLOBAL scalar *factor, GLOBAL const scalar *system)
+/* Does to one row what the codelet does, and returns its share of `explained`. Inlined, it stalls nvcc 13.0. */
+OUTLINED double row_update(struct row_state *row, GLOBAL scalar *factor, GLOBAL const scalar *system)
 {
     if (!row_load(row, factor, system)) {
         for (int i = 0; i < row->problem.rank; i++)
