@@ -40,8 +40,9 @@ void polyad_check_add_row_systems(struct examination *examination, const struct 
         polyad_check_matrix(examination, examination->type, mttkrp[MTTKRP_OUT]->view.rows, columns, columns);
     if (examination->status != POLYAD_OK)
         return;
-    struct specimen *operands[MTTKRP_FACTORS + MTTKRP_MAX_FACTORS + 1] = {systems};
-    int count = MTTKRP_SEGMENTS;
+    struct specimen *operands[MTTKRP_FACTORS + MTTKRP_MAX_FACTORS + 1] = {systems, mttkrp[MTTKRP_SEGMENTS],
+                                                                          mttkrp[MTTKRP_ENTRIES]};
+    int count = MTTKRP_FACTORS;
     for (; mttkrp[count]; count++)
         operands[count] = mttkrp[count];
     memset(systems->expected, 0, (size_t)(systems->view.rows * columns) * sizeof(double));

@@ -13,10 +13,12 @@
 #endif
 #define ITEM(vector, i) ((vector)[(long)(i)*ROW_SPACING])
 #define LINE(row, matrix, i) (&ITEM((row)->matrix, (i) * (row)->width))
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their counters. */
 #define FOR_BLOCKS(first, row) for (int first = 0; (first) < (row)->width; (first) += ROW_BLOCK)
 #define FOR_BLOCK(i) \
     UNROLL \
     for (int i = 0; (i) < ROW_BLOCK; (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A few times the rounding of a system's sums, and the share of its largest diagonal below which a pivot is zero. */
 #define ROW_ROUNDING (sizeof(scalar) == 4 ? 0x1p-23 : 0x1p-44)

@@ -57,17 +57,17 @@ static polyad_device assert_sums(polyad_context *context, polyad_type type, int6
                                                 new_matrix(POLYAD_I32, SEGMENTS, 2)};
     struct segment *segments = operands[MTTKRP_SEGMENTS].address;
     operands[MTTKRP_ENTRIES] = new_matrix(POLYAD_I32, fill_segments(segments, ordered), bytes / 4);
-    for (int f = MTTKRP_FACTORS; f < MTTKRP_FACTORS + factor_count; f++) {
-        operands[f] = new_matrix(type, FACTOR_ROWS, polyad_padded_columns(rank, type));
+    polyad_view *factors = &operands[MTTKRP_FACTORS];
+    for (int f = 0; f < factor_count; f++) {
+        factors[f] = new_matrix(type, FACTOR_ROWS, polyad_padded_columns(rank, type));
         for (int64_t i = 0; i < FACTOR_ROWS * rank; i++)
-            put(operands[f], i / rank, i % rank, 2 * random_real() - 1);
+            put(factors[f], i / rank, i % rank, 2 * random_real() - 1);
     }
     polyad_view systems = operands[MTTKRP_OUT];
     double *expected = new_matrix(POLYAD_F64, ROWS, systems.columns).address;
     for (int64_t s = 0, e = 0; s < SEGMENTS; s++)
         for (; e < segments[s].end; e++)
-            add_random_entry(given, &operands[MTTKRP_FACTORS], factor_count,
-                             (char *)operands[MTTKRP_ENTRIES].address + e * bytes,
+            add_random_entry(given, factors, factor_count, (char *)operands[MTTKRP_ENTRIES].address + e * bytes,
                              expected + segments[s].row * systems.columns);
     memset(systems.address, 0xff, (size_t)view_bytes(&systems));
 
