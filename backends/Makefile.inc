@@ -15,6 +15,7 @@ vector_sources = \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
 vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
 	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
+vector_sources += backends/cpu/vector/row_solve.h backends/cpu/vector/row_systems.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la
@@ -40,6 +41,8 @@ kernel_sources += codelets/solvers/constants.h backends/kernels/solvers/team.cl 
 	backends/kernels/solvers/admm.cl backends/kernels/solvers/bpp.cl backends/kernels/solvers/hals.cl \
 	backends/kernels/solvers/mu.cl backends/kernels/solvers/nesterov.cl backends/kernels/solvers/update.cl
 libcore_la_SOURCES += backends/kernels/solvers/solvers.c
+kernel_sources += backends/kernels/row_method.cl backends/kernels/rows.cl
+libcore_la_SOURCES += backends/kernels/rows.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \

@@ -22,6 +22,8 @@ include tests/backends/Makefile.inc
 include tests/dense/Makefile.inc
 include tests/solvers/Makefile.inc
 include tests/graphs/Makefile.inc
+include tests/rows/Makefile.inc
+include tests/diagnostics/Makefile.inc
 include tests/io/Makefile.inc
 include tests/cli/Makefile.inc
 else
