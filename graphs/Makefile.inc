@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	graphs/cp/methods.c \
 	graphs/cp/model.c graphs/cp/model.h \
 	graphs/cp/observed.c graphs/cp/observed.h \
+	graphs/cp/planted.c \
 	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \
 	graphs/cp/ranges.c graphs/cp/ranges.h \
