@@ -2,12 +2,20 @@ libcore_la_SOURCES += \
 	backends/table.c backends/table.h \
 	backends/cpu/backend.c backends/cpu/backend.h \
 	backends/cpu/inverse.c \
+	backends/cpu/prepare.c \
 	backends/cpu/small.c
 
 # The vector kernels are one source, compiled for each instruction set.
 vector_sources = \
+	backends/cpu/vector/solvers/f32.c backends/cpu/vector/solvers/f64.c backends/cpu/vector/solvers/kernels.h \
+	backends/cpu/vector/solvers/strip.h backends/cpu/vector/solvers/scale.h backends/cpu/vector/solvers/commit.h \
+	backends/cpu/vector/solvers/mu.h backends/cpu/vector/solvers/hals.h backends/cpu/vector/solvers/bpp.h \
+	backends/cpu/vector/solvers/admm.h backends/cpu/vector/solvers/nesterov.h \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
+vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
+	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
+vector_sources += backends/cpu/vector/row_solve.h backends/cpu/vector/row_systems.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la
@@ -27,6 +35,14 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+kernel_sources += backends/kernels/dense.cl
+libcore_la_SOURCES += backends/kernels/dense.c
+kernel_sources += codelets/solvers/constants.h backends/kernels/solvers/team.cl \
+	backends/kernels/solvers/admm.cl backends/kernels/solvers/bpp.cl backends/kernels/solvers/hals.cl \
+	backends/kernels/solvers/mu.cl backends/kernels/solvers/nesterov.cl backends/kernels/solvers/update.cl
+libcore_la_SOURCES += backends/kernels/solvers/solvers.c
+kernel_sources += backends/kernels/row_method.cl backends/kernels/rows.cl
+libcore_la_SOURCES += backends/kernels/rows.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \
@@ -46,6 +62,7 @@ endif
 if HAVE_CUDA
 libcore_la_SOURCES += backends/cuda/backend.c backends/cuda/backend.h backends/cuda/capture.c \
 	backends/cuda/libraries.c backends/cuda/loader.c backends/cuda/loader.h
+libcore_la_SOURCES += backends/cuda/dense.c backends/cuda/libraries.h
 libcore_la_LIBADD += backends/cuda/kernels.lo
 CLEANFILES += backends/cuda/kernels.lo
 

@@ -1,5 +1,5 @@
 /* What each built-in codelet should give, by the plainest loops. They share nothing with any backend. */
-#include "codelets/check.h"
+#include "codelets/check_cases.h"
 
 #include "codelets/cp.h"
 #include "codelets/mttkrp.h"
@@ -8,43 +8,6 @@
 #include "codelets/tall.h"
 
 #include <math.h>
-
-#define AT(specimen, row, column) (*expected_at(specimen, row, column))
-#define OPERANDS(...) ((struct specimen *const[]){__VA_ARGS__, NULL})
-#define FOR_ELEMENTS(i, j, specimen) \
-    for (int64_t i = 0; (i) < (specimen)->view.rows; (i)++) \
-        for (int64_t j = 0; (j) < (specimen)->view.columns; (j)++)
-
-#define F64_TOLERANCE 1e-12
-
-static double tolerance(const struct examination *examination)
-{
-    return examination->type == POLYAD_F32 ? 2e-5 : F64_TOLERANCE;
-}
-
-static struct specimen *padded(struct examination *examination, polyad_type type, int64_t rows)
-{
-    return polyad_check_matrix(examination, type, rows, examination->columns, examination->rank);
-}
-
-/* An output starts with values in its padding too, which the codelet must replace. */
-static struct specimen *output(struct examination *examination, polyad_type type, int64_t rows)
-{
-    struct specimen *out = polyad_check_matrix(examination, type, rows, examination->columns, examination->columns);
-    FOR_ELEMENTS (i, j, out)
-        AT(out, i, j) = 0;
-    return out;
-}
-
-static struct specimen *scalar(struct examination *examination, polyad_type type)
-{
-    return polyad_check_matrix(examination, type, 1, 1, 0);
-}
-
-static bool has_memory(const struct examination *examination)
-{
-    return examination->status == POLYAD_OK;
-}
 
 static void add_sums(struct examination *examination)
 {
@@ -129,6 +92,8 @@ static void add_mttkrp(struct examination *examination, int factors, struct entr
         }
     }
     polyad_check_node(examination, &polyad_codelet_mttkrp, &format, tolerance(examination), operands);
+    if (factors == 2 || examination->rank < 100)
+        polyad_check_add_row_systems(examination, &format, operands);
 }
 
 static void add_hadamard(struct examination *examination)
@@ -175,37 +140,26 @@ static void add_inverse(struct examination *examination, const polyad_codelet *c
                       OPERANDS(inverse, flag, matrix));
 }
 
-static void add_cp_steps(struct examination *examination)
+static void add_cp_residual(struct examination *examination)
 {
     int64_t rank = examination->rank;
     struct specimen *weights = padded(examination, POLYAD_F64, 1);
-    struct specimen *new_weights = padded(examination, POLYAD_F64, 1);
     struct specimen *dots = padded(examination, POLYAD_F64, 1);
-    struct specimen *inverse = padded(examination, POLYAD_F64, rank);
-    struct specimen *gram = padded(examination, POLYAD_F64, rank);
+    struct specimen *product = padded(examination, POLYAD_F64, rank);
     struct specimen *residual = scalar(examination, POLYAD_F64);
     struct specimen *cancelled = scalar(examination, POLYAD_I32);
-    struct specimen *solver = output(examination, examination->type, rank);
     if (!has_memory(examination))
         return;
-    struct rescale_arguments bounds = {0.05, 0.4};
     struct residual_arguments given = {100, rank % 2 ? 2 : 1e-3};
     AT(residual, 0, 0) = given.squared_norm;
     AT(cancelled, 0, 0) = (double)(rank % 2);
     for (int64_t r = 0; r < rank; r++) {
-        polyad_check_set(gram, r, r, fabs(AT(gram, r, r)));
-        AT(new_weights, 0, r) =
-            fmin(bounds.greatest_weight, fmax(bounds.least_weight, AT(new_weights, 0, r) * sqrt(AT(gram, r, r))));
         AT(residual, 0, 0) -= 2 * AT(weights, 0, r) * AT(dots, 0, r);
-        for (int64_t i = 0; i < rank; i++) {
-            AT(solver, i, r) = AT(inverse, i, r) / AT(new_weights, 0, r);
-            AT(residual, 0, 0) += AT(weights, 0, i) * AT(inverse, i, r) * AT(weights, 0, r);
-        }
+        for (int64_t i = 0; i < rank; i++)
+            AT(residual, 0, 0) += AT(weights, 0, i) * AT(product, i, r) * AT(weights, 0, r);
     }
-    polyad_check_node(examination, &polyad_codelet_cp_rescale, &bounds, tolerance(examination),
-                      OPERANDS(solver, new_weights, inverse, gram));
     polyad_check_node(examination, &polyad_codelet_cp_residual, &given, F64_TOLERANCE,
-                      OPERANDS(residual, cancelled, weights, dots, inverse));
+                      OPERANDS(residual, cancelled, weights, dots, product));
 }
 
 void polyad_check_add_cases(struct examination *examination)
@@ -217,10 +171,13 @@ void polyad_check_add_cases(struct examination *examination)
     }
     add_sums(examination);
     add_tall_products(examination);
+    polyad_check_add_dense(examination);
+    polyad_check_add_updates(examination);
     add_hadamard(examination);
+    polyad_check_add_row_solves(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);
         add_inverse(examination, &polyad_codelet_lu_inverse, singular);
     }
-    add_cp_steps(examination);
+    add_cp_residual(examination);
 }

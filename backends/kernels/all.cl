@@ -1,7 +1,19 @@
 #include "backends/kernels/dialect.h"
 
+#include "backends/kernels/dense.cl"
 #include "backends/kernels/inverse.cl"
 #include "backends/kernels/mttkrp.cl"
+#include "backends/kernels/row_method.cl"
+#include "backends/kernels/rows.cl"
 #include "backends/kernels/small.cl"
 #include "backends/kernels/sums.cl"
 #include "backends/kernels/tall.cl"
+
+#include "backends/kernels/solvers/team.cl"
+
+#include "backends/kernels/solvers/admm.cl"
+#include "backends/kernels/solvers/bpp.cl"
+#include "backends/kernels/solvers/hals.cl"
+#include "backends/kernels/solvers/mu.cl"
+#include "backends/kernels/solvers/nesterov.cl"
+#include "backends/kernels/solvers/update.cl"

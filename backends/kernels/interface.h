@@ -2,11 +2,22 @@
 #ifndef BACKENDS_KERNELS_INTERFACE_H
 #define BACKENDS_KERNELS_INTERFACE_H
 
+/* The OpenCL source is the files one after another, and has this one already. */
+#ifndef __OPENCL_VERSION__
+#include "codelets/solvers/constants.h"
+#endif
+
 #define FOR_EACH_KERNEL(X) \
     X(zero) \
     X(sum) \
     X(mttkrp) \
     X(mttkrp_carries) \
+    X(partial_mttkrp) \
+    X(multi_ttv) \
+    X(sum_few) \
+    X(khatri_rao) \
+    X(row_systems) \
+    X(row_solve) \
     X(gemm) \
     X(gram) \
     X(column_dots) \
@@ -14,7 +25,20 @@
     X(inverse_load) \
     X(inverse_solve) \
     X(inverse_finish) \
-    X(cp_rescale) \
+    X(cp_system) \
+    X(cp_scales) \
+    X(cp_unscale) \
+    X(scale_columns) \
+    X(relax) \
+    X(copy_system) \
+    X(shifted_inverse) \
+    X(commit) \
+    X(mu) \
+    X(hals) \
+    X(bpp) \
+    X(admm) \
+    X(nesterov_prepare) \
+    X(nesterov) \
     X(cp_residual)
 
 enum {
@@ -48,6 +72,57 @@ enum {
     INVERSE_OPERANDS
 };
 
+/* A group's tile of a partial MTTKRP, and how many terms it takes at a time. */
+enum {
+    DENSE_THREAD_SIDE = 4,
+    DENSE_THREADS_ACROSS = 8,
+    DENSE_THREADS_DOWN = GROUP_SIZE / DENSE_THREADS_ACROSS,
+    DENSE_TILE_ROWS = DENSE_THREADS_DOWN * DENSE_THREAD_SIDE,
+    DENSE_TILE_COLUMNS = DENSE_THREADS_ACROSS * DENSE_THREAD_SIDE,
+    DENSE_TERMS = GROUP_SIZE / DENSE_TILE_COLUMNS, /* so each thread loads one element of the factor */
+    DENSE_LOADS = DENSE_TILE_ROWS * DENSE_TERMS / GROUP_SIZE
+};
+
+/* The operand after BPP's own. */
+enum {
+    BPP_WORKSPACE = 4
+};
+
+/* A thread's column of BPP's workspace: these vectors, and then a triangle. */
+enum {
+    BPP_SIDES,
+    BPP_PASSIVE,
+    BPP_WRONG,
+    BPP_MEMBERS,
+    BPP_VALUES,
+    BPP_VECTORS
+};
+
+enum {
+    SYSTEM_TILE = 4
+};
+
+enum {
+    ROWS_FACTOR,
+    ROWS_SYSTEMS,
+    ROWS_TO_SOLVER,
+    ROWS_OF_MTTKRP,
+    ROWS_FROM_SOLVER,
+    ROWS_RELAXATION,
+    ROWS_EXPLAINED,
+    ROWS_ROOMS
+};
+
+/* The room in which row_method.cl solves one row, in f64: two squares and some vectors, all of whole blocks. */
+enum {
+    ROW_BLOCK = 8,
+    ROW_VECTORS = 12,
+    /* So many of a GPU's threads interleave their rooms, so that they read whole cache lines together. */
+    ROW_LANES = 32
+};
+#define ROW_WIDTH(rank) (((rank) + ROW_BLOCK - 1) / ROW_BLOCK * ROW_BLOCK)
+#define ROW_ROOM(rank) ((2 * (rank) + ROW_VECTORS) * ROW_WIDTH(rank))
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;
@@ -57,8 +132,9 @@ struct kernel_operand {
 /* Every kernel takes just this. */
 struct kernel_arguments {
     struct kernel_operand operands[KERNEL_OPERANDS];
-    double reals[2];
-    int integers[3];
+    long steps[4];
+    double reals[3];
+    int integers[4];
     int operand_count;
 };
 
