@@ -21,7 +21,7 @@ static polyad_status count(const polyad_call *call)
 static void count_in_starpu(void *buffers[], void *argument)
 {
     (void)argument;
-    ++*(int64_t *)STARPU_VARIABLE_GET_PTR(buffers[0]);
+    ++*(int64_t *)STARPU_VARIABLE_GET_PTR(buffers[0]); /* NOLINT(performance-no-int-to-ptr): StarPU's way */
 }
 
 static polyad_status run_in_background(polyad_plan *plan)

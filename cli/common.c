@@ -12,7 +12,7 @@ _Static_assert(POLYAD_F64 == 0 && POLYAD_F32 == 1, "--precision lists the types 
 const command_option solver_options[] = {
     {"output", "FILE.npz", "write the model, which numpy.load opens", .text = &common.output},
     {"precision", "f64|f32", "of the factors and the arithmetic (f64)", .choice = &common.precision},
-    {"scheduler", "NAME", "any of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
+    {"scheduler", "NAME", "one of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
     {0},
 };
 

@@ -109,11 +109,11 @@ struct polyad_plan {
 /* Places the plan, and finds each node's kernels and each unit's ways. */
 polyad_status polyad_plan_choose_kernels(polyad_plan *plan);
 
-polyad_cost polyad_node_cost(const polyad_graph *graph, int64_t node);
+polyad_cost polyad_node_cost(const polyad_graph *graph, int64_t index);
 size_t polyad_node_workspace(const polyad_plan *plan, int64_t node, enum side side);
 
 /* An operand in the caller's memory. */
-polyad_view polyad_home_view(const polyad_plan *plan, int64_t operand);
+polyad_view polyad_home_view(const polyad_plan *plan, int64_t index);
 
 /* Merges the units into tasks and links them. */
 polyad_status polyad_plan_make_tasks(polyad_plan *plan);
@@ -133,7 +133,7 @@ void polyad_execute(struct task *task, struct executor executor);
 void polyad_execute_on_gpu(struct task *task, struct executor executor);
 
 /* Calls a node's kernel with the operands at the plan's views. `call` gives the workspace and the queue. */
-polyad_status polyad_call_node(polyad_plan *plan, int64_t node, enum side side, polyad_call call);
+polyad_status polyad_call_node(polyad_plan *plan, int64_t index, enum side side, polyad_call call);
 
 void polyad_record_node(const struct task *task, int64_t node, struct executor executor, double start, double end);
 

@@ -1,7 +1,7 @@
 /*
  * A task on a GPU. Its first two runs go node by node: one lets libraries load, which they cannot during a capture, and
  * one times each node. Then it is captured, and every later run is one call. The task waits for its work, so that a
- * GPU's error comes back as a status, where StarPU would abort.
+ * failure comes back as a status. Only a fault that poisons the whole CUDA context makes StarPU abort afterwards.
  */
 #include "runtime/plan.h"
 #include "runtime/residence.h"
@@ -59,7 +59,8 @@ static polyad_status finish(const struct visit *visit, int lane, polyad_status q
     return visit->plan->run.status;
 }
 
-static void run_stepwise(const struct visit *visit)
+/* The time of the first run goes to loading kernels and libraries, so it has records but is no codelet's. */
+static void run_stepwise(const struct visit *visit, bool is_first)
 {
     polyad_plan *plan = visit->plan;
     FOR_SPAN (i, visit->task->units) {
@@ -71,6 +72,7 @@ static void run_stepwise(const struct visit *visit)
             double end = polyad_clock();
             plan->steps[node].alone_seconds = end - start;
             polyad_record_node(visit->task, node, visit->executor, start, end);
+            plan->steps[node].seconds -= is_first ? end - start : 0;
         }
     }
 }
@@ -133,7 +135,7 @@ void polyad_execute_on_gpu(struct task *task, struct executor executor)
     if (plan->run.status != POLYAD_OK)
         return;
     if (region->runs < STEPWISE_RUNS) {
-        run_stepwise(&visit);
+        run_stepwise(&visit, region->runs == 0);
         region->runs += plan->run.status == POLYAD_OK;
         return;
     }

@@ -142,10 +142,10 @@ polyad_status polyad_replicas_attach_buffers(const struct task *task, struct sta
             return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory to submit a task");
     }
     submitted->nbuffers = (int)count;
-    FOR_SPAN (i, span) {
-        struct buffer buffer = replicas->buffers.items[i];
-        STARPU_TASK_SET_HANDLE(submitted, replicas->handles[buffer.piece], i - span.begin);
-        STARPU_TASK_SET_MODE(submitted, modes[buffer.access], i - span.begin);
+    for (int i = 0; i < submitted->nbuffers; i++) {
+        struct buffer buffer = replicas->buffers.items[span.begin + i];
+        STARPU_TASK_SET_HANDLE(submitted, replicas->handles[buffer.piece], i);
+        STARPU_TASK_SET_MODE(submitted, modes[buffer.access], i);
     }
     return POLYAD_OK;
 }

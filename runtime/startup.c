@@ -9,8 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Why one of StarPU's schedulers cannot be used, or NULL. */
+static const char *objection_to(const char *scheduler)
+{
+    static const char *const objections[][2] = {
+        {"graph_test", "it holds tasks back until all have been submitted"},
+        {"heteroprio", "it keeps files between runs, and prints a warning without them"},
+        {"modular-gemm", "it gives a GPU only the tasks of one example"}};
+    for (size_t i = 0; i < sizeof objections / sizeof *objections; i++)
+        if (strcmp(scheduler, objections[i][0]) == 0)
+            return objections[i][1];
+    return NULL;
+}
+
 polyad_status polyad_find_scheduler(const char *name, const char **found)
 {
+    if (objection_to(name))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the scheduler %s cannot be used: %s", name, objection_to(name));
     char known[900] = "";
     for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy; policy++) {
         const char *candidate = (*policy)->policy_name;
@@ -19,9 +34,10 @@ polyad_status polyad_find_scheduler(const char *name, const char **found)
             return POLYAD_OK;
         }
         size_t length = strlen(known);
-        snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", candidate);
+        if (!objection_to(candidate))
+            snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", candidate);
     }
-    return polyad_fail(POLYAD_ERROR_ARGUMENT, "StarPU has no scheduler \"%.40s\"; it has %s", name, known);
+    return polyad_fail(POLYAD_ERROR_ARGUMENT, "StarPU has no scheduler \"%.40s\"; these work: %s", name, known);
 }
 
 int polyad_most_gpus(polyad_device kind)
@@ -121,6 +137,8 @@ static polyad_status initialize(const struct cores *cores, struct workers worker
     conf.use_explicit_workers_opencl_gpuid = conf.nopencl > 0;
     /* OpenCL does not allow a copy into one part of a buffer while a kernel writes another. */
     conf.disable_asynchronous_opencl_copy = 1;
+    /* A synchronous CUDA copy waits for the whole device, which is an error while another thread captures. */
+    conf.disable_asynchronous_copy = conf.disable_asynchronous_cuda_copy = 0;
     int error = starpu_init(&conf);
     return error ? polyad_fail(POLYAD_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error)) : POLYAD_OK;
 }

@@ -4,6 +4,7 @@ check_PROGRAMS = $(test_programs)
 TESTS = $(test_programs) tests/installed
 EXTRA_DIST += tests/installed tests/leaks.supp
 AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOURCE='$(abs_srcdir)' \
+	POCL_CACHE_DIR="$${POCL_CACHE_DIR:-$(abs_builddir)/tests/pocl-cache}" \
 	CC='$(CC)' CFLAGS='$(CFLAGS)' LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/leaks.supp:print_suppressions=0';
 
 # `make check`, and then what each program printed: its counts, and what it skipped.

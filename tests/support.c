@@ -22,6 +22,10 @@ static void enter_empty_folder(void)
     snprintf(folder, sizeof folder, "%s/XXXXXX", scratch_root);
     ck_assert_ptr_nonnull(mkdtemp(folder));
     ck_assert_int_eq(chdir(folder), 0);
+    /* The user's own tunings must neither steer a test nor be replaced by one. */
+    char cache[PATH_MAX + 8];
+    snprintf(cache, sizeof cache, "%s/cache", folder);
+    setenv("XDG_CACHE_HOME", cache, 1);
 }
 
 static void destroy_context(void)

@@ -15,9 +15,9 @@ enum {
     SOLVER_WORKSPACE_MATRICES = 4
 };
 
-static polyad_status check(int status, const char *library)
+static polyad_status check(unsigned status, const char *library)
 {
-    return status ? polyad_fail(POLYAD_ERROR_DEVICE, "%s failed with status %d", library, status) : POLYAD_OK;
+    return status ? polyad_fail(POLYAD_ERROR_DEVICE, "%s failed with status %u", library, status) : POLYAD_OK;
 }
 
 static polyad_status find_libraries(const polyad_call *call, struct lane **lane, struct libraries **libraries)

@@ -116,7 +116,7 @@ static polyad_status place_entries(void *argument, int64_t part, struct range en
     const polyad_tensor tensor = request->tensor ? *request->tensor : (polyad_tensor){0};
     const struct value_reading reading = request->reading;
     int64_t *cursors = cursors_of(sorter, part);
-    struct batch batch;
+    struct batch batch = {0};
     char *places[AXIS_BATCH];
     for (int64_t first = entries.begin; first < entries.end; first += AXIS_BATCH) {
         int64_t count = smaller(AXIS_BATCH, entries.end - first);

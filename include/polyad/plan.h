@@ -45,7 +45,10 @@ POLYAD_API void polyad_plan_cancel(polyad_plan *plan);
 /* How many tasks the nodes were merged into. */
 POLYAD_API int64_t polyad_plan_task_count(const polyad_plan *plan);
 
-/* The time that the last run spent in a codelet, or in all if it is NULL, summed over the workers. */
+/*
+ * The time that the last run spent in a codelet, or in all if it is NULL, summed over the workers. A node's very first
+ * run on a GPU, which loads its kernels, is left out.
+ */
 POLYAD_API double polyad_plan_seconds_in(const polyad_plan *plan, const polyad_codelet *codelet);
 
 #define POLYAD_CALLING_THREAD (-1)

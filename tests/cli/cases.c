@@ -17,5 +17,6 @@ void add_cases(Suite *suite)
     add_predict_case(suite);
     add_failures_case(suite);
     add_signals_case(suite);
+    add_devices_case(suite);
     add_numpy_case(suite);
 }

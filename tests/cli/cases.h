@@ -7,6 +7,7 @@
 void write_diagonal(void);
 
 void add_cp_case(Suite *suite);
+void add_devices_case(Suite *suite);
 void add_failures_case(Suite *suite);
 void add_info_case(Suite *suite);
 void add_numpy_case(Suite *suite);
