@@ -1,7 +1,9 @@
 # `make bench` builds these, and so does `make check`, so that they cannot rot.
 bench_programs = bench/cp_call bench/replay bench/tall_kernels
+bench_programs += bench/chain
 check_PROGRAMS += $(bench_programs)
 EXTRA_DIST += bench/harness.py bench/sparse_cp.py
+EXTRA_DIST += bench/gpu.py
 
 bench_cp_call_LDADD = libcore.la
 bench_replay_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
@@ -10,6 +12,8 @@ bench_tall_kernels_LDADD = libcore.la
 bench_cp_call_SOURCES = bench/cp_call.c bench/require.h
 bench_replay_SOURCES = bench/replay.c bench/require.h
 bench_tall_kernels_SOURCES = bench/tall_kernels.c bench/require.h
+bench_chain_LDADD = libcore.la
+bench_chain_SOURCES = bench/chain.c bench/require.h
 
 .PHONY: bench
 bench: polyad $(bench_programs)

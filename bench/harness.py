@@ -50,6 +50,7 @@ def parser(description: str | None, ranks: list[int]) -> argparse.ArgumentParser
         "--generator", type=Path, default=SOURCE.parent / "shared/workloads/make.py", help="writes them"
     )
     result.add_argument("--seed", type=int, default=2, help="of the inputs")
+    result.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' entries")
     result.add_argument("--workloads", nargs="+", default=SPARSE_WORKLOADS, help="which to run")
     result.add_argument("--ranks", type=int, nargs="+", default=ranks, help="which to run")
     result.add_argument("--repeats", type=int, default=2, help="runs of each program; the best counts")
@@ -57,9 +58,10 @@ def parser(description: str | None, ranks: list[int]) -> argparse.ArgumentParser
 
 
 def workload(options: argparse.Namespace, name: str) -> Path:
-    path: Path = options.inputs / f"seed-{options.seed}" / f"{name}.tns"
+    scaled = "" if options.scale == 1 else f"-scale-{options.scale:g}"
+    path: Path = options.inputs / f"seed-{options.seed}{scaled}" / f"{name}.tns"
     if not path.exists():
-        run([sys.executable, options.generator, name, path.parent, "--seed", options.seed])
+        run([sys.executable, options.generator, name, path.parent, "--seed", options.seed, "--scale", options.scale])
     return path
 
 
