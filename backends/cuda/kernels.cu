@@ -5,8 +5,10 @@
 
 #define PARAMETERS const kernel_arguments &arguments
 #define PASSED arguments
+/* Unless told that two groups on a multiprocessor are enough, the compiler keeps the MTTKRP to 32 registers and spills.
+ */
 #define KERNEL(name) \
-    static __global__ void __launch_bounds__(GROUP_SIZE) name(const __grid_constant__ kernel_arguments arguments)
+    static __global__ void __launch_bounds__(GROUP_SIZE, 2) name(const __grid_constant__ kernel_arguments arguments)
 #define DEVICE static __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__

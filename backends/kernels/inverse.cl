@@ -6,6 +6,7 @@
 #define SCALED(i, j) AT(double, INVERSE_SCALED, i, j)
 #define SOLUTION(i, j) AT(double, INVERSE_SOLUTION, i, j)
 #define VECTORS(i, j) AT(double, INVERSE_VECTORS, i, j)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
 #define FOR_GROUP(index, count) for (int index = IN_GROUP; (index) < (count); (index) += GROUP_SIZE)
 
 /* To a unit diagonal. A component that has vanished keeps its zero row. */

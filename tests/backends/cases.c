@@ -14,7 +14,7 @@ enum {
 };
 
 polyad_device tested;
-static polyad_context *context;
+static polyad_context *current;
 
 static void test_cpu(void)
 {
@@ -33,8 +33,8 @@ static void test_opencl(void)
 
 static void clean_up(void)
 {
-    polyad_context_destroy(context);
-    context = NULL;
+    polyad_context_destroy(current);
+    current = NULL;
     check_device_is_clean();
 }
 
@@ -53,11 +53,11 @@ TCase *add_device_case(Suite *suite, polyad_device kind, const char *topic)
 
 polyad_context *context_with(polyad_context_options options)
 {
-    polyad_context_destroy(context);
+    polyad_context_destroy(current);
     setenv("HWLOC_SYNTHETIC", "core:3 pu:1", 1);
     options.threads = 1;
-    assert_ok(polyad_context_create(&options, &context));
-    return context;
+    assert_ok(polyad_context_create(&options, &current));
+    return current;
 }
 
 polyad_context *context_for(polyad_device device)
@@ -132,11 +132,11 @@ void end_trial(struct trial *trial)
     polyad_cp_model_free(&trial->expected);
 }
 
-polyad_cp_report assert_iterates(polyad_context *on, const struct trial *trial, polyad_type type)
+polyad_cp_report assert_iterates(polyad_context *context, const struct trial *trial, polyad_type type)
 {
     polyad_cp_model model = model_like(&trial->tensor, trial->start.rank, type);
     polyad_cp_report report;
-    assert_ok(polyad_cp(on, &trial->tensor, &trial->options, &model, &report));
+    assert_ok(polyad_cp(context, &trial->tensor, &trial->options, &model, &report));
     double distance = model_distance(&trial->expected, &model);
     ck_assert_msg(distance <= (type == POLYAD_F32 ? 5e-3 : 1e-8), "schedule %d and inverse %d are %g away",
                   (int)report.schedule, (int)report.inverse, distance);
