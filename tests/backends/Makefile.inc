@@ -7,6 +7,7 @@ device_tests = \
 	tests/graphs/textbook.c
 
 test_programs += tests/backends/devices
+tests_backends_devices_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
 tests_backends_devices_LDADD = tests/libsupport.la
 tests_backends_devices_SOURCES = $(device_tests) tests/backends/machine.c
 

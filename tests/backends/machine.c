@@ -2,6 +2,7 @@
 #include "tests/backends/cases.h"
 
 #include <link.h>
+#include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,14 +37,26 @@ static int is_driver(struct dl_phdr_info *library, size_t size, void *unused)
     return strstr(library->dlpi_name, "libpocl") || strstr(library->dlpi_name, "libcuda.so");
 }
 
+static polyad_status note_worker(void *worker, int64_t index)
+{
+    ((int *)worker)[index] = starpu_worker_get_id();
+    return POLYAD_OK;
+}
+
 START_TEST(a_small_job_starts_no_driver)
 {
-    struct trial trial;
-    begin_trial(&trial, (struct problem){3, {700, 90, 5000}, 20000, 10, 0, false});
-    polyad_cp_report report = assert_iterates(context_for(POLYAD_DEVICE_AUTO), &trial, POLYAD_F64);
-    ck_assert_int_eq(report.placement.device, POLYAD_DEVICE_CPU);
+    polyad_context *context = test_context(2);
+    polyad_placement placement;
+    assert_ok(polyad_context_place(context, &(polyad_job_size){.cost.flops = 1e9, .passes = 10}, &placement));
+    ck_assert_int_eq(placement.device, POLYAD_DEVICE_CPU);
     ck_assert(!dl_iterate_phdr(is_driver, NULL));
-    end_trial(&trial);
+
+    int workers[2] = {-1, -1};
+    assert_ok(polyad_for_each(context, "a small job", LENGTH(workers), 1e9, note_worker, workers));
+    ck_assert_int_ge(workers[0], 0);
+#ifdef STARPU_COUNTS_ONLY_USED_DEVICES
+    ck_assert(!dl_iterate_phdr(is_driver, NULL));
+#endif
 }
 END_TEST
 
