@@ -16,9 +16,9 @@ enum {
     SOLVER_WORKSPACE_MATRICES = 4
 };
 
-static polyad_status check(int status, const char *library)
+static polyad_status check(unsigned status, const char *library)
 {
-    return status ? polyad_fail(POLYAD_ERROR_DEVICE, "%s failed with status %d", library, status) : POLYAD_OK;
+    return status ? polyad_fail(POLYAD_ERROR_DEVICE, "%s failed with status %u", library, status) : POLYAD_OK;
 }
 
 polyad_status polyad_cuda_check_blas(cublasStatus_t status)
