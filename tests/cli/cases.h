@@ -24,6 +24,7 @@ double predict(const char *model, const char *place);
 void add_choosing_case(Suite *suite);
 void add_cp_case(Suite *suite);
 void add_dense_case(Suite *suite);
+void add_devices_case(Suite *suite);
 void add_failures_case(Suite *suite);
 void add_info_case(Suite *suite);
 void add_missing_case(Suite *suite);
