@@ -71,7 +71,10 @@ static polyad_status print_row(const cp_run *run, bool is_first, double consiste
     if (is_first)
         printf("rank           fit  iterations  core consistency%s\n", has_starts ? "  agreement" : "");
     printf("%4" PRId64 "  %12.10f  %10" PRId64, run->model.rank, run->report.fit, run->report.iterations);
-    print_cell((int)strlen("core consistency"), 1, consistency);
+    if (consistency < -100) /* it can reach billions, which say no more */
+        printf("  %16s", "below -100");
+    else
+        print_cell((int)strlen("core consistency"), 1, consistency);
     if (has_starts)
         print_cell((int)strlen("agreement"), 3, mean_agreement_of_other_starts(run));
     puts(remark(run));
