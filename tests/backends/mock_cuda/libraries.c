@@ -107,6 +107,22 @@ static cublasStatus_t mock_cublasSgemm_v2(cublasHandle_t handle, cublasOperation
                          (struct product){sizeof *a, turn_a, turn_b, m, n, k, lda, ldb, ldc, *alpha, *beta, a, b, c});
 }
 
+#define MOCK_BATCHED(name, single, real) \
+    static cublasStatus_t name(cublasHandle_t handle, cublasOperation_t turn_a, cublasOperation_t turn_b, int m, \
+                               int n, int k, const real alpha[], const real a[], int lda, long long step_a, \
+                               const real b[], int ldb, long long step_b, const real beta[], real c[], int ldc, \
+                               long long step_c, int count) \
+    { \
+        cublasStatus_t status = CUBLAS_STATUS_SUCCESS; \
+        for (int i = 0; i < count && status == CUBLAS_STATUS_SUCCESS; i++) \
+            status = single(handle, turn_a, turn_b, m, n, k, alpha, a + i * step_a, lda, b + i * step_b, ldb, beta, \
+                            c + i * step_c, ldc); \
+        return status; \
+    }
+
+MOCK_BATCHED(mock_cublasDgemmStridedBatched, mock_cublasDgemm_v2, double)
+MOCK_BATCHED(mock_cublasSgemmStridedBatched, mock_cublasSgemm_v2, float)
+
 static cusolverStatus_t mock_cusolverDnCreate(cusolverDnHandle_t *handle)
 {
     if (mock_forbid_in_capture() != cudaSuccess)
