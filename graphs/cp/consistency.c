@@ -89,11 +89,6 @@ static void move_up(const struct contraction *work, double *levels, const int64_
     }
 }
 
-static bool is_dense(const polyad_tensor *tensor)
-{
-    return tensor->storage == POLYAD_DENSE_C || tensor->storage == POLYAD_DENSE_FORTRAN;
-}
-
 /* `follows` says that `place` is that of the entry before. */
 static polyad_status find_place(const struct contraction *work, int64_t entry, bool follows, int64_t *place)
 {

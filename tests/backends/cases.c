@@ -118,9 +118,14 @@ void begin_trial(struct trial *trial, struct problem problem)
     trial->options.max_iterations = ITERATIONS;
     trial->options.tolerance = 0;
     trial->options.accelerate = false;
+    run_trial_on_cpu(trial);
+    ck_assert_int_eq(trial->report.singular, problem.repeats_a_component);
+}
+
+void run_trial_on_cpu(struct trial *trial)
+{
     assert_ok(
         polyad_cp(context_for(POLYAD_DEVICE_CPU), &trial->tensor, &trial->options, &trial->expected, &trial->report));
-    ck_assert_int_eq(trial->report.singular, problem.repeats_a_component);
 }
 
 void end_trial(struct trial *trial)

@@ -56,8 +56,9 @@ struct trial {
     polyad_cp_report report;
 };
 
-/* Replaces the test's context. */
+/* The first two replace the test's context. */
 void begin_trial(struct trial *trial, struct problem problem);
+void run_trial_on_cpu(struct trial *trial);
 void end_trial(struct trial *trial);
 
 /* Runs the trial's options, and asserts the expected iterates. */
