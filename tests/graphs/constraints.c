@@ -141,7 +141,8 @@ START_TEST(penalties_are_those_documented)
         options.l1[mode] = _i % 6 ? 0.05 : 0;
         options.l2[mode] = 0.1;
     }
-    assert_stationary(1 + _i / 6, 3, &options, 2, 1e-5);
+    /* The weights thus move in every update, and Nesterov's proximal term keeps it a little behind them. */
+    assert_stationary(1 + _i / 6, 3, &options, 2, options.solver == POLYAD_SOLVER_NESTEROV ? 1e-4 : 1e-5);
 }
 END_TEST
 
