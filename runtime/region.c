@@ -64,7 +64,8 @@ static void run_stepwise(const struct visit *visit, bool is_first)
 {
     polyad_plan *plan = visit->plan;
     FOR_SPAN (i, visit->task->units) {
-        int lane = plan->units[plan->task_units[i]].lane;
+        /* Each lane's libraries must load before the capture. A task that streams has none: its uploads use lane 0. */
+        int lane = visit->task->ways & CAPTURABLE ? plan->units[plan->task_units[i]].lane : 0;
         FOR_SPAN (node, plan->graph->units.items[plan->task_units[i]]) {
             double start = polyad_clock();
             if (finish(visit, lane, queue_node(visit, node, lane)) != POLYAD_OK)
