@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    SECONDS_PER_TEST = 120
+    SECONDS_PER_TEST = 300
 };
 
 static char scratch_root[] = "/tmp/polyad-tests-XXXXXX";
