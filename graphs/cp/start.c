@@ -21,7 +21,11 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
     const struct axis *axis = &problem->tree.modes[filling->mode];
     const struct factor *factor = &solver->factors[filling->mode];
     const philox4x32_key_t key = {{(uint32_t)problem->options.seed, (uint32_t)(problem->options.seed >> 32)}};
-    const double scale = 0x1p-32 * sqrt(3 / (double)axis->rows);
+    /* Positive columns are all alike. That suits positive data, and leads signed data into poor local minima. */
+    const polyad_tensor_summary *summary = &problem->census.summary;
+    bool centred = !(problem->options.nonnegative_modes >> filling->mode & 1) && summary->negatives > summary->entries / 4;
+    const double scale = (centred ? 0x1p-31 : 0x1p-32) * sqrt(3 / (double)axis->rows);
+    const double offset = centred ? 0.5 - 0x1p31 : 0.5;
     for (int64_t index = indices.begin; index < indices.end; index++) {
         int64_t row = row_of_index(axis, index);
         for (int64_t first = 0; row < stored_rows(problem, filling->mode) && first < problem->rank; first += 4) {
@@ -30,7 +34,7 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
             philox4x32_ctr_t bits = philox4x32(place, key);
             for (int64_t r = first; r < smaller(first + 4, problem->rank); r++)
                 set_real(factor->elements, problem->type, row * problem->columns + r,
-                         row < axis->rows ? scale * (bits.v[r - first] + 0.5) : 0);
+                         row < axis->rows ? scale * (bits.v[r - first] + offset) : 0);
         }
     }
     return POLYAD_OK;

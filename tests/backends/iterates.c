@@ -1,6 +1,7 @@
 /* Every schedule, inverse and device gives the iterates of one CPU worker. */
 #include "tests/backends/cases.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The first rows are heavy; the short modes of the third and fourth share tables. */
@@ -59,13 +60,13 @@ START_TEST(single_precision)
 }
 END_TEST
 
-static void make_dense(polyad_tensor *tensor)
+static void make_dense(polyad_tensor *tensor, double missing_share)
 {
     int64_t cells = tensor->shape[0] * tensor->shape[1] * tensor->shape[2] * tensor->shape[3];
     double *values = NULL;
     assert_ok(polyad_allocate(&values, cells, sizeof *values, "cells"));
     for (int64_t cell = 0; cell < cells; cell++)
-        values[cell] = random_real();
+        values[cell] = random_real() < missing_share ? NAN : random_real();
     polyad_free((void *)tensor->values);
     tensor->values = values;
     tensor->storage = POLYAD_DENSE_C;
@@ -75,7 +76,7 @@ START_TEST(every_solver_on_a_dense_tensor)
 {
     struct trial trial;
     begin_trial(&trial, problems[TABLED]);
-    make_dense(&trial.tensor);
+    make_dense(&trial.tensor, 0);
     trial.options.solver = _i;
     trial.options.nonnegative_modes = _i == POLYAD_SOLVER_ALS ? 0 : UINT32_MAX;
     trial.options.accelerate = true;
@@ -89,7 +90,7 @@ START_TEST(missing_values_with_and_without_a_constraint)
 {
     struct trial trial;
     begin_trial(&trial, problems[TABLED]);
-    trial.tensor.storage = POLYAD_OBSERVED;
+    make_dense(&trial.tensor, 0.3);
     trial.options.nonnegative_modes = _i ? UINT32_MAX : 0;
     trial.options.l2[1] = 0.1;
     run_trial_on_cpu(&trial);
@@ -101,7 +102,7 @@ END_TEST
 START_TEST(a_rank_that_the_solver_s_kernel_declines_goes_to_the_cpu)
 {
     struct trial trial;
-    begin_trial(&trial, (struct problem){3, {300, 290, 280}, 6000, 3, 0, false});
+    begin_trial(&trial, (struct problem){3, {300, 290, 280}, 1500, 3, 0, false});
     polyad_cp_model_free(&trial.expected);
     assert_ok(polyad_cp_model_allocate(&trial.expected, 3, trial.tensor.shape, 260, POLYAD_F64));
     trial.options.initial = NULL;
@@ -189,10 +190,12 @@ void add_iterate_tests_on(Suite *suite, polyad_device kind)
         return;
     tcase_add_loop_test(tests, cpu_and_gpu_together, 0, LENGTH(problems));
     tcase_add_loop_test(tests, single_precision, SKEWED, TABLED + 1);
+    tcase_add_test(tests, repeated_runs_give_the_same_bits);
+    tests = add_device_case(suite, kind, "solvers");
     tcase_add_loop_test(tests, every_solver_on_a_dense_tensor, POLYAD_SOLVER_ALS, POLYAD_SOLVER_NESTEROV + 1);
     tcase_add_loop_test(tests, missing_values_with_and_without_a_constraint, 0, 2);
     tcase_add_test(tests, a_rank_that_the_solver_s_kernel_declines_goes_to_the_cpu);
-    tcase_add_test(tests, repeated_runs_give_the_same_bits);
+    tests = add_device_case(suite, kind, "memory");
     tcase_add_loop_test(tests, a_tensor_streams_through_a_small_memory, 0, 3);
     tcase_add_test(tests, factors_that_do_not_fit_are_an_error);
 }
