@@ -16,14 +16,13 @@ enum {
     BLOCK_BYTES = 1 << 14
 };
 
-static const char magic[] = "\x93NUMPY";
+static const char magic[] = POLYAD_NPY_MAGIC;
 
-static uint64_t load_bits(const unsigned char *bytes, int count, bool big_endian)
+static inline uint64_t load_bits(const unsigned char *bytes, int count, bool big_endian)
 {
     uint64_t bits = 0;
-    for (int i = 0; i < count; i++)
-        bits = bits << 8 | bytes[big_endian ? i : count - 1 - i];
-    return bits;
+    memcpy(&bits, bytes, (size_t)count);
+    return big_endian ? be64toh(bits) >> (64 - 8 * count) : le64toh(bits);
 }
 
 static polyad_status bad_header(const char *key)
@@ -104,11 +103,15 @@ polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy
     POLYAD_TRY(parse_dictionary(dictionary, array));
 
     int64_t present = source->bytes - (int64_t)sizeof start - length_bytes - length, declared;
-    if (__builtin_mul_overflow(array->elements, array->element_bytes, &declared) || declared != present)
-        return polyad_fail(POLYAD_ERROR_INPUT,
-                           "it declares %" PRId64 " elements of %d bytes, but holds %" PRId64 " bytes", array->elements,
-                           array->element_bytes, present);
-    return POLYAD_OK;
+    if (__builtin_mul_overflow(array->elements, array->element_bytes, &declared))
+        return bad_header("shape");
+    return !source->bytes || declared == present ? POLYAD_OK : polyad_npy_wrong_length(array, present);
+}
+
+polyad_status polyad_npy_wrong_length(const polyad_npy_array *array, int64_t bytes)
+{
+    return polyad_fail(POLYAD_ERROR_INPUT, "it declares %" PRId64 " elements of %d bytes, but holds %" PRId64 " bytes",
+                       array->elements, array->element_bytes, bytes);
 }
 
 static double from_half(uint64_t bits)
@@ -120,22 +123,22 @@ static double from_half(uint64_t bits)
     return bits & 0x8000 ? -size : size;
 }
 
-static double load_element(const polyad_npy_array *array, const unsigned char *bytes)
+static inline double load_element(const polyad_npy_array *array, int width, const unsigned char *bytes)
 {
     union {
         uint64_t bits;
         double real;
-    } wide = {load_bits(bytes, array->element_bytes, array->big_endian)};
+    } wide = {load_bits(bytes, width, array->big_endian)};
     union {
         uint32_t bits;
         float real;
     } narrow = {(uint32_t)wide.bits};
-    uint64_t sign = UINT64_C(1) << (8 * array->element_bytes - 1);
+    uint64_t sign = UINT64_C(1) << (8 * width - 1);
     switch (array->kind) {
     case 'f':
-        if (array->element_bytes == 2)
+        if (width == 2)
             return from_half(wide.bits);
-        return array->element_bytes == 4 ? narrow.real : wide.real;
+        return width == 4 ? narrow.real : wide.real;
     case 'i':
         return (double)(int64_t)((wide.bits ^ sign) - sign);
     case 'b':
@@ -143,6 +146,36 @@ static double load_element(const polyad_npy_array *array, const unsigned char *b
     default:
         return (double)wide.bits;
     }
+}
+
+static inline void store_element(polyad_type type, void *elements, int64_t place, double value)
+{
+    if (type == POLYAD_F32)
+        ((float *)elements)[place] = (float)value;
+    else
+        ((double *)elements)[place] = value;
+}
+
+__attribute__((always_inline)) static inline void convert(const polyad_npy_array *array, int width,
+                                                          const unsigned char *bytes, int64_t count, polyad_type type,
+                                                          void *elements)
+{
+    for (int64_t i = 0; i < count; i++)
+        store_element(type, elements, i, load_element(array, width, bytes + i * width));
+}
+
+/* With a constant width, an element takes one load. */
+void polyad_npy_convert(const polyad_npy_array *array, const void *bytes, int64_t count, polyad_type type,
+                        void *elements)
+{
+    if (array->element_bytes == 1)
+        convert(array, 1, bytes, count, type, elements);
+    else if (array->element_bytes == 2)
+        convert(array, 2, bytes, count, type, elements);
+    else if (array->element_bytes == 4)
+        convert(array, 4, bytes, count, type, elements);
+    else
+        convert(array, 8, bytes, count, type, elements);
 }
 
 /* Where the element that the file has at `position` belongs in C order. */
@@ -166,15 +199,12 @@ polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const po
         count = MIN(array->elements - done, BLOCK_BYTES / array->element_bytes);
         POLYAD_TRY(source->read(source->stream, block, count * array->element_bytes));
         for (int64_t i = 0; i < count; i++) {
-            double value = load_element(array, block + i * array->element_bytes);
+            double value = load_element(array, array->element_bytes, block + i * array->element_bytes);
             int64_t place = c_position(array, done + i);
             if (!isfinite(value))
                 return polyad_fail(POLYAD_ERROR_INPUT, "element %" PRId64 " is %s, expected a finite number", place + 1,
                                    isnan(value) ? "NaN" : "infinite");
-            if (type == POLYAD_F32)
-                ((float *)elements)[place] = (float)value;
-            else
-                ((double *)elements)[place] = value;
+            store_element(type, elements, place, value);
         }
     }
     return POLYAD_OK;

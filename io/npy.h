@@ -21,8 +21,10 @@ typedef struct polyad_npy_array {
 typedef struct polyad_npy_source {
     polyad_status (*read)(void *stream, void *bytes, int64_t count);
     void *stream;
-    int64_t bytes; /* in all, with the header */
+    int64_t bytes; /* in all, with the header; 0 if that is not known */
 } polyad_npy_source;
+
+#define POLYAD_NPY_MAGIC "\x93NUMPY"
 
 /* Reads the header, and checks that the source holds what it declares. */
 polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array);
@@ -30,6 +32,13 @@ polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy
 /* Then reads the elements in C order, as POLYAD_F64 or POLYAD_F32. One that is not finite is an error. */
 polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const polyad_npy_array *array, polyad_type type,
                                        void *elements);
+
+/* Converts `count` elements, as the file has them in `bytes`, to POLYAD_F64 or POLYAD_F32. */
+void polyad_npy_convert(const polyad_npy_array *array, const void *bytes, int64_t count, polyad_type type,
+                        void *elements);
+
+/* Fails, saying that the array's elements come to this many bytes instead of what it declares. */
+polyad_status polyad_npy_wrong_length(const polyad_npy_array *array, int64_t bytes);
 
 /* Writes the header for an array in C order, and returns its length. */
 size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t *shape,
