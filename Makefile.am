@@ -8,6 +8,7 @@ AM_LDFLAGS = $(RUN_PATHS)
 pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/polyad/cp.h include/polyad/device.h \
 	include/polyad/graph.h include/polyad/io.h include/polyad/memory.h include/polyad/plan.h include/polyad/polyad.h \
 	include/polyad/status.h include/polyad/tensor.h
+pkginclude_HEADERS += include/polyad/qr.h include/polyad/qr_io.h
 CLEANFILES =
 pkgconfig_DATA = polyad.pc
 EXTRA_DIST = LICENSE CHANGELOG.md README.md doc examples quickstart build-aux/build-starpu

@@ -8,6 +8,8 @@ libcore_la_SOURCES += \
 vector_sources = \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
+vector_sources += backends/cpu/vector/qr.h backends/cpu/vector/qr_f32.c backends/cpu/vector/qr_f64.c \
+	backends/cpu/vector/qr_kernels.h backends/cpu/vector/qr_sweep.h backends/cpu/vector/team.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la
@@ -27,6 +29,9 @@ endif
 # The GPU kernels are one source too, for CUDA and OpenCL.
 kernel_sources = backends/kernels/dialect.h backends/kernels/inverse.cl backends/kernels/mttkrp.cl \
 	backends/kernels/small.cl backends/kernels/sums.cl backends/kernels/tall.cl
+kernel_sources += backends/team/block.h backends/kernels/team.cl backends/team/factor.h backends/team/cholesky.h \
+	backends/team/reveal.h backends/team/solve.h backends/kernels/qr.cl
+libcore_la_SOURCES += backends/kernels/qr.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \
@@ -37,7 +42,7 @@ libcore_la_SOURCES += backends/opencl/backend.c backends/opencl/backend.h backen
 nodist_libcore_la_SOURCES = backends/opencl/source.c
 CLEANFILES += backends/opencl/source.c
 
-backends/opencl/source.c: backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
+backends/opencl/source.c: codelets/qr_arguments.h backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN){ echo 'const char polyad_opencl_source[] = {'; cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
 		echo '0};'; } >$@
@@ -53,6 +58,7 @@ CLEANFILES += backends/cuda/kernels.lo
 nvcc_compile = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) -forward-unknown-to-host-compiler -I$(srcdir) \
 	-I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics $(NVCCFLAGS) -c
 
+backends/cuda/kernels.lo: codelets/qr_arguments.h
 backends/cuda/kernels.lo: backends/cuda/kernels.cu backends/kernels/interface.h backends/kernels/all.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(nvcc_compile) $< -o $@

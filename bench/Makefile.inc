@@ -11,5 +11,15 @@ bench_cp_call_SOURCES = bench/cp_call.c bench/require.h
 bench_replay_SOURCES = bench/replay.c bench/require.h
 bench_tall_kernels_SOURCES = bench/tall_kernels.c bench/require.h
 
+bench_programs += bench/qr
+bench_qr_SOURCES = bench/qr.c bench/qr_stream.c bench/qr_stream.h bench/require.h
+bench_qr_LDADD = libcore.la -ldl
+
+if HAVE_CUDA
+bench_programs += bench/qr_cuda
+bench_qr_cuda_SOURCES = bench/qr_cuda.c bench/qr_stream.c bench/qr_stream.h bench/require.h
+bench_qr_cuda_LDADD = libcore.la -lcublas
+endif
+
 .PHONY: bench
 bench: polyad $(bench_programs)

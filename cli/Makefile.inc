@@ -2,5 +2,6 @@ bin_PROGRAMS = polyad
 polyad_SOURCES = cli/command.h cli/common.c cli/common.h cli/cp.c cli/devices.c cli/info.c cli/interrupt.c \
 	cli/interrupt.h cli/main.c cli/options.c cli/options.h cli/predict.c cli/report.c cli/report.h \
 	cli/tune.c cli/tunings.c cli/tunings.h
+polyad_SOURCES += cli/qr.c
 polyad_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 polyad_LDADD = libcore.la $(JANSSON_LIBS)

@@ -21,6 +21,7 @@ extern const command cp_command;
 extern const command devices_command;
 extern const command info_command;
 extern const command predict_command;
+extern const command qr_command;
 extern const command tune_command;
 
 #endif

@@ -13,7 +13,7 @@ enum {
 };
 
 static const command *const commands[] = {
-    &cp_command, &predict_command, &info_command, &devices_command, &tune_command, NULL,
+    &cp_command, &qr_command, &predict_command, &info_command, &devices_command, &tune_command, NULL,
 };
 
 static void print_overview(FILE *stream)

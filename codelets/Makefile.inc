@@ -6,3 +6,4 @@ libcore_la_SOURCES += \
 	codelets/small.c codelets/small.h \
 	codelets/sums.c codelets/sums.h \
 	codelets/tall.c codelets/tall.h
+libcore_la_SOURCES += codelets/check_qr.c codelets/qr.c codelets/qr.h codelets/qr_arguments.h

@@ -5,8 +5,8 @@
 #include <polyad/plan.h>
 
 enum {
-    MOST_CHECK_MATRICES = 128,
-    MOST_CHECK_NODES = 32
+    MOST_CHECK_MATRICES = 256,
+    MOST_CHECK_NODES = 64
 };
 
 /* An operand. A codelet's output is compared with `expected`, which starts as a copy of its first values. */
@@ -44,6 +44,7 @@ void polyad_check_node(struct examination *examination, const polyad_codelet *co
 
 /* Adds the nodes of every built-in codelet. */
 void polyad_check_add_cases(struct examination *examination);
+void polyad_check_add_qr_cases(struct examination *examination);
 
 /* One examination, of tall matrices of this shape. Keeps in `results` each codelet's worst, and counts new ones. */
 polyad_status polyad_check_shape_on(polyad_context *context, polyad_type type, int64_t rank, int64_t rows,

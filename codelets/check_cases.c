@@ -217,6 +217,7 @@ void polyad_check_add_cases(struct examination *examination)
     }
     add_sums(examination);
     add_tall_products(examination);
+    polyad_check_add_qr_cases(examination);
     add_hadamard(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);

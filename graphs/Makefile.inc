@@ -19,3 +19,11 @@ libcore_la_SOURCES += \
 	graphs/cp/tree.c graphs/cp/tree.h \
 	graphs/cp/tune.c \
 	graphs/cp/update.c
+
+libcore_la_SOURCES += \
+	graphs/qr/builder.c \
+	graphs/qr/deliver.c \
+	graphs/qr/options.c \
+	graphs/qr/plan.c graphs/qr/plan.h \
+	graphs/qr/schedule.c \
+	graphs/qr/stream.c

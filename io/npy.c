@@ -38,7 +38,7 @@ static const char *find_value(const char *dictionary, const char *key)
     return found ? found + 1 + strspn(found + 1, " ") : "";
 }
 
-static polyad_status parse_type(const char *text, polyad_npy_array *array)
+static polyad_status parse_type(const char *text, bool takes_complex, polyad_npy_array *array)
 {
     static const char real_types[] = " f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 ";
     if (*text == '[')
@@ -46,6 +46,9 @@ static polyad_status parse_type(const char *text, polyad_npy_array *array)
     char name[16], word[8];
     if (sscanf(text, "%*1['\"]%15[]A-Za-z0-9<>|=[]", name) != 1)
         return bad_header("descr");
+    array->is_complex = takes_complex && (strcmp(name + 1, "c8") == 0 || strcmp(name + 1, "c16") == 0);
+    if (array->is_complex)
+        memcpy(name + 1, name[2] == '8' ? "f4" : "f8", sizeof "f4");
     snprintf(word, sizeof word, " %.4s ", name + 1);
     if (!strchr("<>|=", name[0]) || strlen(name) != 3 || !strstr(real_types, word))
         return polyad_fail(POLYAD_ERROR_INPUT, "it has dtype %s%s, expected real numbers of up to 8 bytes", name,
@@ -60,7 +63,7 @@ static polyad_status parse_shape(const char *text, polyad_npy_array *array)
 {
     if (*text++ != '(')
         return bad_header("shape");
-    array->elements = 1;
+    array->elements = array->is_complex ? 2 : 1;
     /* Python 2 ended long integers with L. */
     for (char *end; *(text += strspn(text, " ,L")) != ')'; text = end) {
         int64_t size = strtoll(text, &end, 10);
@@ -73,9 +76,9 @@ static polyad_status parse_shape(const char *text, polyad_npy_array *array)
     return POLYAD_OK;
 }
 
-static polyad_status parse_dictionary(const char *dictionary, polyad_npy_array *array)
+static polyad_status parse_dictionary(const char *dictionary, bool takes_complex, polyad_npy_array *array)
 {
-    POLYAD_TRY(parse_type(find_value(dictionary, "descr"), array));
+    POLYAD_TRY(parse_type(find_value(dictionary, "descr"), takes_complex, array));
     const char *order = find_value(dictionary, "fortran_order");
     array->fortran_order = strncmp(order, "True", strlen("True")) == 0;
     if (!array->fortran_order && strncmp(order, "False", strlen("False")) != 0)
@@ -83,7 +86,7 @@ static polyad_status parse_dictionary(const char *dictionary, polyad_npy_array *
     return parse_shape(find_value(dictionary, "shape"), array);
 }
 
-polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array)
+static polyad_status read_header(const polyad_npy_source *source, bool takes_complex, polyad_npy_array *array)
 {
     *array = (polyad_npy_array){0};
     unsigned char start[MAGIC_BYTES + VERSION_BYTES], length_field[4];
@@ -100,7 +103,7 @@ polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy
     char dictionary[MAX_DICTIONARY_BYTES + 1];
     POLYAD_TRY(source->read(source->stream, dictionary, length));
     dictionary[length] = '\0';
-    POLYAD_TRY(parse_dictionary(dictionary, array));
+    POLYAD_TRY(parse_dictionary(dictionary, takes_complex, array));
 
     int64_t present = source->bytes - (int64_t)sizeof start - length_bytes - length, declared;
     if (__builtin_mul_overflow(array->elements, array->element_bytes, &declared))
@@ -112,6 +115,16 @@ polyad_status polyad_npy_wrong_length(const polyad_npy_array *array, int64_t byt
 {
     return polyad_fail(POLYAD_ERROR_INPUT, "it declares %" PRId64 " elements of %d bytes, but holds %" PRId64 " bytes",
                        array->elements, array->element_bytes, bytes);
+}
+
+polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array)
+{
+    return read_header(source, false, array);
+}
+
+polyad_status polyad_npy_read_complex_header(const polyad_npy_source *source, polyad_npy_array *array)
+{
+    return read_header(source, true, array);
 }
 
 static double from_half(uint64_t bits)
@@ -213,12 +226,18 @@ polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const po
 size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t *shape,
                                 char header[POLYAD_NPY_HEADER_BYTES])
 {
+    return polyad_npy_format_header_of(type == POLYAD_F64 || type == POLYAD_F32 ? 'f' : 'i', polyad_type_size(type),
+                                       dimensions, shape, header);
+}
+
+size_t polyad_npy_format_header_of(char kind, size_t element_bytes, int dimensions, const int64_t *shape,
+                                   char header[POLYAD_NPY_HEADER_BYTES])
+{
     const size_t start = MAGIC_BYTES + VERSION_BYTES + 2, room = POLYAD_NPY_HEADER_BYTES;
     size_t length = start;
     length +=
         (size_t)snprintf(header + length, room - length, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                         BYTE_ORDER == BIG_ENDIAN ? '>' : '<', type == POLYAD_F64 || type == POLYAD_F32 ? 'f' : 'i',
-                         polyad_type_size(type));
+                         BYTE_ORDER == BIG_ENDIAN ? '>' : '<', kind, element_bytes);
     for (int d = 0; d < dimensions; d++)
         length += (size_t)snprintf(header + length, room - length, "%" PRId64 ",", shape[d]);
     length += (size_t)snprintf(header + length, room - length, ")}");

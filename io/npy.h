@@ -10,6 +10,7 @@
 typedef struct polyad_npy_array {
     char kind; /* 'f', 'i', 'u' or 'b' */
     int element_bytes;
+    bool is_complex; /* then the rest is of its parts, but for the shape */
     bool big_endian;
     bool fortran_order;
     int dimensions;
@@ -29,6 +30,9 @@ typedef struct polyad_npy_source {
 /* Reads the header, and checks that the source holds what it declares. */
 polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array);
 
+/* The same, but the array may be complex. */
+polyad_status polyad_npy_read_complex_header(const polyad_npy_source *source, polyad_npy_array *array);
+
 /* Then reads the elements in C order, as POLYAD_F64 or POLYAD_F32. One that is not finite is an error. */
 polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const polyad_npy_array *array, polyad_type type,
                                        void *elements);
@@ -43,5 +47,9 @@ polyad_status polyad_npy_wrong_length(const polyad_npy_array *array, int64_t byt
 /* Writes the header for an array in C order, and returns its length. */
 size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t *shape,
                                 char header[POLYAD_NPY_HEADER_BYTES]);
+
+/* The same for any of NumPy's kinds of element. */
+size_t polyad_npy_format_header_of(char kind, size_t element_bytes, int dimensions, const int64_t *shape,
+                                   char header[POLYAD_NPY_HEADER_BYTES]);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     FIXED_TIME = 12 << 11,    /* noon, which every time zone has, */
@@ -35,8 +36,23 @@ static polyad_status zip_failure(polyad_status status, int code)
     return status;
 }
 
+/* libzip closes the file that it is given, so it gets one of its own. */
+static zip_source_t *source_from_file(zip_t *zip, FILE *file)
+{
+    int descriptor = dup(fileno(file));
+    FILE *copy = descriptor >= 0 && lseek(descriptor, 0, SEEK_SET) == 0 ? fdopen(descriptor, "rb") : NULL;
+    zip_source_t *source = copy ? zip_source_filep(zip, copy, 0, -1) : NULL;
+    if (!copy)
+        zip_error_set(zip_get_error(zip), ZIP_ER_OPEN, errno);
+    if (!copy && descriptor >= 0)
+        close(descriptor);
+    if (copy && !source)
+        fclose(copy);
+    return source;
+}
+
 /* The archive reads `header` and the elements only when it is closed. */
-static bool add_item(zip_t *zip, const polyad_npz_item *item, char *header)
+static bool add_item(zip_t *zip, const polyad_npz_item *item, FILE *file, char *header)
 {
     zip_buffer_fragment_t fragments[] = {
         {(zip_uint8_t *)header, polyad_npy_format_header(item->type, item->dimensions, item->shape, header)},
@@ -44,7 +60,7 @@ static bool add_item(zip_t *zip, const polyad_npz_item *item, char *header)
     };
     for (int d = 0; d < item->dimensions; d++)
         fragments[1].length *= (zip_uint64_t)item->shape[d];
-    zip_source_t *source = zip_source_buffer_fragment(zip, fragments, 2, 0);
+    zip_source_t *source = file ? source_from_file(zip, file) : zip_source_buffer_fragment(zip, fragments, 2, 0);
     zip_int64_t index = source ? zip_file_add(zip, member_for(item->name).text, source, 0) : -1;
     if (index < 0) {
         zip_source_free(source);
@@ -54,9 +70,15 @@ static bool add_item(zip_t *zip, const polyad_npz_item *item, char *header)
            zip_file_set_dostime(zip, (zip_uint64_t)index, FIXED_TIME, FIXED_DATE, 0) == 0;
 }
 
+struct members {
+    const polyad_npz_item *items;
+    FILE *const *files;
+};
+
 static polyad_status write_archive(const char *draft, const void *content)
 {
-    const polyad_npz_item *items = content;
+    const polyad_npz_item *items = ((const struct members *)content)->items;
+    FILE *const *files = ((const struct members *)content)->files;
     size_t count = 1;
     while (*items[count].name)
         count++;
@@ -65,7 +87,8 @@ static polyad_status write_archive(const char *draft, const void *content)
     zip_t *zip = headers ? zip_open(draft, ZIP_CREATE | ZIP_EXCL, &code) : NULL;
     polyad_status status = zip ? POLYAD_OK : zip_failure(POLYAD_ERROR_FILE, code);
     size_t added = 0;
-    while (zip && added < count && add_item(zip, &items[added], headers + added * POLYAD_NPY_HEADER_BYTES))
+    while (zip && added < count &&
+           add_item(zip, &items[added], files ? files[added] : NULL, headers + added * POLYAD_NPY_HEADER_BYTES))
         added++;
     if (zip && (added < count || zip_close(zip) != 0)) {
         status = polyad_fail(POLYAD_ERROR_FILE, "%s", zip_strerror(zip));
@@ -77,7 +100,12 @@ static polyad_status write_archive(const char *draft, const void *content)
 
 polyad_status polyad_npz_write(const char *path, const polyad_npz_item *items)
 {
-    return polyad_replace_file(path, write_archive, items);
+    return polyad_npz_write_from(path, items, NULL);
+}
+
+polyad_status polyad_npz_write_from(const char *path, const polyad_npz_item *items, FILE *const *files)
+{
+    return polyad_replace_file(path, write_archive, &(struct members){items, files});
 }
 
 polyad_status polyad_npz_open(polyad_npz *archive, const char *path)

@@ -4,6 +4,7 @@
 
 #include "io/npy.h"
 
+#include <stdio.h>
 #include <zip.h>
 
 /* An array to write, in C order. */
@@ -17,6 +18,9 @@ typedef struct polyad_npz_item {
 
 /* Replaces `path` with an archive of the items up to the first without a name. They are not copied or compressed. */
 polyad_status polyad_npz_write(const char *path, const polyad_npz_item *items);
+
+/* The same, but where files[i] is not NULL, it is flushed and holds item i as a .npy, and the item only names it. */
+polyad_status polyad_npz_write_from(const char *path, const polyad_npz_item *items, FILE *const *files);
 
 typedef struct polyad_npz {
     const char *path;

@@ -20,6 +20,7 @@ tests_libsupport_la_LIBADD = libcore.la $(CHECK_LIBS)
 include tests/runtime/Makefile.inc
 include tests/backends/Makefile.inc
 include tests/graphs/Makefile.inc
+include tests/qr/Makefile.inc
 include tests/io/Makefile.inc
 include tests/cli/Makefile.inc
 else

@@ -15,3 +15,8 @@
 #define COLUMNS(operand) (arguments.operands[operand].columns)
 #define AT(type, operand, row, column) \
     (((GLOBAL type *)BYTES(operand))[(row)*arguments.operands[operand].stride + (column)])
+
+/* For backends/team/. */
+#define STRIDE(operand) (arguments.operands[operand].stride)
+#define QR (arguments.qr)
+#define FOR_TEAM(index, count) for (int index = IN_GROUP; (index) < (count); (index) += GROUP_SIZE)

@@ -2,6 +2,10 @@
 #ifndef BACKENDS_KERNELS_INTERFACE_H
 #define BACKENDS_KERNELS_INTERFACE_H
 
+#ifndef __OPENCL_VERSION__ /* whose source begins with it */
+#include "codelets/qr_arguments.h"
+#endif
+
 #define FOR_EACH_KERNEL(X) \
     X(zero) \
     X(sum) \
@@ -10,6 +14,14 @@
     X(gemm) \
     X(gram) \
     X(column_dots) \
+    X(qr_start) \
+    X(qr_sweep) \
+    X(qr_gram) \
+    X(qr_cholesky) \
+    X(qr_count) \
+    X(qr_reveal) \
+    X(qr_solve) \
+    X(qr_basis) \
     X(hadamard) \
     X(inverse_load) \
     X(inverse_solve) \
@@ -48,6 +60,12 @@ enum {
     INVERSE_OPERANDS
 };
 
+enum {
+    QR_WORKSPACE = QR_PARENT_BOUNDS + 1, /* an operand, with a row for each factor */
+    QR_LEAST_TEAM = 16,
+    QR_REFLECTOR_SCALARS = QR_SWEEP_ROWS + 2
+};
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;
@@ -60,6 +78,7 @@ struct kernel_arguments {
     double reals[2];
     int integers[3];
     int operand_count;
+    struct qr_arguments qr;
 };
 
 #endif

@@ -36,6 +36,7 @@ struct gpu_entry {
 
 extern const struct gpu_entry polyad_gpu_sums[];
 extern const struct gpu_entry polyad_gpu_mttkrp[];
+extern const struct gpu_entry polyad_gpu_qr[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
 extern const struct gpu_entry polyad_gpu_inverses[];

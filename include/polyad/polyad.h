@@ -5,5 +5,7 @@
 #include <polyad/cp.h>
 #include <polyad/io.h>
 #include <polyad/plan.h>
+#include <polyad/qr.h>
+#include <polyad/qr_io.h>
 
 #endif

@@ -3,6 +3,7 @@
 #include "backends/cpu/vector/gemm.h"
 #include "backends/cpu/vector/gram.h"
 #include "backends/cpu/vector/mttkrp.h"
+#include "backends/cpu/vector/qr.h"
 #include "backends/cpu/vector/sums.h"
 #include "codelets/sums.h"
 #include "codelets/tall.h"
@@ -10,7 +11,10 @@
 #define PASTE_NAME(type, set) polyad_cpu_##type##_##set
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
-const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
-    {&polyad_codelet_mttkrp, {.run = mttkrp}}, {&polyad_codelet_gemm, {.run = gemm}},
-    {&polyad_codelet_gram, {.run = gram}},     {&polyad_codelet_column_dots, {.run = column_dots}},
-    {&polyad_codelet_sum, {.run = sum}},       {0}};
+const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {{&polyad_codelet_mttkrp, {.run = mttkrp}},
+                                                                  {&polyad_codelet_gemm, {.run = gemm}},
+                                                                  {&polyad_codelet_gram, {.run = gram}},
+                                                                  {&polyad_codelet_column_dots, {.run = column_dots}},
+                                                                  {&polyad_codelet_sum, {.run = sum}},
+                                                                  QR_ENTRIES,
+                                                                  {0}};

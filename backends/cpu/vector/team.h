@@ -1,0 +1,226 @@
+/* The words and loops that backends/team/block.h asks for, for a team of one thread. */
+#ifndef BACKENDS_CPU_VECTOR_TEAM_H
+#define BACKENDS_CPU_VECTOR_TEAM_H
+
+#include "backends/cpu/vector/vector.h"
+#include "codelets/qr_arguments.h"
+
+#include <float.h>
+#include <tgmath.h>
+
+#define PARAMETERS const polyad_call *call
+#define PASSED call
+#define DEVICE static inline
+#define GLOBAL
+#define BARRIER() (void)0
+#define FOR_TEAM(index, count) for (int index = 0, index##_end = (count); (index) < index##_end; (index)++)
+#define QR (*(const struct qr_arguments *)call->arguments)
+#define ROWS(operand) (call->operands[operand].rows)
+#define COLUMNS(operand) ((int)call->operands[operand].columns)
+#define STRIDE(operand) ((int)call->operands[operand].stride)
+#define AT(type, operand, row, column) (((type *)call->operands[operand].address)[(row)*STRIDE(operand) + (column)])
+
+#include "backends/team/block.h"
+
+typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, double : (int64_t)0)) lane_number;
+typedef lane_number lane_mask __attribute__((vector_size(VECTOR_BYTES)));
+
+INLINE lane_mask lane_numbers(void)
+{
+    lane_mask numbers = {0};
+    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
+}
+
+INLINE vector masked(vector values, lane_mask kept)
+{
+    return (vector)((lane_mask)values & kept);
+}
+
+/* Of complex elements. */
+INLINE vector times_i(vector values)
+{
+    vector signs = __builtin_convertvector((lane_numbers() & 1) * 2 - 1, vector);
+#ifdef __clang__
+    vector swapped = values;
+    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
+        swapped[lane] = values[lane ^ 1];
+    return swapped * signs;
+#else
+    return __builtin_shuffle(values, lane_numbers() ^ 1) * signs;
+#endif
+}
+
+INLINE scalar lane_sum(vector values)
+{
+    UNROLLED (int half = VECTOR_LANES / 2; half; half /= 2)
+        UNROLLED (int lane = 0; lane < half; lane++)
+            values[lane] += values[lane + half];
+    return values[0];
+}
+
+INLINE vector vector_in(struct block m, int row, int first_scalar)
+{
+    return *(const vector *)(place_in(m, row, 0) + first_scalar);
+}
+
+/*
+ * The loops below take a row as whole vectors and one more that ends where the row does, and so overlaps them. This
+ * marks the lanes of that one which are new. Rows shorter than a vector go element by element.
+ */
+INLINE lane_mask lanes_left_over(int scalars)
+{
+    return lane_numbers() >= VECTOR_LANES - (lane_number)(scalars % VECTOR_LANES);
+}
+
+/* The sum of x[j] y[j], or with `conjugated` of x[j] conj(y[j]), over two rows. */
+INLINE struct number row_dot(struct block x, struct block y, bool conjugated)
+{
+    int scalars = x.columns * x.parts;
+    struct number sum = {0, 0};
+    if (scalars < VECTOR_LANES) {
+        for (int j = 0; j < x.columns; j++)
+            sum = sum_of(sum, product_of(element_of(x, 0, j),
+                                         conjugated ? conjugate(element_of(y, 0, j)) : element_of(y, 0, j)));
+        return sum;
+    }
+    vector signs = __builtin_convertvector(1 - (lane_numbers() & (x.parts == 2 && !conjugated)) * 2, vector);
+    vector re = {0}, im = {0};
+    for (int j = 0; j < scalars; j += VECTOR_LANES) {
+        bool is_whole = j + VECTOR_LANES <= scalars;
+        int at = is_whole ? j : scalars - VECTOR_LANES;
+        vector left = vector_in(x, 0, at);
+        if (!is_whole)
+            left = masked(left, lanes_left_over(scalars));
+        vector right = vector_in(y, 0, at);
+        if (x.parts == 2)
+            right *= signs;
+        re += left * right;
+        if (x.parts == 2)
+            im += left * times_i(right);
+    }
+    return number_of(lane_sum(re), x.parts == 2 ? lane_sum(im) : 0);
+}
+
+/* For so many vectors of y from a scalar on, in the lanes that are `kept`. */
+INLINE void combine_vectors(struct block y, scalar sign, struct block c, struct block m, int at, int vectors,
+                            lane_mask kept)
+{
+    vector re[4] = {0}, im[4] = {0};
+    for (int i = 0; i < m.rows; i++) {
+        UNROLLED (int v = 0; v < vectors; v++) {
+            re[v] += place_in(c, i, 0)[0] * vector_in(m, i, at + v * VECTOR_LANES);
+            if (m.parts == 2)
+                im[v] += place_in(c, i, 0)[1] * vector_in(m, i, at + v * VECTOR_LANES);
+        }
+    }
+    UNROLLED (int v = 0; v < vectors; v++) {
+        if (m.parts == 2)
+            re[v] -= times_i(im[v]);
+        ((vector *)(y.first + at))[v] += sign * masked(re[v], kept);
+    }
+}
+
+static void add_combination(struct block y, scalar sign, struct block c, struct block m)
+{
+    int scalars = y.columns * y.parts, at = 0;
+    if (!m.rows)
+        return;
+    for (; at + 4 * VECTOR_LANES <= scalars; at += 4 * VECTOR_LANES)
+        combine_vectors(y, sign, c, m, at, 4, ~(lane_mask){0});
+    for (; at + VECTOR_LANES <= scalars; at += VECTOR_LANES)
+        combine_vectors(y, sign, c, m, at, 1, ~(lane_mask){0});
+    if (at && at < scalars)
+        combine_vectors(y, sign, c, m, scalars - VECTOR_LANES, 1, lanes_left_over(scalars));
+    for (int j = 0; !at && j < y.columns; j++) {
+        struct number sum = {0, 0};
+        for (int i = 0; i < m.rows; i++)
+            sum = sum_of(sum, product_of(conjugate(element_of(c, i, 0)), element_of(m, i, j)));
+        set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, sign)));
+    }
+}
+
+INLINE vector less_multiple(struct block row, struct number factor, struct block y, int at)
+{
+    vector less = vector_in(row, 0, at) - factor.re * vector_in(y, 0, at);
+    if (row.parts == 2)
+        less -= factor.im * times_i(vector_in(y, 0, at));
+    return less;
+}
+
+static void subtract_outer(struct block m, struct block c, struct block y)
+{
+    int last = m.columns * m.parts - VECTOR_LANES;
+    for (int i = 0; i < m.rows; i++) {
+        struct block row = row_of(m, i);
+        struct number factor = element_of(c, i, 0);
+        if (last < 0) {
+            for (int j = 0; j < m.columns; j++)
+                set_element(row, 0, j, difference_of(element_of(row, 0, j), product_of(factor, element_of(y, 0, j))));
+            continue;
+        }
+        /* From the end, where rows are aligned, and the overlapping vector from the values before any is stored. */
+        vector head = less_multiple(row, factor, y, 0);
+        for (int at = last; at > 0; at -= VECTOR_LANES)
+            *(vector *)(row.first + at) = less_multiple(row, factor, y, at);
+        *(vector *)row.first = head;
+    }
+}
+
+static void row_products(struct block c, struct block m, struct block y)
+{
+    for (int i = 0; i < m.rows; i++)
+        set_element(c, i, 0, row_dot(row_of(m, i), y, true));
+}
+
+/* In runs of rows: their products with what is solved already do not wait for one another. */
+static void back_substitute(struct block x, struct block r)
+{
+    for (int end = r.rows, first = 0; end > 0; end = first) {
+        first = (end - 1) / VECTOR_LANES * VECTOR_LANES;
+        for (int row = 0; row < x.rows; row++) {
+            struct block solved = part_of(x, row, end, 1, r.rows - end);
+            for (int i = first; i < end; i++)
+                set_element(x, row, i,
+                            difference_of(element_of(x, row, i),
+                                          row_dot(part_of(r, i, end, 1, solved.columns), solved, false)));
+            for (int k = end - 1; k >= first; k--) {
+                struct number value = scaled_by(element_of(x, row, k), 1 / diagonal_of(r, k));
+                set_element(x, row, k, value);
+                for (int i = first; i < k; i++)
+                    set_element(x, row, i,
+                                difference_of(element_of(x, row, i), product_of(element_of(r, i, k), value)));
+            }
+        }
+    }
+}
+
+static void column_norms(scalar *restrict norms, struct block m)
+{
+    for (int j = 0; j < m.columns; j++)
+        norms[j] = 0;
+    for (int i = 0; i < m.rows; i++) {
+        const scalar *row = place_in(m, i, 0);
+        if (m.parts == 2)
+            for (long j = 0; j < m.columns; j++)
+                norms[j] += row[2 * j] * row[2 * j] + row[2 * j + 1] * row[2 * j + 1];
+        else
+            for (long j = 0; j < m.columns; j++)
+                norms[j] += row[j] * row[j];
+    }
+    for (int j = 0; j < m.columns; j++)
+        norms[j] = norm_from(part_of(m, 0, j, m.rows, 1), norms[j]);
+}
+
+static scalar frobenius_norm(struct block m, const scalar *room)
+{
+    (void)room;
+    struct block scalars = block_of(m.first, m.rows, m.columns * m.parts, m.stride, 1);
+    scalar squares = 0;
+    for (int i = 0; i < m.rows; i++)
+        squares += row_dot(row_of(scalars, i), row_of(scalars, i), false).re;
+    return m.rows ? norm_from(m, squares) : 0;
+}
+
+#endif

@@ -1,0 +1,201 @@
+/*
+ * Revealing a factor's rank. A column joins the leading ones if it is further than the threshold t from their span, and
+ * leaves them if it is not. Either raises det(R₁₁) / t^rank, so it ends: with σ(rank) > t / √rank, and with
+ * σ(rank + 1) ≤ t √(n - rank).
+ */
+
+enum {
+    POWER_STEPS = 3,
+    MOST_MOVES_PER_COLUMN = 8 /* against rounding, which could undo the argument above */
+};
+
+DEVICE scalar threshold_at(PARAMETERS, scalar largest)
+{
+    return (scalar)fmax(QR.tolerance * largest + QR.noise_floor, (double)SCALAR_LEAST);
+}
+
+/* Zeroes what is below the diagonal from column `first` on, which the sweeps leave undefined. */
+DEVICE void clear_below_diagonal(struct factor f, int first)
+{
+    for (int i = first + 1; i < f.all.rows; i++)
+        FOR_TEAM (j, (i - first) * f.all.parts)
+            place_in(f.all, i, first)[j] = 0;
+    BARRIER();
+}
+
+/* Stores the norms of the columns of R₂₂, and returns the largest. */
+DEVICE scalar measure_trailing(struct factor f, int rank)
+{
+    int size = f.all.rows;
+    GLOBAL scalar *norms = place_in(f.work, WORK_NORMS, 0);
+    column_norms(norms + rank, part_of(f.all, rank, rank, size - rank, size - rank));
+    return rank < size ? norms[largest_from(norms, rank, size)] : 0;
+}
+
+/* From below, by the power method from the longest column. */
+DEVICE scalar largest_singular_value(struct factor f)
+{
+    int size = f.all.rows;
+    struct block r = part_of(f.all, 0, 0, size, size);
+    struct block left = work_row(f.work, WORK_COLUMN, size);
+    struct block right = work_row(f.work, WORK_ROW, size);
+    scalar estimate = measure_trailing(f, 0);
+    int longest = largest_from(place_in(f.work, WORK_NORMS, 0), 0, size);
+    FOR_TEAM (i, size)
+        set_element(left, 0, i, element_of(r, i, longest));
+    for (int step = 0; step < POWER_STEPS; step++) {
+        scale_row(left, 1 / fmax(estimate, SCALAR_LEAST));
+        fill_block(right, 0);
+        add_combination(right, 1, as_column(left, size), r);
+        scale_row(right, 1 / fmax(length_of(right), SCALAR_LEAST));
+        row_products(as_column(left, size), r, right);
+        estimate = length_of(left);
+    }
+    return estimate;
+}
+
+/* Takes row k out of the norms. One that has lost half its digits to cancellation is computed again. */
+DEVICE void downdate_norms(struct factor f, int k)
+{
+    int later = f.all.rows - k - 1;
+    GLOBAL scalar *norms = place_in(f.work, WORK_NORMS, 0) + k + 1;
+    GLOBAL scalar *exact = place_in(f.work, WORK_EXACT_NORMS, 0) + k + 1;
+    FOR_TEAM (j, later) {
+        if (norms[j] < SCALAR_LEAST)
+            continue;
+        struct number share = scaled_by(element_of(f.all, k, k + 1 + j), 1 / norms[j]);
+        scalar kept = 1 - share.re * share.re - share.im * share.im;
+        scalar ratio = norms[j] / exact[j];
+        if (kept * ratio * ratio > sqrt(SCALAR_EPSILON))
+            norms[j] *= sqrt(kept);
+        else
+            norms[j] = exact[j] = length_of(part_of(f.all, k + 1, k + 1 + j, later, 1));
+    }
+    BARRIER();
+}
+
+/* QR with column pivoting of R₂₂, whose norms have been measured. */
+DEVICE void pivot_trailing(PARAMETERS, struct factor f, int first, int end)
+{
+    int size = f.all.rows;
+    GLOBAL scalar *norms = place_in(f.work, WORK_NORMS, 0);
+    GLOBAL scalar *exact = place_in(f.work, WORK_EXACT_NORMS, 0);
+    FOR_TEAM (j, size - first)
+        exact[first + j] = norms[first + j];
+    for (int k = first; k < end; k++) {
+        int pivot = largest_from(norms, k, size);
+        swap_columns(f, k, pivot, size);
+        FOR_TEAM (j, 1) {
+            norms[pivot] = norms[k];
+            exact[pivot] = exact[k];
+        }
+        eliminate_column(f, k, size);
+        int recomputed = QR.recompute_norms ? size - k - 1 : 0;
+        column_norms(norms + k + 1, part_of(f.all, k + 1, k + 1, recomputed, recomputed));
+        downdate_norms(f, QR.recompute_norms ? size - 1 : k);
+    }
+}
+
+struct weakest {
+    int column;
+    scalar distance; /* from the span of the other leading columns: exact if above the threshold */
+};
+
+/* The distances are the reciprocals of the row norms of R₁₁⁻¹, unless a diagonal entry already tells enough. */
+DEVICE struct weakest find_weakest(struct factor f, int rank, scalar threshold)
+{
+    struct weakest found = {0, SCALAR_MOST};
+    for (int j = rank - 1; j >= 0 && found.distance > threshold; j--) {
+        found.column = diagonal_of(f.all, j) < found.distance ? j : found.column;
+        found.distance = fmin(found.distance, diagonal_of(f.all, j));
+    }
+    int size = found.distance > threshold ? rank : 0;
+    struct block inverse = work_square(f.work, size);
+    GLOBAL scalar *lengths = place_in(f.work, WORK_NORMS, 0);
+    set_to_identity_times(inverse, found.distance);
+    divide_by_triangle(inverse, part_of(f.all, 0, 0, size, size), 1);
+    FOR_TEAM (i, size) /* after an overflow, NaN too stands for the longest */
+        lengths[i] = fmin(length_of(part_of(inverse, i, i, 1, size - i)), SCALAR_MOST);
+    BARRIER();
+    if (size) {
+        found.column = largest_from(lengths, 0, size);
+        found.distance /= lengths[found.column];
+    }
+    return found;
+}
+
+/* By adjacent swaps, to the last leading place. */
+DEVICE void move_back(struct factor f, int column, int rank)
+{
+    for (int k = column; k < rank; k++) {
+        int next = k + 1 < rank ? k + 1 : k;
+        swap_columns(f, k, next, next + 1);
+        eliminate_column(f, k, next + 1);
+    }
+}
+
+DEVICE void settle_rank(PARAMETERS, struct factor f, int rank)
+{
+    int size = f.all.rows;
+    int most = QR.loading > 0 || samples_held(PASSED) > size ? size : samples_held(PASSED);
+    clear_below_diagonal(f, 0);
+    scalar largest = QR.tolerance > 0 ? largest_singular_value(f) : 0;
+    scalar threshold = threshold_at(PASSED, largest);
+    scalar distance = 0;
+    for (int move = 0, settled = 0; !settled && move < MOST_MOVES_PER_COLUMN * size; move++) {
+        int grows = measure_trailing(f, rank) > threshold;
+        pivot_trailing(PASSED, f, rank, grows ? size : rank);
+        while (rank < most && diagonal_of(f.all, rank) > threshold)
+            rank++;
+        struct weakest weakest = find_weakest(f, rank, threshold);
+        settled = rank == 0 || weakest.distance > threshold;
+        move_back(f, settled ? rank : weakest.column, rank);
+        distance = settled ? weakest.distance : 0;
+        settled = settled || diagonal_of(f.all, rank - 1) > threshold;
+        rank -= !settled;
+    }
+    BARRIER();
+    FOR_TEAM (j, 1) {
+        f.labels[QR_RANK] = rank;
+        f.bounds[QR_LARGEST] = largest;
+        f.bounds[QR_DISTANCE] = distance;
+    }
+}
+
+/* Whether the inherited bounds and R₂₂ show that the parent's rank holds. */
+DEVICE int rank_carries_over(PARAMETERS, struct factor f, int rank)
+{
+    clear_below_diagonal(f, rank);
+    return measure_trailing(f, rank) <= threshold_at(PASSED, f.bounds[QR_LARGEST]) &&
+           (rank == 0 || f.bounds[QR_DISTANCE] > threshold_at(PASSED, f.bounds[QR_NORM]));
+}
+
+DEVICE int diagonal_rank(PARAMETERS, struct factor f)
+{
+    scalar threshold = threshold_at(PASSED, f.bounds[QR_NORM]);
+    int rank = 0;
+    for (int i = 0; i < f.all.rows; i++)
+        rank += diagonal_of(f.all, i) > threshold;
+    return rank;
+}
+
+/* The part of qr_reveal that needs no pivots. */
+DEVICE void count_rank(PARAMETERS, struct factor f)
+{
+    int finite = f.labels[QR_FINITE];
+    fill_block(part_of(f.all, 0, 0, !finite && QR.is_result ? f.all.rows : 0, f.all.columns), NAN);
+    FOR_TEAM (j, !finite || QR.pivoting == QR_UNPIVOTED)
+        f.labels[QR_RANK] = finite ? diagonal_rank(PASSED, f) : 0;
+}
+
+/* The rest of it. */
+DEVICE void reveal_rank(PARAMETERS, struct factor f)
+{
+    int size = f.all.rows;
+    int rank = f.labels[QR_RANK];
+    int is_inherited = QR.pivoting == QR_PIVOTED;
+    int is_needed = f.labels[QR_FINITE] && (is_inherited || rank < size);
+    int carries_over = rank_carries_over(PASSED, f, is_needed && is_inherited ? rank : size) && is_inherited;
+    if (is_needed && !carries_over)
+        settle_rank(PASSED, f, is_inherited ? rank : 0);
+}

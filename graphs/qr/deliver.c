@@ -1,0 +1,85 @@
+/* The node that hands results to the caller. Being in the graph, it gets them while they are in the cache. */
+#include "graphs/qr/plan.h"
+
+#include <sys/param.h>
+
+static polyad_qr_array array_of(const polyad_call *call, int operand, int parts)
+{
+    const polyad_view *view = &call->operands[operand];
+    return (polyad_qr_array){view->address, call->offsets ? call->offsets[operand] : 0, view->stride / parts};
+}
+
+static polyad_qr_batch batch_of(const polyad_call *call)
+{
+    const struct delivery_arguments *arguments = call->arguments;
+    const polyad_qr_plan *plan = arguments->plan;
+    polyad_qr_batch batch = {.first = plan->delivery.first + arguments->first,
+                             .count = MIN(call->operands[1].rows, plan->delivery.count - arguments->first),
+                             .queue = call->queue,
+                             .labels = array_of(call, 1, 1)};
+    int operand = 2;
+    if (plan->options.with_r)
+        batch.r = array_of(call, operand++, plan->arguments.parts);
+    if (plan->options.with_q)
+        batch.q = array_of(call, operand++, plan->arguments.parts);
+    if (qr_vector_count(&plan->options))
+        batch.vectors = array_of(call, operand, plan->arguments.parts);
+    return batch;
+}
+
+static const void *row_in(const polyad_qr_options *options, polyad_qr_array array, int64_t row)
+{
+    return array.address ? (const char *)array.address + (size_t)(row * array.stride) * qr_element_bytes(options)
+                         : NULL;
+}
+
+static polyad_qr_window window_of(const polyad_qr_options *options, const polyad_qr_batch *batch, int64_t i)
+{
+    const int32_t *labels = (const int32_t *)batch->labels.address + i * batch->labels.stride;
+    int64_t first_vector = i * qr_vector_count(options);
+    return (polyad_qr_window){
+        .index = batch->first + i,
+        .finite = labels[QR_FINITE],
+        .rank = labels[QR_RANK],
+        .permutation = labels + QR_ORDER,
+        .r = row_in(options, batch->r, i * options->columns),
+        .r_stride = batch->r.stride,
+        .q = row_in(options, batch->q, i * options->window),
+        .solutions = options->right_hand_sides ? row_in(options, batch->vectors, first_vector) : NULL,
+        .weights =
+            options->steering_count ? row_in(options, batch->vectors, first_vector + options->right_hand_sides) : NULL,
+        .stride = MAX(batch->q.stride, batch->vectors.stride)};
+}
+
+static polyad_status deliver(const polyad_call *call)
+{
+    const polyad_qr_plan *plan = ((const struct delivery_arguments *)call->arguments)->plan;
+    const polyad_qr_receiver *receiver = &plan->delivery.receiver;
+    polyad_qr_batch batch = batch_of(call);
+    if (receiver->receive_batch && batch.count > 0)
+        POLYAD_TRY(receiver->receive_batch(receiver->user, &batch));
+    for (int64_t i = 0; receiver->receive && i < batch.count; i++) {
+        polyad_qr_window window = window_of(&plan->options, &batch, i);
+        POLYAD_TRY(receiver->receive(receiver->user, &window));
+    }
+    return POLYAD_OK;
+}
+
+/* What the callbacks take is unknown. */
+static polyad_cost delivery_cost(const polyad_call *call)
+{
+    return (polyad_cost){.flops = (double)call->operands[1].rows};
+}
+
+polyad_codelet polyad_qr_delivery_codelet(bool on_device)
+{
+    polyad_codelet codelet = {.name = "qr deliver",
+                              .parameters = {{"turn", POLYAD_UPDATE}, {"results", POLYAD_READ}},
+                              .variadic = true,
+                              .argument_bytes = sizeof(struct delivery_arguments),
+                              .cost = delivery_cost,
+                              .cpu.run = deliver};
+    if (on_device)
+        codelet.cuda.run = codelet.opencl.run = deliver;
+    return codelet;
+}

@@ -1,0 +1,140 @@
+/* A stream gathers the rows of one batch, has the plan run on them, and keeps those that the next batch shares. */
+#include "graphs/qr/plan.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct polyad_qr_stream {
+    polyad_qr_plan *plan;
+    polyad_qr_receiver receiver;
+    char *samples;
+    size_t sample_bytes;
+    struct progress {
+        int64_t held;      /* rows in `samples` */
+        int64_t delivered; /* windows */
+        int64_t phase;     /* rows since the last multiple of the stride; those past the window are in none */
+        bool has_failed;
+    } progress;
+};
+
+polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_receiver *receiver,
+                                      polyad_qr_stream **stream)
+{
+    *stream = NULL;
+    if (!plan || !receiver)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan or the receiver is NULL");
+    if (plan->options.on_device && receiver->receive)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "results that stay on the device go to receive_batch, not receive");
+    polyad_qr_stream *made = NULL;
+    POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made, "a stream"));
+    *made = (polyad_qr_stream){.plan = plan,
+                               .receiver = *receiver,
+                               .sample_bytes = (size_t)plan->samples.stride * polyad_type_size(plan->options.type)};
+    polyad_status status = polyad_allocate(&made->samples, plan->samples.rows, made->sample_bytes, "a window's rows");
+    if (status == POLYAD_OK)
+        *stream = made;
+    else
+        polyad_free(made);
+    return status;
+}
+
+void polyad_qr_stream_destroy(polyad_qr_stream *stream)
+{
+    if (stream)
+        polyad_free(stream->samples);
+    polyad_free(stream);
+}
+
+static char *sample_at(const polyad_qr_stream *stream, int64_t row)
+{
+    return stream->samples + (size_t)row * stream->sample_bytes;
+}
+
+static polyad_status run_plan(polyad_qr_stream *stream, int64_t windows)
+{
+    polyad_qr_plan *plan = stream->plan;
+    if (plan->samples.address != stream->samples)
+        POLYAD_TRY(polyad_plan_bind(plan->plan, plan->sample_data, stream->samples));
+    plan->samples.address = stream->samples;
+    plan->delivery = (struct qr_delivery){stream->receiver, stream->progress.delivered, windows};
+    plan->is_running = true;
+    polyad_status status = polyad_plan_run(plan->plan);
+    plan->is_running = false;
+    return status;
+}
+
+/* The rows past those held are stale, but they only reach windows that are not delivered. */
+static polyad_status deliver_complete_windows(polyad_qr_stream *stream)
+{
+    const struct qr_arguments *shape = &stream->plan->arguments;
+    struct progress *progress = &stream->progress;
+    if (progress->held < shape->window)
+        return POLYAD_OK;
+    int64_t windows = (progress->held - shape->window) / shape->stride + 1;
+    polyad_status status = run_plan(stream, windows);
+    progress->has_failed = status != POLYAD_OK;
+    progress->delivered += windows;
+    progress->held -= windows * shape->stride;
+    memmove(stream->samples, sample_at(stream, windows * shape->stride), (size_t)progress->held * stream->sample_bytes);
+    return status;
+}
+
+static polyad_status check_idle(const polyad_qr_stream *stream)
+{
+    if (!stream)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the stream is NULL");
+    if (stream->plan->is_running)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan is in use: its streams must take turns");
+    return POLYAD_OK;
+}
+
+static polyad_status check_usable(const polyad_qr_stream *stream)
+{
+    POLYAD_TRY(check_idle(stream));
+    if (stream->progress.has_failed)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the stream has failed, and windows of it are lost");
+    return POLYAD_OK;
+}
+
+polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+{
+    POLYAD_TRY(check_usable(stream));
+    const polyad_qr_options *options = &stream->plan->options;
+    if (count < 0 || (count && !rows))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the rows are NULL, or their count is negative");
+    if (count && !sides != !options->right_hand_sides)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan has %" PRId64 " right-hand sides, but they are %sNULL",
+                           options->right_hand_sides, sides ? "not " : "");
+    size_t row_bytes = (size_t)options->columns * qr_element_bytes(options);
+    size_t side_bytes = (size_t)options->right_hand_sides * qr_element_bytes(options);
+    struct progress *progress = &stream->progress;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        bool is_in_a_window = progress->phase < options->window;
+        progress->phase = progress->phase + 1 == options->stride ? 0 : progress->phase + 1;
+        if (!is_in_a_window)
+            continue;
+        char *end = mempcpy(sample_at(stream, progress->held++), (const char *)rows + i * row_bytes, row_bytes);
+        if (sides)
+            memcpy(end, (const char *)sides + i * side_bytes, side_bytes);
+        if (progress->held == stream->plan->samples.rows)
+            POLYAD_TRY(deliver_complete_windows(stream));
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_qr_flush(polyad_qr_stream *stream)
+{
+    POLYAD_TRY(check_usable(stream));
+    return deliver_complete_windows(stream);
+}
+
+polyad_status polyad_qr_finish(polyad_qr_stream *stream)
+{
+    POLYAD_TRY(check_idle(stream));
+    polyad_status status = polyad_qr_flush(stream);
+    if (status == POLYAD_OK && stream->progress.delivered == 0)
+        status = polyad_fail(POLYAD_ERROR_INPUT, "the stream has %" PRId64 " rows, fewer than the window of %" PRId64,
+                             stream->progress.held, stream->plan->options.window);
+    stream->progress = (struct progress){0};
+    return status;
+}

@@ -1,0 +1,42 @@
+/* The files of a sliding QR, read and written in memory that does not grow with them. Every message names the file. */
+#ifndef POLYAD_QR_IO_H
+#define POLYAD_QR_IO_H
+
+#include <polyad/qr.h>
+
+/* A NumPy .npy matrix, real or complex, that is read some rows at a time. A vector is one column. */
+typedef struct polyad_row_file {
+    int64_t rows, columns;
+    bool is_vector, is_complex;
+    struct polyad_row_reader *reader;
+    int64_t reserved[8];
+} polyad_row_file;
+
+/* A file or pipe, gzipped or not; "-" is standard input. Fortran order needs a plain file. Close it in any case. */
+POLYAD_API polyad_status polyad_row_file_open(const char *path, polyad_row_file *file);
+POLYAD_API void polyad_row_file_close(polyad_row_file *file);
+
+/* Reads the next `count` rows as POLYAD_F64 or POLYAD_F32. A real file can be read as complex. NaN and infinity pass.
+ */
+POLYAD_API polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_type type, bool as_complex,
+                                              void *rows);
+
+/* A NumPy .npz file of results, as doc/qr.md describes. Until it is committed they wait in unnamed files beside it. */
+typedef struct polyad_qr_file polyad_qr_file;
+
+typedef struct polyad_qr_file_shape {
+    int64_t windows;
+    bool side_is_vector, steering_is_vector; /* there is one, and its results get no axis for that */
+    int64_t reserved[8];
+} polyad_qr_file_shape;
+
+/* For what a plan with these options delivers. Fails if the disk has no room for it. */
+POLYAD_API polyad_status polyad_qr_file_create(const char *path, const polyad_qr_options *options,
+                                               const polyad_qr_file_shape *shape, polyad_qr_file **file);
+POLYAD_API polyad_status polyad_qr_file_append(polyad_qr_file *file, const polyad_qr_window *window);
+
+/* After the last window. An earlier file is replaced only once the new one is whole and on the disk. */
+POLYAD_API polyad_status polyad_qr_file_commit(polyad_qr_file *file);
+POLYAD_API void polyad_qr_file_destroy(polyad_qr_file *file);
+
+#endif
