@@ -191,7 +191,7 @@ void polyad_check_add_qr_cases(struct examination *examination)
 {
     int size = 2 + (int)(examination->rank % (MOST_COLUMNS - 1));
     struct qr_case c = {examination,
-                        {.parts = examination->rows % 2 ? 1 : 2,
+                        {.parts = examination->rank % 3 ? 1 : 2,
                          .columns = size,
                          .sides = 1,
                          .window = 4 * size + 8,

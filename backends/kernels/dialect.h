@@ -19,4 +19,13 @@
 /* For backends/team/. */
 #define STRIDE(operand) (arguments.operands[operand].stride)
 #define QR (arguments.qr)
+#ifdef ON_PROCESSOR
+/* One core runs a whole group there anyway, and PoCL takes minutes to compile barriers in nested loops. */
+#define IN_TEAM (IN_GROUP == 0)
+#define FOR_TEAM(index, count) for (int index = 0; (index) < (count); (index)++)
+#define TEAM_BARRIER()
+#else
+#define IN_TEAM 1
 #define FOR_TEAM(index, count) for (int index = IN_GROUP; (index) < (count); (index) += GROUP_SIZE)
+#define TEAM_BARRIER() BARRIER()
+#endif

@@ -4,6 +4,8 @@
 /* Everything of a panel or an adaptation but the sweeps. */
 KERNEL(qr_start)
 {
+    if (!IN_TEAM)
+        return;
     struct factor f = factor_at(PASSED, QR_FACTORS, (int)GROUP, GROUP_WORK);
     inherit(PASSED, (int)GROUP, f);
     if (!QR.parent_span)
@@ -151,30 +153,36 @@ KERNEL(qr_sweep)
 
 KERNEL(qr_gram)
 {
-    sum_gram(PASSED, (int)GROUP, GROUP_WORK);
+    if (IN_TEAM)
+        sum_gram(PASSED, (int)GROUP, GROUP_WORK);
 }
 
 KERNEL(qr_cholesky)
 {
-    cholesky_factor(PASSED, (int)GROUP, GROUP_WORK);
+    if (IN_TEAM)
+        cholesky_factor(PASSED, (int)GROUP, GROUP_WORK);
 }
 
 KERNEL(qr_count)
 {
-    count_rank(PASSED, factor_at(PASSED, QR_FACTORS, (int)GROUP, 0));
+    if (IN_TEAM)
+        count_rank(PASSED, factor_at(PASSED, QR_FACTORS, (int)GROUP, 0));
 }
 
 KERNEL(qr_reveal)
 {
-    reveal_rank(PASSED, factor_at(PASSED, QR_FACTORS, (int)GROUP, GROUP_WORK));
+    if (IN_TEAM)
+        reveal_rank(PASSED, factor_at(PASSED, QR_FACTORS, (int)GROUP, GROUP_WORK));
 }
 
 KERNEL(qr_solve)
 {
-    solve_factor(PASSED, (int)GROUP, GROUP_WORK);
+    if (IN_TEAM)
+        solve_factor(PASSED, (int)GROUP, GROUP_WORK);
 }
 
 KERNEL(qr_basis)
 {
-    extract_basis(PASSED, (int)GROUP);
+    if (IN_TEAM)
+        extract_basis(PASSED, (int)GROUP);
 }

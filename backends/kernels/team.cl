@@ -10,7 +10,7 @@ DEVICE void add_combination(struct block y, scalar sign, struct block c, struct 
             sum = sum_of(sum, product_of(conjugate(element_of(c, i, 0)), element_of(m, i, j)));
         set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, sign)));
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void subtract_outer(struct block m, struct block c, struct block y)
@@ -20,7 +20,7 @@ DEVICE void subtract_outer(struct block m, struct block c, struct block y)
         int j = e % m.columns;
         set_element(m, i, j, difference_of(element_of(m, i, j), product_of(element_of(c, i, 0), element_of(y, 0, j))));
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void row_products(struct block c, struct block m, struct block y)
@@ -31,7 +31,7 @@ DEVICE void row_products(struct block c, struct block m, struct block y)
             sum = sum_of(sum, product_of(element_of(m, i, j), conjugate(element_of(y, 0, j))));
         set_element(c, i, 0, sum);
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* By columns of r. Each entry is divided by its diagonal only at the end, which saves a barrier a step. */
@@ -43,21 +43,21 @@ DEVICE void back_substitute(struct block x, struct block r)
             set_element(x, e / k, e % k,
                         difference_of(element_of(x, e / k, e % k), product_of(element_of(r, e % k, k), solved)));
         }
-        BARRIER();
+        TEAM_BARRIER();
     }
     FOR_TEAM (e, x.rows * r.rows) {
         int k = e % r.rows;
         set_element(x, e / r.rows, k, scaled_by(element_of(x, e / r.rows, k), 1 / diagonal_of(r, k)));
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void column_norms(GLOBAL scalar *norms, struct block m)
 {
-    BARRIER();
+    TEAM_BARRIER();
     FOR_TEAM (j, m.columns)
         norms[j] = length_of(part_of(m, 0, j, m.rows, 1));
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE scalar frobenius_norm(struct block m, GLOBAL scalar *room)

@@ -3,6 +3,8 @@
 #include "backends/kernels/launch.h"
 #include "backends/table.h"
 
+#include <stdio.h>
+
 /* OpenCL 1.2 cannot capture, so one queue serves every lane. */
 struct gpu {
     struct launcher launcher;
@@ -38,7 +40,11 @@ static polyad_status find_kernel(struct gpu *gpu, const struct launch *launch, c
         cl_program program =
             clCreateProgramWithSource(gpu->context, 1, &(const char *){polyad_opencl_source}, NULL, &error);
         POLYAD_TRY(polyad_opencl_check(error, "reading the kernels"));
-        const char *options = single ? "-cl-std=CL1.2 -w -Dscalar=float" : "-cl-std=CL1.2 -w -Dscalar=double";
+        cl_device_type kind = 0;
+        clGetDeviceInfo(gpu->device, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
+        char options[64];
+        snprintf(options, sizeof options, "-cl-std=CL1.2 -w -Dscalar=%s%s", single ? "float" : "double",
+                 kind & CL_DEVICE_TYPE_CPU ? " -DON_PROCESSOR" : "");
         if (clBuildProgram(program, 1, &gpu->device, options, NULL, NULL) != CL_SUCCESS) {
             polyad_status status = refuse_build(gpu, program);
             clReleaseProgram(program);

@@ -3,6 +3,7 @@
  * group, and on the CPU it is one thread. Beside the words of backends/kernels/dialect.h they need:
  *
  *   FOR_TEAM (i, count)    shares the indices below `count` among the team
+ *   TEAM_BARRIER()
  *   QR                     the call's struct qr_arguments
  *
  * and the loops that take the time, which each side writes to suit itself. All threads call them:
@@ -115,19 +116,19 @@ DEVICE scalar diagonal_of(struct block m, int i)
 
 DEVICE void fill_block(struct block m, scalar value)
 {
-    BARRIER();
+    TEAM_BARRIER();
     for (int i = 0; i < m.rows; i++)
         FOR_TEAM (j, m.columns * m.parts)
             place_in(m, i, 0)[j] = value;
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void scale_row(struct block row, scalar factor)
 {
-    BARRIER();
+    TEAM_BARRIER();
     FOR_TEAM (j, row.columns * row.parts)
         row.first[j] *= factor;
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* Whether a sum of squares is clear of overflow, and of digits lost to underflow. */

@@ -11,7 +11,7 @@ DEVICE void sum_gram(PARAMETERS, int index, GLOBAL scalar *work)
     for (int i = 0; i < QR.columns; i++) {
         FOR_TEAM (j, gram.all.columns * gram.all.parts)
             place_in(gram.all, i, 0)[j] = place_in(parent, i, 0)[j];
-        BARRIER();
+        TEAM_BARRIER();
         for (int later = 0; later < 2; later++) {
             struct block samples = added_block(PASSED, added, later);
             add_combination(row_of(gram.all, i), 1, part_of(samples, 0, i, samples.rows, 1), samples);
@@ -26,14 +26,14 @@ DEVICE int cholesky_row(PARAMETERS, struct factor f, struct block gram, int k)
     struct block row = part_of(f.all, k, k, 1, f.all.columns - k);
     FOR_TEAM (j, f.all.columns)
         set_element(f.all, k, j, j < k ? number_of(0, 0) : element_of(gram, order[k], j < QR.columns ? order[j] : j));
-    BARRIER();
+    TEAM_BARRIER();
     add_combination(row, -1, part_of(f.all, 0, k, k, 1), part_of(f.all, 0, k, k, row.columns));
     scalar pivot = diagonal_of(f.all, k);
     int stands_out = pivot > (scalar)(QR.window + QR.columns) * SCALAR_EPSILON * diagonal_of(gram, order[k]);
     scale_row(row, stands_out ? 1 / sqrt(pivot) : 0);
     FOR_TEAM (j, 1)
         set_element(f.all, k, k, number_of(stands_out ? sqrt(pivot) : 0, 0));
-    BARRIER();
+    TEAM_BARRIER();
     return stands_out;
 }
 
@@ -46,7 +46,7 @@ DEVICE void cholesky_factor(PARAMETERS, int index, GLOBAL scalar *work)
     inherit(PASSED, index, f);
     FOR_TEAM (j, QR.columns)
         remaining[j] = diagonal_of(gram, j);
-    BARRIER();
+    TEAM_BARRIER();
     for (int k = 0; k < QR.columns; k++) {
         int pivot = QR.pivoting == QR_PIVOTED ? largest_from(remaining, k, QR.columns) : k;
         swap_columns(f, k, pivot, k);
@@ -55,7 +55,7 @@ DEVICE void cholesky_factor(PARAMETERS, int index, GLOBAL scalar *work)
         rank += cholesky_row(PASSED, f, gram, k) && rank == k;
         FOR_TEAM (j, QR.columns - k - 1)
             remaining[k + 1 + j] -= squares_in(part_of(f.all, k, k + 1 + j, 1, 1), 1);
-        BARRIER();
+        TEAM_BARRIER();
     }
     FOR_TEAM (j, 1) {
         f.labels[QR_RANK] = rank;

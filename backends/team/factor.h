@@ -136,7 +136,7 @@ DEVICE void inherit(PARAMETERS, int index, struct factor f)
         f.labels[QR_RANK] = is_root ? 0 : parent.labels[QR_RANK];
         f.labels[QR_FINITE] = finite;
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void set_to_identity_times(struct block m, scalar value)
@@ -144,13 +144,13 @@ DEVICE void set_to_identity_times(struct block m, scalar value)
     fill_block(m, 0);
     FOR_TEAM (i, m.rows)
         *place_in(m, i, i) = value;
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* Exchanges two columns in the first `rows` rows, and in the labels. */
 DEVICE void swap_columns(struct factor f, int a, int b, int rows)
 {
-    BARRIER();
+    TEAM_BARRIER();
     FOR_TEAM (i, a == b ? 0 : rows) {
         struct number kept = element_of(f.all, i, a);
         set_element(f.all, i, a, element_of(f.all, i, b));
@@ -161,7 +161,7 @@ DEVICE void swap_columns(struct factor f, int a, int b, int rows)
         f.labels[QR_ORDER + a] = f.labels[QR_ORDER + b];
         f.labels[QR_ORDER + b] = kept;
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* A Householder step on rows k to end - 1, which leaves column k with a real diagonal and zeros below it. */
@@ -175,7 +175,7 @@ DEVICE void eliminate_column(struct factor f, int k, int end)
     struct number turn =
         size < SCALAR_LEAST ? number_of(1, 0) : scaled_by(conjugate(element_of(f.all, k, k)), 1 / size);
     struct reflection h = reflection_for(size, length_of(part_of(f.all, k, k, end - k, 1)));
-    BARRIER();
+    TEAM_BARRIER();
     FOR_TEAM (i, rest.rows) {
         set_element(v, i, 0, product_of(scaled_by(element_of(f.all, k + 1 + i, k), h.scale), turn));
         set_element(f.all, k + 1 + i, k, number_of(0, 0));
@@ -184,14 +184,14 @@ DEVICE void eliminate_column(struct factor f, int k, int end)
         w.first[j] = top.first[j];
     FOR_TEAM (j, 1)
         set_element(f.all, k, k, number_of(h.norm, 0));
-    BARRIER();
+    TEAM_BARRIER();
     add_combination(w, 1, v, rest);
     FOR_TEAM (j, top.columns) {
         struct number reflected = scaled_by(element_of(w, 0, j), h.tau);
         set_element(w, 0, j, reflected);
         set_element(top, 0, j, product_of(turn, difference_of(reflected, element_of(top, 0, j))));
     }
-    BARRIER();
+    TEAM_BARRIER();
     subtract_outer(rest, v, w);
 }
 
@@ -204,7 +204,7 @@ DEVICE void start_factor(PARAMETERS, int index, struct factor f)
     for (int i = 0; i < count; i++)
         FOR_TEAM (j, f.all.columns)
             set_element(f.all, i, j, sample_element(PASSED, f.labels, first + i, j));
-    BARRIER();
+    TEAM_BARRIER();
     for (int k = 0; k < count; k++)
         eliminate_column(f, k, count);
 }
@@ -218,7 +218,7 @@ DEVICE void divide_by_triangle(struct block x, struct block r, int is_triangular
         scalar reciprocal = 1 / diagonal_of(r, k);
         FOR_TEAM (i, rows)
             set_element(x, i, k, scaled_by(element_of(x, i, k), reciprocal));
-        BARRIER();
+        TEAM_BARRIER();
         subtract_outer(part_of(x, 0, k + 1, rows, later), part_of(x, 0, k, rows, 1), part_of(r, k, k + 1, 1, later));
     }
 }

@@ -20,7 +20,7 @@ DEVICE void clear_below_diagonal(struct factor f, int first)
     for (int i = first + 1; i < f.all.rows; i++)
         FOR_TEAM (j, (i - first) * f.all.parts)
             place_in(f.all, i, first)[j] = 0;
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* Stores the norms of the columns of R₂₂, and returns the largest. */
@@ -71,7 +71,7 @@ DEVICE void downdate_norms(struct factor f, int k)
         else
             norms[j] = exact[j] = length_of(part_of(f.all, k + 1, k + 1 + j, later, 1));
     }
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 /* QR with column pivoting of R₂₂, whose norms have been measured. */
@@ -116,7 +116,7 @@ DEVICE struct weakest find_weakest(struct factor f, int rank, scalar threshold)
     divide_by_triangle(inverse, part_of(f.all, 0, 0, size, size), 1);
     FOR_TEAM (i, size) /* after an overflow, NaN too stands for the longest */
         lengths[i] = fmin(length_of(part_of(inverse, i, i, 1, size - i)), SCALAR_MOST);
-    BARRIER();
+    TEAM_BARRIER();
     if (size) {
         found.column = largest_from(lengths, 0, size);
         found.distance /= lengths[found.column];
@@ -154,7 +154,7 @@ DEVICE void settle_rank(PARAMETERS, struct factor f, int rank)
         settled = settled || diagonal_of(f.all, rank - 1) > threshold;
         rank -= !settled;
     }
-    BARRIER();
+    TEAM_BARRIER();
     FOR_TEAM (j, 1) {
         f.labels[QR_RANK] = rank;
         f.bounds[QR_LARGEST] = largest;

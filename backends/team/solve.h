@@ -18,7 +18,7 @@ DEVICE struct block null_space(struct block r, int rank, struct block work)
     for (int i = 0; i < basis.rows; i++)
         FOR_TEAM (j, size)
             set_element(basis, i, j, j < rank ? element_of(r, j, rank + i) : number_of(j == rank + i ? -1 : 0, 0));
-    BARRIER();
+    TEAM_BARRIER();
     back_substitute(basis, part_of(r, 0, 0, rank, rank));
     for (int i = 0; i < basis.rows; i++) {
         project_out(row_of(basis, i), part_of(basis, 0, 0, i, size), work);
@@ -33,7 +33,7 @@ DEVICE void conjugate_leading(struct block x, int kept)
     for (int i = 0; i < x.rows; i++)
         FOR_TEAM (j, x.columns)
             set_element(x, i, j, j < kept ? conjugate(element_of(x, i, j)) : number_of(0, 0));
-    BARRIER();
+    TEAM_BARRIER();
 }
 
 DEVICE void undo_pivoting(struct block x, GLOBAL const int *order, struct block work)
@@ -41,10 +41,10 @@ DEVICE void undo_pivoting(struct block x, GLOBAL const int *order, struct block 
     for (int i = 0; i < x.rows; i++) {
         FOR_TEAM (j, x.columns)
             set_element(work, WORK_ROW, j, element_of(x, i, j));
-        BARRIER();
+        TEAM_BARRIER();
         FOR_TEAM (j, x.columns)
             set_element(x, i, order[j], element_of(work, WORK_ROW, j));
-        BARRIER();
+        TEAM_BARRIER();
     }
 }
 

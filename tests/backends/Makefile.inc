@@ -16,8 +16,8 @@ if HAVE_CUDA
 test_programs += tests/backends/mock
 tests_backends_mock_LDADD = tests/libsupport.la
 tests_backends_mock_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
-tests_backends_mock_SOURCES = $(device_tests) \
-	tests/backends/mock_cuda/cases.c \
+tests_backends_mock_SOURCES = $(device_tests) tests/backends/mock_cuda/cases.c $(mock_cuda)
+mock_cuda = \
 	tests/backends/mock_cuda/copies.c \
 	tests/backends/mock_cuda/devices.c \
 	tests/backends/mock_cuda/f32.c tests/backends/mock_cuda/f64.c tests/backends/mock_cuda/kernels.h \

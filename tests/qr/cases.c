@@ -172,12 +172,3 @@ void run_random_trial(polyad_context *context, polyad_qr_method method, polyad_t
     run_trial(context, &trial);
     free_trial(&trial);
 }
-
-void add_cases(Suite *suite)
-{
-    add_factors_case(suite);
-    add_ranks_case(suite);
-    add_streaming_case(suite);
-    add_devices_case(suite);
-    add_command_case(suite);
-}

@@ -45,6 +45,9 @@ void assert_agrees_with_lapack(const struct trial *trial, const polyad_qr_window
 void singular_values(const double complex *matrix, int64_t rows, int64_t columns, double *values,
                      double complex *right);
 
+/* Random trials of each method, and one that is wider than a group of threads. */
+void run_device_trials(polyad_context *context, polyad_device device, int count);
+
 void add_factors_case(Suite *suite);
 void add_ranks_case(Suite *suite);
 void add_streaming_case(Suite *suite);

@@ -37,16 +37,21 @@ static void run_wide_trial(polyad_context *context, polyad_device device)
     free_trial(&trial);
 }
 
+void run_device_trials(polyad_context *context, polyad_device device, int count)
+{
+    for (int seed = 0; seed < count; seed++) {
+        seed_random((uint64_t)seed);
+        run_random_trial(context, (polyad_qr_method)(POLYAD_QR_TREE + seed % 4), seed % 5 ? POLYAD_F64 : POLYAD_F32);
+    }
+    run_wide_trial(context, device);
+}
+
 START_TEST(a_device_agrees_with_lapack)
 {
     polyad_context *context = context_on((polyad_device)_i);
     if (!context)
         return;
-    for (int seed = 0; seed < 16; seed++) {
-        seed_random((uint64_t)seed);
-        run_random_trial(context, (polyad_qr_method)(POLYAD_QR_TREE + seed % 4), POLYAD_F64);
-    }
-    run_wide_trial(context, (polyad_device)_i);
+    run_device_trials(context, (polyad_device)_i, 40);
     polyad_context_destroy(context);
 }
 

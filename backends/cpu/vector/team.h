@@ -12,7 +12,7 @@
 #define PASSED call
 #define DEVICE static inline
 #define GLOBAL
-#define BARRIER() (void)0
+#define TEAM_BARRIER() (void)0
 #define FOR_TEAM(index, count) for (int index = 0, index##_end = (count); (index) < index##_end; (index)++)
 #define QR (*(const struct qr_arguments *)call->arguments)
 #define ROWS(operand) (call->operands[operand].rows)
