@@ -40,7 +40,7 @@ static const command_option qr_options[] = {
      .most = INT64_MAX},
     {"adapted", "Q", "the most that are finished at a time (chosen)", .integer = &given.adapted, .least = 1,
      .most = INT64_MAX},
-    {"latency", "ROWS", "the most rows read past a window before it is done", .integer = &given.latency,
+    {"latency", "ROWS", "the most later rows that a window waits for (chosen)", .integer = &given.latency,
      .most = INT64_MAX},
     {0},
 };

@@ -24,8 +24,14 @@ DEVICE int cholesky_row(PARAMETERS, struct factor f, struct block gram, int k)
 {
     GLOBAL const int *order = f.labels + QR_ORDER;
     struct block row = part_of(f.all, k, k, 1, f.all.columns - k);
-    FOR_TEAM (j, f.all.columns)
-        set_element(f.all, k, j, j < k ? number_of(0, 0) : element_of(gram, order[k], j < QR.columns ? order[j] : j));
+    struct block source = row_of(gram, order[k]);
+    int gathered = QR.pivoting == QR_PIVOTED ? QR.columns - k : 0;
+    FOR_TEAM (j, k * row.parts)
+        place_in(f.all, k, 0)[j] = 0;
+    FOR_TEAM (j, gathered)
+        set_element(row, 0, j, element_of(source, 0, order[k + j]));
+    FOR_TEAM (j, (row.columns - gathered) * row.parts)
+        place_in(row, 0, gathered)[j] = place_in(source, 0, k + gathered)[j];
     TEAM_BARRIER();
     add_combination(row, -1, part_of(f.all, 0, k, k, 1), part_of(f.all, 0, k, k, row.columns));
     scalar pivot = diagonal_of(f.all, k);
@@ -53,7 +59,7 @@ DEVICE void cholesky_factor(PARAMETERS, int index, GLOBAL scalar *work)
         FOR_TEAM (j, 1)
             remaining[pivot] = remaining[k];
         rank += cholesky_row(PASSED, f, gram, k) && rank == k;
-        FOR_TEAM (j, QR.columns - k - 1)
+        FOR_TEAM (j, QR.pivoting == QR_PIVOTED ? QR.columns - k - 1 : 0)
             remaining[k + 1 + j] -= squares_in(part_of(f.all, k, k + 1 + j, 1, 1), 1);
         TEAM_BARRIER();
     }

@@ -1,6 +1,7 @@
 /* The node that hands results to the caller. Being in the graph, it gets them while they are in the cache. */
 #include "graphs/qr/plan.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 static polyad_qr_array array_of(const polyad_call *call, int operand, int parts)
@@ -51,11 +52,9 @@ static polyad_qr_window window_of(const polyad_qr_options *options, const polyad
         .stride = MAX(batch->q.stride, batch->vectors.stride)};
 }
 
-static polyad_status deliver(const polyad_call *call)
+static polyad_status call_receiver(const polyad_qr_plan *plan, polyad_qr_batch batch)
 {
-    const polyad_qr_plan *plan = ((const struct delivery_arguments *)call->arguments)->plan;
     const polyad_qr_receiver *receiver = &plan->delivery.receiver;
-    polyad_qr_batch batch = batch_of(call);
     if (receiver->receive_batch && batch.count > 0)
         POLYAD_TRY(receiver->receive_batch(receiver->user, &batch));
     for (int64_t i = 0; receiver->receive && i < batch.count; i++) {
@@ -63,6 +62,15 @@ static polyad_status deliver(const polyad_call *call)
         POLYAD_TRY(receiver->receive(receiver->user, &window));
     }
     return POLYAD_OK;
+}
+
+static polyad_status deliver(const polyad_call *call)
+{
+    polyad_qr_plan *plan = ((const struct delivery_arguments *)call->arguments)->plan;
+    polyad_status status = call_receiver(plan, batch_of(call));
+    if (status != POLYAD_OK)
+        snprintf(plan->delivery.failure, sizeof plan->delivery.failure, "%s", polyad_error_message());
+    return status;
 }
 
 /* What the callbacks take is unknown. */

@@ -20,6 +20,7 @@ struct qr_schedule {
 struct qr_delivery {
     polyad_qr_receiver receiver;
     int64_t first, count; /* the batch's windows past `count` hold rows that have not arrived */
+    char failure[512];    /* a callback's own message, to which the runtime would add a node's number */
 };
 
 struct polyad_qr_plan {
@@ -50,7 +51,7 @@ void polyad_qr_build(polyad_qr_plan *plan);
 
 /* The operands of a delivery are the turn, the labels, and those of R, Q and the vectors that are asked for. */
 struct delivery_arguments {
-    const polyad_qr_plan *plan;
+    polyad_qr_plan *plan;
     int64_t first; /* within the batch */
 };
 

@@ -54,16 +54,21 @@ static int64_t stream_windows(const polyad_qr_options *options)
     return MAX(options->stream_rows - options->window, 0) / options->stride + 1;
 }
 
-/* The largest batch that the latency and the stream's length allow. */
+/* The largest batch that the latency allows. */
 static int64_t most_batch(const polyad_qr_plan *plan)
 {
     const polyad_qr_options *options = &plan->options;
-    int64_t most = MIN(MOST_BATCH, MOST_BATCH_ROWS / plan->arguments.stride);
+    int64_t most = MIN(MOST_BATCH, MOST_BATCH_ROWS / options->stride + 1);
     if (options->max_latency >= 0)
         most = MIN(most - 1, options->max_latency / options->stride) + 1;
     if (options->adapted_windows)
         most = MIN(most, MIN(options->adapted_windows, most) * MOST_GROUPS);
-    return options->stream_rows ? MIN(most, stream_windows(options)) : most;
+    return most;
+}
+
+static int64_t most_useful_batch(const polyad_qr_plan *plan)
+{
+    return plan->options.stream_rows ? MIN(most_batch(plan), stream_windows(&plan->options)) : most_batch(plan);
 }
 
 /* Windows must share a sample, and for Q enough to fill the triangle. */
@@ -71,7 +76,7 @@ static int64_t most_shared(const polyad_qr_plan *plan)
 {
     const polyad_qr_options *options = &plan->options;
     int64_t needed = options->with_q ? MIN(options->columns, options->window) : 1;
-    int64_t most = MIN((options->window - needed) / plan->arguments.stride + 1, most_batch(plan));
+    int64_t most = MIN((options->window - needed) / plan->arguments.stride + 1, most_useful_batch(plan));
     return MIN(most, options->shared_windows ? options->shared_windows : MOST_CHOSEN_SHARED);
 }
 
@@ -131,7 +136,7 @@ static double window_flops(const polyad_qr_plan *plan)
 static polyad_status place(polyad_context *context, polyad_qr_plan *plan)
 {
     const polyad_qr_options *options = &plan->options;
-    double batch = (double)MIN(most_batch(plan), GPU_BATCH);
+    double batch = (double)MIN(most_useful_batch(plan), GPU_BATCH);
     double windows = options->stream_rows ? (double)stream_windows(options) : options->on_device ? 1e9 : 0;
     bool suits_gpu = batch >= GPU_BATCH / 8.0 && (options->on_device || !(options->with_r || options->with_q));
     polyad_job_size job = {.cost.flops = batch * window_flops(plan),
@@ -149,6 +154,11 @@ static void set_sizes(polyad_qr_plan *plan, double adapted, double batch, double
         adapted = (double)plan->options.adapted_windows;
     batch = fmin(fmax(batch, adapted), sample_bytes / row_bytes(plan) / plan->arguments.stride);
     schedule->batch = MAX((int64_t)fmin(batch, (double)most_batch(plan)) / shared, 1) * shared;
+    if (plan->options.stream_rows) { /* the last batch costs as much as a full one, so they are evened out */
+        int64_t roots = (stream_windows(&plan->options) - 1) / shared + 1;
+        int64_t runs = (roots - 1) / (schedule->batch / shared) + 1;
+        schedule->batch = ((roots - 1) / runs + 1) * shared;
+    }
     schedule->adapted = (int64_t)fmax(1, fmin(adapted, (double)schedule->batch));
     if (schedule->adapted >= shared)
         schedule->adapted -= schedule->adapted % shared;

@@ -56,11 +56,11 @@ static polyad_status run_plan(polyad_qr_stream *stream, int64_t windows)
     if (plan->samples.address != stream->samples)
         POLYAD_TRY(polyad_plan_bind(plan->plan, plan->sample_data, stream->samples));
     plan->samples.address = stream->samples;
-    plan->delivery = (struct qr_delivery){stream->receiver, stream->progress.delivered, windows};
+    plan->delivery = (struct qr_delivery){stream->receiver, stream->progress.delivered, windows, ""};
     plan->is_running = true;
     polyad_status status = polyad_plan_run(plan->plan);
     plan->is_running = false;
-    return status;
+    return status != POLYAD_OK && *plan->delivery.failure ? polyad_fail(status, "%s", plan->delivery.failure) : status;
 }
 
 /* The rows past those held are stale, but they only reach windows that are not delivered. */

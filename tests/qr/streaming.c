@@ -77,7 +77,7 @@ START_TEST(a_stream_can_fail_and_begin_again)
     assert_fails(polyad_qr_push(listener.stream, rows, rows, 1), POLYAD_ERROR_ARGUMENT, "0 right-hand sides");
     assert_ok(polyad_qr_push(listener.stream, rows, NULL, 3));
     assert_fails(polyad_qr_finish(listener.stream), POLYAD_ERROR_INPUT, "3 rows, fewer than the window of 4");
-    ck_assert_int_eq(polyad_qr_push(listener.stream, rows, NULL, 100), POLYAD_CANCELLED);
+    assert_fails(polyad_qr_push(listener.stream, rows, NULL, 100), POLYAD_CANCELLED, "enough");
     assert_fails(polyad_qr_push(listener.stream, rows, NULL, 1), POLYAD_ERROR_ARGUMENT, "has failed");
     assert_fails(polyad_qr_finish(listener.stream), POLYAD_ERROR_ARGUMENT, "has failed");
     assert_ok(polyad_qr_push(listener.stream, rows, NULL, 4));

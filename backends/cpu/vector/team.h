@@ -25,6 +25,10 @@
 typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, double : (int64_t)0)) lane_number;
 typedef lane_number lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 
+enum {
+    COMBINED_VECTORS = 4
+};
+
 INLINE lane_mask lane_numbers(void)
 {
     lane_mask numbers = {0};
@@ -103,37 +107,39 @@ INLINE struct number row_dot(struct block x, struct block y, bool conjugated)
     return number_of(lane_sum(re), x.parts == 2 ? lane_sum(im) : 0);
 }
 
-/* For so many vectors of y from a scalar on, in the lanes that are `kept`. */
-INLINE void combine_vectors(struct block y, scalar sign, struct block c, struct block m, int at, int vectors,
-                            lane_mask kept)
+/* For some vectors of y from a scalar on. Those that would pass its end move back, and add only their new lanes. */
+INLINE void combine_vectors(struct block y, scalar sign, struct block c, struct block m, int first, int parts)
 {
-    vector re[4] = {0}, im[4] = {0};
+    vector re[COMBINED_VECTORS] = {0}, im[COMBINED_VECTORS] = {0};
+    int at[COMBINED_VECTORS], last = y.columns * parts - VECTOR_LANES;
+    UNROLLED (int v = 0; v < COMBINED_VECTORS; v++)
+        at[v] = first + v * VECTOR_LANES < last ? first + v * VECTOR_LANES : last;
     for (int i = 0; i < m.rows; i++) {
-        UNROLLED (int v = 0; v < vectors; v++) {
-            re[v] += place_in(c, i, 0)[0] * vector_in(m, i, at + v * VECTOR_LANES);
-            if (m.parts == 2)
-                im[v] += place_in(c, i, 0)[1] * vector_in(m, i, at + v * VECTOR_LANES);
+        UNROLLED (int v = 0; v < COMBINED_VECTORS; v++) {
+            re[v] += place_in(c, i, 0)[0] * vector_in(m, i, at[v]);
+            if (parts == 2)
+                im[v] += place_in(c, i, 0)[1] * vector_in(m, i, at[v]);
         }
     }
-    UNROLLED (int v = 0; v < vectors; v++) {
-        if (m.parts == 2)
+    UNROLLED (int v = 0; v < COMBINED_VECTORS; v++) {
+        int overlap = first + v * VECTOR_LANES - at[v];
+        if (parts == 2)
             re[v] -= times_i(im[v]);
-        ((vector *)(y.first + at))[v] += sign * masked(re[v], kept);
+        if (overlap < VECTOR_LANES)
+            *(vector *)(y.first + at[v]) += sign * masked(re[v], lane_numbers() >= (lane_number)overlap);
     }
 }
 
 static void add_combination(struct block y, scalar sign, struct block c, struct block m)
 {
-    int scalars = y.columns * y.parts, at = 0;
-    if (!m.rows)
-        return;
-    for (; at + 4 * VECTOR_LANES <= scalars; at += 4 * VECTOR_LANES)
-        combine_vectors(y, sign, c, m, at, 4, ~(lane_mask){0});
-    for (; at + VECTOR_LANES <= scalars; at += VECTOR_LANES)
-        combine_vectors(y, sign, c, m, at, 1, ~(lane_mask){0});
-    if (at && at < scalars)
-        combine_vectors(y, sign, c, m, scalars - VECTOR_LANES, 1, lanes_left_over(scalars));
-    for (int j = 0; !at && j < y.columns; j++) {
+    int scalars = m.rows ? y.columns * y.parts : 0;
+    for (int first = 0; scalars >= VECTOR_LANES && first < scalars; first += COMBINED_VECTORS * VECTOR_LANES) {
+        if (m.parts == 2)
+            combine_vectors(y, sign, c, m, first, 2);
+        else
+            combine_vectors(y, sign, c, m, first, 1);
+    }
+    for (int j = 0; scalars < VECTOR_LANES && j * y.parts < scalars; j++) {
         struct number sum = {0, 0};
         for (int i = 0; i < m.rows; i++)
             sum = sum_of(sum, product_of(conjugate(element_of(c, i, 0)), element_of(m, i, j)));
