@@ -10,6 +10,7 @@
 #define KERNEL(name) \
     static __global__ void __launch_bounds__(GROUP_SIZE, 2) name(const __grid_constant__ kernel_arguments arguments)
 #define DEVICE static __device__ __forceinline__
+#define OUTLINED static __device__ __noinline__
 #define GLOBAL
 #define SHARED __shared__
 #define GROUP ((long)blockIdx.x)

@@ -4,6 +4,7 @@
  *   scalar                 float or double; the kernels are compiled once for each
  *   KERNEL(name)           begins a kernel, which has `arguments`; groups have GROUP_SIZE threads
  *   DEVICE                 begins a function; with PARAMETERS first, and PASSED in calls, it has `arguments` too
+ *   OUTLINED               begins one that is not inlined, because copies of it would take minutes to compile
  *   GLOBAL, SHARED         address spaces
  *   GROUP, IN_GROUP        the numbers of the group, and of the thread within it
  *   BARRIER()              for the group, over both address spaces

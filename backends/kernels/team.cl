@@ -1,7 +1,7 @@
 /* The words and loops that backends/team/block.h asks for, for a team that is a group. */
 
 /* A thread for each column. */
-DEVICE void add_combination(struct block y, scalar sign, struct block c, struct block m)
+OUTLINED void add_combination(struct block y, scalar sign, struct block c, struct block m)
 {
     FOR_TEAM (j, y.columns) {
         struct number sum = number_of(0, 0);
@@ -13,7 +13,7 @@ DEVICE void add_combination(struct block y, scalar sign, struct block c, struct 
     TEAM_BARRIER();
 }
 
-DEVICE void subtract_outer(struct block m, struct block c, struct block y)
+OUTLINED void subtract_outer(struct block m, struct block c, struct block y)
 {
     FOR_TEAM (e, m.rows * m.columns) {
         int i = e / m.columns;
@@ -23,7 +23,7 @@ DEVICE void subtract_outer(struct block m, struct block c, struct block y)
     TEAM_BARRIER();
 }
 
-DEVICE void row_products(struct block c, struct block m, struct block y)
+OUTLINED void row_products(struct block c, struct block m, struct block y)
 {
     FOR_TEAM (i, m.rows) {
         struct number sum = number_of(0, 0);
@@ -35,7 +35,7 @@ DEVICE void row_products(struct block c, struct block m, struct block y)
 }
 
 /* By columns of r. Each entry is divided by its diagonal only at the end, which saves a barrier a step. */
-DEVICE void back_substitute(struct block x, struct block r)
+OUTLINED void back_substitute(struct block x, struct block r)
 {
     for (int k = r.rows - 1; k > 0; k--) {
         FOR_TEAM (e, x.rows * k) {
@@ -52,7 +52,7 @@ DEVICE void back_substitute(struct block x, struct block r)
     TEAM_BARRIER();
 }
 
-DEVICE void column_norms(GLOBAL scalar *norms, struct block m)
+OUTLINED void column_norms(GLOBAL scalar *norms, struct block m)
 {
     TEAM_BARRIER();
     FOR_TEAM (j, m.columns)
@@ -60,7 +60,7 @@ DEVICE void column_norms(GLOBAL scalar *norms, struct block m)
     TEAM_BARRIER();
 }
 
-DEVICE scalar frobenius_norm(struct block m, GLOBAL scalar *room)
+OUTLINED scalar frobenius_norm(struct block m, GLOBAL scalar *room)
 {
     column_norms(room, m);
     return length_of(block_of(room, 1, m.columns, 0, 1));

@@ -12,6 +12,7 @@
 #define PASSED arguments, BUFFERS(NAME_BUFFER)
 #define KERNEL(name) kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(PARAMETERS)
 #define DEVICE static inline __attribute__((always_inline))
+#define OUTLINED static __attribute__((noinline))
 #define GLOBAL global
 #define SHARED local
 #define GROUP ((long)get_group_id(0))

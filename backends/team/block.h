@@ -114,7 +114,7 @@ DEVICE scalar diagonal_of(struct block m, int i)
     return *place_in(m, i, i);
 }
 
-DEVICE void fill_block(struct block m, scalar value)
+OUTLINED void fill_block(struct block m, scalar value)
 {
     TEAM_BARRIER();
     for (int i = 0; i < m.rows; i++)
@@ -123,7 +123,7 @@ DEVICE void fill_block(struct block m, scalar value)
     TEAM_BARRIER();
 }
 
-DEVICE void scale_row(struct block row, scalar factor)
+OUTLINED void scale_row(struct block row, scalar factor)
 {
     TEAM_BARRIER();
     FOR_TEAM (j, row.columns * row.parts)
@@ -161,17 +161,17 @@ DEVICE scalar norm_from(struct block m, scalar squares)
 }
 
 /* The same by one thread, or by each for itself. */
-DEVICE scalar length_of(struct block m)
+OUTLINED scalar length_of(struct block m)
 {
     return norm_from(m, squares_in(m, 1));
 }
 
-DEVICE scalar hypotenuse(scalar a, scalar b)
+OUTLINED scalar hypotenuse(scalar a, scalar b)
 {
     return is_safe_sum(a * a + b * b) ? sqrt(a * a + b * b) : hypot(a, b);
 }
 
-DEVICE int largest_from(GLOBAL const scalar *values, int first, int end)
+OUTLINED int largest_from(GLOBAL const scalar *values, int first, int end)
 {
     int largest = first;
     for (int i = first + 1; i < end; i++)

@@ -139,7 +139,7 @@ DEVICE void inherit(PARAMETERS, int index, struct factor f)
     TEAM_BARRIER();
 }
 
-DEVICE void set_to_identity_times(struct block m, scalar value)
+OUTLINED void set_to_identity_times(struct block m, scalar value)
 {
     fill_block(m, 0);
     FOR_TEAM (i, m.rows)
@@ -148,7 +148,7 @@ DEVICE void set_to_identity_times(struct block m, scalar value)
 }
 
 /* Exchanges two columns in the first `rows` rows, and in the labels. */
-DEVICE void swap_columns(struct factor f, int a, int b, int rows)
+OUTLINED void swap_columns(struct factor f, int a, int b, int rows)
 {
     TEAM_BARRIER();
     FOR_TEAM (i, a == b ? 0 : rows) {
@@ -165,7 +165,7 @@ DEVICE void swap_columns(struct factor f, int a, int b, int rows)
 }
 
 /* A Householder step on rows k to end - 1, which leaves column k with a real diagonal and zeros below it. */
-DEVICE void eliminate_column(struct factor f, int k, int end)
+OUTLINED void eliminate_column(struct factor f, int k, int end)
 {
     struct block top = part_of(f.all, k, k + 1, 1, f.all.columns - k - 1);
     struct block rest = part_of(f.all, k + 1, k + 1, end - k - 1, top.columns);
@@ -210,7 +210,7 @@ DEVICE void start_factor(PARAMETERS, int index, struct factor f)
 }
 
 /* x becomes x r⁻¹. If x is upper triangular, its rows below each diagonal entry are spared. */
-DEVICE void divide_by_triangle(struct block x, struct block r, int is_triangular)
+OUTLINED void divide_by_triangle(struct block x, struct block r, int is_triangular)
 {
     for (int k = 0; k < r.rows; k++) {
         int rows = is_triangular ? k + 1 : x.rows;

@@ -15,7 +15,7 @@ DEVICE scalar threshold_at(PARAMETERS, scalar largest)
 }
 
 /* Zeroes what is below the diagonal from column `first` on, which the sweeps leave undefined. */
-DEVICE void clear_below_diagonal(struct factor f, int first)
+OUTLINED void clear_below_diagonal(struct factor f, int first)
 {
     for (int i = first + 1; i < f.all.rows; i++)
         FOR_TEAM (j, (i - first) * f.all.parts)
@@ -24,7 +24,7 @@ DEVICE void clear_below_diagonal(struct factor f, int first)
 }
 
 /* Stores the norms of the columns of R₂₂, and returns the largest. */
-DEVICE scalar measure_trailing(struct factor f, int rank)
+OUTLINED scalar measure_trailing(struct factor f, int rank)
 {
     int size = f.all.rows;
     GLOBAL scalar *norms = place_in(f.work, WORK_NORMS, 0);
@@ -33,7 +33,7 @@ DEVICE scalar measure_trailing(struct factor f, int rank)
 }
 
 /* From below, by the power method from the longest column. */
-DEVICE scalar largest_singular_value(struct factor f)
+OUTLINED scalar largest_singular_value(struct factor f)
 {
     int size = f.all.rows;
     struct block r = part_of(f.all, 0, 0, size, size);
@@ -55,7 +55,7 @@ DEVICE scalar largest_singular_value(struct factor f)
 }
 
 /* Takes row k out of the norms. One that has lost half its digits to cancellation is computed again. */
-DEVICE void downdate_norms(struct factor f, int k)
+OUTLINED void downdate_norms(struct factor f, int k)
 {
     int later = f.all.rows - k - 1;
     GLOBAL scalar *norms = place_in(f.work, WORK_NORMS, 0) + k + 1;
@@ -102,7 +102,7 @@ struct weakest {
 };
 
 /* The distances are the reciprocals of the row norms of R₁₁⁻¹, unless a diagonal entry already tells enough. */
-DEVICE struct weakest find_weakest(struct factor f, int rank, scalar threshold)
+OUTLINED struct weakest find_weakest(struct factor f, int rank, scalar threshold)
 {
     struct weakest found = {0, SCALAR_MOST};
     for (int j = rank - 1; j >= 0 && found.distance > threshold; j--) {
@@ -125,7 +125,7 @@ DEVICE struct weakest find_weakest(struct factor f, int rank, scalar threshold)
 }
 
 /* By adjacent swaps, to the last leading place. */
-DEVICE void move_back(struct factor f, int column, int rank)
+OUTLINED void move_back(struct factor f, int column, int rank)
 {
     for (int k = column; k < rank; k++) {
         int next = k + 1 < rank ? k + 1 : k;

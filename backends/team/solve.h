@@ -1,7 +1,7 @@
 /* What is made from a finished factor: solutions, weights and Q. */
 
 /* Takes from each row of x its part in the span of orthonormal rows: twice, which is enough for any cancellation. */
-DEVICE void project_out(struct block x, struct block basis, struct block work)
+OUTLINED void project_out(struct block x, struct block basis, struct block work)
 {
     struct block shares = as_column(row_of(work, WORK_COLUMN), basis.rows);
     for (int pass = 0; pass < (basis.rows ? 2 * x.rows : 0); pass++) {
@@ -11,7 +11,7 @@ DEVICE void project_out(struct block x, struct block basis, struct block work)
 }
 
 /* Orthonormal rows that span the null space of (R₁₁ R₁₂). */
-DEVICE struct block null_space(struct block r, int rank, struct block work)
+OUTLINED struct block null_space(struct block r, int rank, struct block work)
 {
     int size = r.rows;
     struct block basis = part_of(work_square(work, size), 0, 0, size - rank, size);
@@ -28,7 +28,7 @@ DEVICE struct block null_space(struct block r, int rank, struct block work)
 }
 
 /* Conjugates the first `kept` columns, and zeroes the others. */
-DEVICE void conjugate_leading(struct block x, int kept)
+OUTLINED void conjugate_leading(struct block x, int kept)
 {
     for (int i = 0; i < x.rows; i++)
         FOR_TEAM (j, x.columns)
@@ -36,7 +36,7 @@ DEVICE void conjugate_leading(struct block x, int kept)
     TEAM_BARRIER();
 }
 
-DEVICE void undo_pivoting(struct block x, GLOBAL const int *order, struct block work)
+OUTLINED void undo_pivoting(struct block x, GLOBAL const int *order, struct block work)
 {
     for (int i = 0; i < x.rows; i++) {
         FOR_TEAM (j, x.columns)

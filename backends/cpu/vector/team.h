@@ -11,6 +11,7 @@
 #define PARAMETERS const polyad_call *call
 #define PASSED call
 #define DEVICE static inline
+#define OUTLINED static inline
 #define GLOBAL
 #define TEAM_BARRIER() (void)0
 #define FOR_TEAM(index, count) for (int index = 0, index##_end = (count); (index) < index##_end; (index)++)

@@ -10,6 +10,7 @@
 #define PASSED 0
 #define KERNEL(name) void NAMED(name)(void)
 #define DEVICE static inline
+#define OUTLINED static
 #define GLOBAL
 #define SHARED static
 #define GROUP mock_group
