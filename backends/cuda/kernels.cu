@@ -17,6 +17,8 @@
 #define IN_GROUP ((int)threadIdx.x)
 #define BARRIER() __syncthreads()
 #define BYTES(operand) ((char *)__cvta_global_to_generic(arguments.operands[operand].address))
+/* nvcc 13.0 never finishes optimising the steps in backends/team/ if it is told that their pointers are global. */
+#define TEAM_BYTES(operand) ((char *)arguments.operands[operand].address)
 #define FLOAT_FROM_BITS(bits) __uint_as_float(bits)
 #define DOUBLE_FROM_WORDS(low, high) __hiloint2double((int)(high), (int)(low))
 #define UNROLL _Pragma("unroll")

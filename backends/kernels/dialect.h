@@ -4,7 +4,7 @@
  *   scalar                 float or double; the kernels are compiled once for each
  *   KERNEL(name)           begins a kernel, which has `arguments`; groups have GROUP_SIZE threads
  *   DEVICE                 begins a function; with PARAMETERS first, and PASSED in calls, it has `arguments` too
- *   OUTLINED               begins one that is not inlined, because copies of it would take minutes to compile
+ *   OUTLINED               begins one that is not inlined, because it is large and has many callers
  *   GLOBAL, SHARED         address spaces
  *   GROUP, IN_GROUP        the numbers of the group, and of the thread within it
  *   BARRIER()              for the group, over both address spaces
@@ -19,6 +19,10 @@
 
 /* For backends/team/. */
 #define STRIDE(operand) (arguments.operands[operand].stride)
+#ifndef TEAM_BYTES
+#define TEAM_BYTES BYTES
+#endif
+#define TEAM_AT(type, operand, row, column) (((GLOBAL type *)TEAM_BYTES(operand))[(row)*STRIDE(operand) + (column)])
 #define QR (arguments.qr)
 #ifdef ON_PROCESSOR
 /* One core runs a whole group there anyway, and PoCL takes minutes to compile barriers in nested loops. */

@@ -1,5 +1,5 @@
 /* The codelets of codelets/qr.h. A group takes one factor, except in the sweeps. */
-#define GROUP_WORK (&AT(scalar, QR_WORKSPACE, GROUP, 0))
+#define GROUP_WORK (&TEAM_AT(scalar, QR_WORKSPACE, GROUP, 0))
 
 /* Everything of a panel or an adaptation but the sweeps. */
 KERNEL(qr_start)
@@ -83,7 +83,7 @@ DEVICE struct number reflect_column(struct number r, scalar *x, const scalar *v,
 DEVICE void provide_reflector(PARAMETERS, long index, int k, int column, int is_kept, const scalar *x, scalar top,
                               scalar *reflector)
 {
-    GLOBAL scalar *kept = &AT(scalar, QR_WORKSPACE, index, is_kept ? k * QR_REFLECTOR_SCALARS : 0);
+    GLOBAL scalar *kept = &TEAM_AT(scalar, QR_WORKSPACE, index, is_kept ? k * QR_REFLECTOR_SCALARS : 0);
     if (column == k)
         make_reflector(x, top, reflector);
     UNROLL

@@ -3,7 +3,7 @@
  * group, and on the CPU it is one thread. Beside the words of backends/kernels/dialect.h they need:
  *
  *   FOR_TEAM (i, count)    shares the indices below `count` among the team
- *   TEAM_BARRIER()
+ *   TEAM_BARRIER(), TEAM_AT(type, operand, row, column), STRIDE(operand)
  *   QR                     the call's struct qr_arguments
  *
  * and the loops that take the time, which each side writes to suit itself. All threads call them:

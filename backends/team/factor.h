@@ -17,8 +17,8 @@ enum {
 
 DEVICE struct block stacked_block(PARAMETERS, int operand, int index, int rows)
 {
-    return block_of(&AT(scalar, operand, (long)index * rows, 0), rows, COLUMNS(operand) / QR.parts, STRIDE(operand),
-                    QR.parts);
+    return block_of(&TEAM_AT(scalar, operand, (long)index * rows, 0), rows, COLUMNS(operand) / QR.parts,
+                    STRIDE(operand), QR.parts);
 }
 
 DEVICE struct block work_for(struct block factor, GLOBAL scalar *work)
@@ -31,8 +31,8 @@ DEVICE struct factor factor_at(PARAMETERS, int operand, int index, GLOBAL scalar
 {
     struct factor made;
     made.all = stacked_block(PASSED, operand, index, QR.columns);
-    made.labels = &AT(int, operand + QR_LABELS, (long)index, 0);
-    made.bounds = &AT(scalar, operand + QR_BOUNDS, (long)index, 0);
+    made.labels = &TEAM_AT(int, operand + QR_LABELS, (long)index, 0);
+    made.bounds = &TEAM_AT(scalar, operand + QR_BOUNDS, (long)index, 0);
     made.work = work_for(made.all, work);
     return made;
 }

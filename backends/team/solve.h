@@ -51,7 +51,7 @@ OUTLINED void undo_pivoting(struct block x, GLOBAL const int *order, struct bloc
 DEVICE void solve_factor(PARAMETERS, int index, GLOBAL scalar *room)
 {
     int size = QR.columns;
-    GLOBAL const int *labels = &AT(int, QR_SOLVE_LABELS, (long)index, 0);
+    GLOBAL const int *labels = &TEAM_AT(int, QR_SOLVE_LABELS, (long)index, 0);
     int rank = labels[QR_FINITE] ? labels[QR_RANK] : size; /* so that NaN reaches every result */
     struct block r = stacked_block(PASSED, QR_SOLVE_FACTORS, index, size);
     struct block leading = part_of(r, 0, 0, rank, rank);

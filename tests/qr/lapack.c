@@ -32,7 +32,7 @@ void singular_values(const double complex *matrix, int64_t rows, int64_t columns
 {
     /* OpenBLAS's complex kernels read past the ends of arrays, so LAPACK gets them with room to spare. */
     int m = (int)rows, n = (int)columns, room = 8 * (m + n);
-    double complex *copy = calloc((size_t)((m + n) * (n + 2) + 2 * room), sizeof *copy);
+    double complex *copy = calloc((size_t)((rows + columns) * (columns + 2) + 2 * room), sizeof *copy);
     double complex *vectors = copy + m * n, *work = vectors + n * n;
     double *reals = calloc((size_t)room, sizeof *reals);
     for (int i = 0; i < m * n; i++)

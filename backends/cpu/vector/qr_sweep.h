@@ -100,7 +100,7 @@ static void run_sweeps(const polyad_call *call, const struct sweep *sweeps, int 
 /* A sample as a row of the factor. It is put together in the factor's workspace unless the stream holds it so. */
 static const vector *arranged_sample(const polyad_call *call, struct factor f, int sample)
 {
-    const scalar *given = &AT(scalar, QR_SAMPLES, (long)sample, 0);
+    const scalar *given = &TEAM_AT(scalar, QR_SAMPLES, (long)sample, 0);
     if (QR.pivoting != QR_PIVOTED && !QR.with_q)
         return (const vector *)given;
     scalar *row = f.work.first;

@@ -14,12 +14,13 @@
 #define OUTLINED static inline
 #define GLOBAL
 #define TEAM_BARRIER() (void)0
-#define FOR_TEAM(index, count) for (int index = 0, index##_end = (count); (index) < index##_end; (index)++)
+#define FOR_TEAM(index, count) for (int index##_end = (count), (index) = 0; (index) < index##_end; (index)++)
 #define QR (*(const struct qr_arguments *)call->arguments)
 #define ROWS(operand) (call->operands[operand].rows)
 #define COLUMNS(operand) ((int)call->operands[operand].columns)
 #define STRIDE(operand) ((int)call->operands[operand].stride)
-#define AT(type, operand, row, column) (((type *)call->operands[operand].address)[(row)*STRIDE(operand) + (column)])
+#define TEAM_AT(type, operand, row, column) \
+    (((type *)call->operands[operand].address)[(row)*STRIDE(operand) + (column)])
 
 #include "backends/team/block.h"
 
