@@ -16,6 +16,8 @@ vector_sources = \
 vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
 	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
 vector_sources += backends/cpu/vector/row_solve.h backends/cpu/vector/row_systems.h
+vector_sources += backends/cpu/vector/qr.h backends/cpu/vector/qr_f32.c backends/cpu/vector/qr_f64.c \
+	backends/cpu/vector/qr_kernels.h backends/cpu/vector/qr_sweep.h backends/cpu/vector/team.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la
@@ -43,6 +45,9 @@ kernel_sources += codelets/solvers/constants.h backends/kernels/solvers/team.cl 
 libcore_la_SOURCES += backends/kernels/solvers/solvers.c
 kernel_sources += backends/kernels/row_method.cl backends/kernels/rows.cl
 libcore_la_SOURCES += backends/kernels/rows.c
+kernel_sources += backends/team/block.h backends/kernels/team.cl backends/team/factor.h backends/team/cholesky.h \
+	backends/team/reveal.h backends/team/solve.h backends/kernels/qr.cl
+libcore_la_SOURCES += backends/kernels/qr.c
 EXTRA_DIST += $(kernel_sources) backends/kernels/all.cl backends/opencl/dialect.cl backends/cuda/kernels.cu
 libcore_la_SOURCES += backends/kernels/interface.h backends/kernels/launch.c backends/kernels/launch.h \
 	backends/kernels/inverse.c backends/kernels/mttkrp.c backends/kernels/small.c backends/kernels/sums.c \
@@ -53,7 +58,7 @@ libcore_la_SOURCES += backends/opencl/backend.c backends/opencl/backend.h backen
 nodist_libcore_la_SOURCES = backends/opencl/source.c
 CLEANFILES += backends/opencl/source.c
 
-backends/opencl/source.c: backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
+backends/opencl/source.c: codelets/qr_arguments.h backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN){ echo 'const char polyad_opencl_source[] = {'; cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
 		echo '0};'; } >$@
@@ -70,6 +75,7 @@ CLEANFILES += backends/cuda/kernels.lo
 nvcc_compile = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) -forward-unknown-to-host-compiler -I$(srcdir) \
 	-I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics $(NVCCFLAGS) -c
 
+backends/cuda/kernels.lo: codelets/qr_arguments.h
 backends/cuda/kernels.lo: backends/cuda/kernels.cu backends/kernels/interface.h backends/kernels/all.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(nvcc_compile) $< -o $@

@@ -23,6 +23,7 @@ extern const command info_command;
 extern const command nmf_command;
 extern const command predict_command;
 extern const command random_command;
+extern const command qr_command;
 extern const command tune_command;
 
 #endif

@@ -5,8 +5,8 @@
 #include <polyad/plan.h>
 
 enum {
-    MOST_CHECK_MATRICES = 320,
-    MOST_CHECK_NODES = 80
+    MOST_CHECK_MATRICES = 400,
+    MOST_CHECK_NODES = 96
 };
 
 /* An operand. A codelet's output is compared with `expected`, which starts as a copy of its first values. */
@@ -44,6 +44,7 @@ void polyad_check_node(struct examination *examination, const polyad_codelet *co
 
 /* Adds the nodes of every built-in codelet. */
 void polyad_check_add_cases(struct examination *examination);
+void polyad_check_add_qr_cases(struct examination *examination);
 
 /* Those of codelets/update.h. */
 void polyad_check_add_updates(struct examination *examination);

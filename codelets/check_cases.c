@@ -173,6 +173,7 @@ void polyad_check_add_cases(struct examination *examination)
     add_tall_products(examination);
     polyad_check_add_dense(examination);
     polyad_check_add_updates(examination);
+    polyad_check_add_qr_cases(examination);
     add_hadamard(examination);
     polyad_check_add_row_solves(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {

@@ -13,7 +13,7 @@ AC_DEFUN([POLYAD_DEVICE_LIBRARIES], [
     AS_IF([test $have_cuda = yes], [
         AC_PATH_PROG([NVCC], [nvcc], [], [$PATH$PATH_SEPARATOR/usr/local/cuda/bin])
         AS_IF([test -z "$NVCC"], [AC_MSG_ERROR([This StarPU was built with CUDA, but nvcc was not found. Set NVCC.])])
-        : ${NVCCFLAGS='-O2 -lineinfo -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_90,code=compute_90'}
+        : ${NVCCFLAGS='-O2 -lineinfo --threads=2 -arch=compute_80 -code=sm_80,sm_90,compute_80'}
         toolkit=`readlink -f "$NVCC" | sed 's,/bin/[[^/]]*$,,'`
         DEVICE_CPPFLAGS=-DHAVE_CUDA
         AS_IF([test -e "$toolkit/lib64/libcudart.so"], [

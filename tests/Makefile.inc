@@ -25,6 +25,7 @@ include tests/solvers/Makefile.inc
 include tests/graphs/Makefile.inc
 include tests/rows/Makefile.inc
 include tests/diagnostics/Makefile.inc
+include tests/qr/Makefile.inc
 include tests/io/Makefile.inc
 include tests/cli/Makefile.inc
 else

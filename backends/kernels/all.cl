@@ -17,3 +17,13 @@
 #include "backends/kernels/solvers/mu.cl"
 #include "backends/kernels/solvers/nesterov.cl"
 #include "backends/kernels/solvers/update.cl"
+
+/* clang-format off */
+#include "backends/team/block.h"
+#include "backends/kernels/team.cl"
+#include "backends/team/factor.h"
+#include "backends/team/cholesky.h"
+#include "backends/team/reveal.h"
+#include "backends/team/solve.h"
+#include "backends/kernels/qr.cl"
+/* clang-format on */

@@ -2,8 +2,9 @@
 #ifndef BACKENDS_KERNELS_INTERFACE_H
 #define BACKENDS_KERNELS_INTERFACE_H
 
-/* The OpenCL source is the files one after another, and has this one already. */
+/* The OpenCL source is the files one after another, and has these already. */
 #ifndef __OPENCL_VERSION__
+#include "codelets/qr_arguments.h"
 #include "codelets/solvers/constants.h"
 #endif
 
@@ -21,6 +22,14 @@
     X(gemm) \
     X(gram) \
     X(column_dots) \
+    X(qr_start) \
+    X(qr_sweep) \
+    X(qr_gram) \
+    X(qr_cholesky) \
+    X(qr_count) \
+    X(qr_reveal) \
+    X(qr_solve) \
+    X(qr_basis) \
     X(hadamard) \
     X(inverse_load) \
     X(inverse_solve) \
@@ -123,6 +132,12 @@ enum {
 #define ROW_WIDTH(rank) (((rank) + ROW_BLOCK - 1) / ROW_BLOCK * ROW_BLOCK)
 #define ROW_ROOM(rank) ((2 * (rank) + ROW_VECTORS) * ROW_WIDTH(rank))
 
+enum {
+    QR_WORKSPACE = QR_PARENT_BOUNDS + 1, /* an operand, with a row for each factor */
+    QR_LEAST_TEAM = 16,
+    QR_REFLECTOR_SCALARS = QR_SWEEP_ROWS + 2
+};
+
 struct kernel_operand {
     unsigned long address; /* with OpenCL, an offset into the buffer that is passed beside it */
     long rows;
@@ -136,6 +151,7 @@ struct kernel_arguments {
     double reals[3];
     int integers[4];
     int operand_count;
+    struct qr_arguments qr;
 };
 
 #endif

@@ -38,6 +38,7 @@ extern const struct gpu_entry polyad_gpu_sums[];
 extern const struct gpu_entry polyad_gpu_mttkrp[];
 extern const struct gpu_entry polyad_gpu_dense[];
 extern const struct gpu_entry polyad_gpu_rows[];
+extern const struct gpu_entry polyad_gpu_qr[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
 extern const struct gpu_entry polyad_gpu_solvers[];

@@ -6,5 +6,7 @@
 #include <polyad/io.h>
 #include <polyad/plan.h>
 #include <polyad/planted.h>
+#include <polyad/qr.h>
+#include <polyad/qr_io.h>
 
 #endif

@@ -7,6 +7,7 @@
 #include "backends/cpu/vector/row_products.h"
 #include "backends/cpu/vector/row_solve.h"
 #include "backends/cpu/vector/row_systems.h"
+#include "backends/cpu/vector/qr.h"
 #include "backends/cpu/vector/sums.h"
 #include "codelets/sums.h"
 #include "codelets/tall.h"
@@ -25,4 +26,5 @@ const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_sum, {.run = sum}},
     {&polyad_codelet_row_systems, {.run = row_systems, .workspace = row_systems_workspace}},
     {&polyad_codelet_row_solve, {.run = row_solve, .workspace = row_solve_workspace}},
+    QR_ENTRIES,
     {0}};
