@@ -56,8 +56,7 @@ static polyad_status count_windows(void *user, const polyad_qr_batch *batch)
     return POLYAD_OK;
 }
 
-/* What runs on the calling thread alone is timed by that thread's clock, which stands still while others have the core.
- */
+/* Work on the calling thread alone is timed by that thread's clock, which stops while others have the core. */
 static double now(const polyad_placement *placement)
 {
     struct timespec time;

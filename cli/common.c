@@ -83,7 +83,7 @@ polyad_status check_output(const char *output, const char *input)
     if (!output)
         return POLYAD_OK;
     if (strcmp(output, "-") == 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: a model cannot go to standard output");
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: results cannot go to standard output");
     struct stat in, out;
     int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
     if (found == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)

@@ -71,7 +71,7 @@ static polyad_status check_usage(const qr_run *run)
     const char *inputs[] = {run->path, given.sides, given.steering};
     int piped = 0;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
-        POLYAD_TRY(inputs[i] ? check_output(inputs[i]) : POLYAD_OK);
+        POLYAD_TRY(inputs[i] ? check_output(common.output, inputs[i]) : POLYAD_OK);
         piped += inputs[i] && strcmp(inputs[i], "-") == 0;
     }
     return piped > 1 ? polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input") : POLYAD_OK;

@@ -24,8 +24,7 @@ struct segment {
 struct entry_format {
     int value_bytes; /* 4 or 8: a float, or the type of the factors */
     int index_bytes; /* 2 or 4 */
-    /* What GPUs need: segments in the order of their rows, each but a row's last with MTTKRP_ORDERED_SEGMENT entries.
-     */
+    /* For GPUs: segments in the order of their rows, each but a row's last with MTTKRP_ORDERED_SEGMENT entries. */
     bool ordered;
 };
 

@@ -1,5 +1,4 @@
-/* Writing the results of a sliding QR. A .npz holds one array after another, so each first grows in a file of its own.
- */
+/* Writing the results of a sliding QR. A .npz holds one array after another, so each first grows in its own file. */
 #include <polyad/qr_io.h>
 
 #include "io/npz.h"

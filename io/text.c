@@ -190,8 +190,7 @@ static polyad_status run_pass(polyad_context *context, const char *name, double 
     return POLYAD_OK;
 }
 
-/* Makes the next batch's bytes reachable, and stores their end. That of the last is past the padding's first newline.
- */
+/* Makes the next batch's bytes reachable, and stores their end. The last one's is past the padding's first newline. */
 static polyad_status reach_batch(polyad_input *input, polyad_batch *batch, int64_t *end)
 {
     if (is_read_by_jobs(input)) {

@@ -61,8 +61,7 @@ struct backend {
     /* How this backend runs a call, or NULL if it cannot. */
     const polyad_implementation *(*find)(const polyad_codelet *codelet, const polyad_call *call);
 
-    /* Optional: change a setting of the host before the first of the runs in progress, and restore it after the last.
-     */
+    /* Optional: change a host's setting before the first of the runs in progress, and restore it after the last. */
     int (*enter)(void);
     void (*leave)(int entered);
 

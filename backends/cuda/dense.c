@@ -1,5 +1,4 @@
-/* A partial MTTKRP by cuBLAS, which stores by columns: the transposed result is the transposed factor times a matrix.
- */
+/* A partial MTTKRP by cuBLAS, which stores by columns and so sees each matrix transposed. */
 #include "codelets/dense.h"
 #include "backends/cuda/libraries.h"
 #include "codelets/padded.h"

@@ -5,8 +5,7 @@
 
 #define PARAMETERS const kernel_arguments &arguments
 #define PASSED arguments
-/* Unless told that two groups on a multiprocessor are enough, the compiler keeps the MTTKRP to 32 registers and spills.
- */
+/* Unless told that two groups on a multiprocessor are enough, nvcc keeps the MTTKRP to 32 registers and spills. */
 #define KERNEL(name) \
     static __global__ void __launch_bounds__(GROUP_SIZE, 2) name(const __grid_constant__ kernel_arguments arguments)
 #define DEVICE static __device__ __forceinline__

@@ -62,8 +62,7 @@ polyad_status polyad_launch_zero(const polyad_call *call);
 /* Runs the kernel `sum` on a launch that has its two operands. */
 polyad_status polyad_launch_sum(const polyad_call *call, struct launch *launch);
 
-/* Sets the operands of mttkrp.cl for a call whose arguments begin with an entry_format. Returns the workspace's bytes.
- */
+/* Sets mttkrp.cl's operands for a call whose arguments begin with an entry_format. Returns the workspace's bytes. */
 size_t polyad_gpu_mttkrp_operands(const polyad_call *call, struct launch *launch);
 
 static inline int64_t divide_up(int64_t count, int64_t by)

@@ -8,9 +8,6 @@
 #ifndef ROW_SPACING
 #define ROW_SPACING ROW_LANES
 #endif
-#ifndef OUTLINED
-#define OUTLINED DEVICE
-#endif
 #define ITEM(vector, i) ((vector)[(long)(i)*ROW_SPACING])
 #define LINE(row, matrix, i) (&ITEM((row)->matrix, (i) * (row)->width))
 /* NOLINTBEGIN(bugprone-macro-parentheses): these declare their counters. */

@@ -58,8 +58,7 @@ static int updates_served(const struct chooser *chooser, uint32_t summed, int fi
     return count;
 }
 
-/* The cheapest passes for so many sweeps, found from the last update backwards. Neighbours in memory are so by number.
- */
+/* The cheapest passes for so many sweeps, from the last update backwards. Modes adjacent in memory are so by number. */
 static double plan_sweeps(const struct chooser *chooser, int sweeps, uint32_t *passes)
 {
     int order = chooser->tensor->order;

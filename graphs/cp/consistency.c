@@ -152,8 +152,7 @@ static polyad_status contract_part(void *argument, int64_t part, struct range en
     return POLYAD_OK;
 }
 
-/* Each component, times the pseudo-inverses, is an outer product. Their sum is diagonal if the factors have full rank.
- */
+/* Each component, times the pseudo-inverses, is an outer product. Their sum is diagonal at full rank. */
 static void add_core_of_model(const struct contraction *work)
 {
     int64_t rank = work->balanced.rank;

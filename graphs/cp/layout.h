@@ -6,8 +6,7 @@
 #include "graphs/cp/axis.h"
 #include "graphs/cp/tiling.h"
 
-/* Where each entry's row of one matrix is found: on an axis of the tensor, in a list, or else it is the entry's number.
- */
+/* Where each entry's row of one matrix is found: on an axis of the tensor, in a list, or as the entry's number. */
 struct row_source {
     int64_t rows;
     const struct axis *axis;

@@ -23,7 +23,8 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
     const philox4x32_key_t key = {{(uint32_t)problem->options.seed, (uint32_t)(problem->options.seed >> 32)}};
     /* Positive columns are all alike. That suits positive data, and leads signed data into poor local minima. */
     const polyad_tensor_summary *summary = &problem->census.summary;
-    bool centred = !(problem->options.nonnegative_modes >> filling->mode & 1) && summary->negatives > summary->entries / 4;
+    bool centred =
+        !(problem->options.nonnegative_modes >> filling->mode & 1) && summary->negatives > summary->entries / 4;
     const double scale = (centred ? 0x1p-31 : 0x1p-32) * sqrt(3 / (double)axis->rows);
     const double offset = centred ? 0.5 - 0x1p31 : 0.5;
     for (int64_t index = indices.begin; index < indices.end; index++) {

@@ -1,5 +1,4 @@
-/* Random tensors of a known rank, for tests and benchmarks. Equal options give equal values, on any number of workers.
- */
+/* Random tensors of a known rank. Equal options give equal values, on any number of workers. */
 #ifndef POLYAD_PLANTED_H
 #define POLYAD_PLANTED_H
 

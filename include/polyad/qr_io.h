@@ -16,8 +16,7 @@ typedef struct polyad_row_file {
 POLYAD_API polyad_status polyad_row_file_open(const char *path, polyad_row_file *file);
 POLYAD_API void polyad_row_file_close(polyad_row_file *file);
 
-/* Reads the next `count` rows as POLYAD_F64 or POLYAD_F32. A real file can be read as complex. NaN and infinity pass.
- */
+/* Reads `count` more rows as POLYAD_F64 or POLYAD_F32. A real file can be read as complex. NaN and infinity pass. */
 POLYAD_API polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_type type, bool as_complex,
                                               void *rows);
 
