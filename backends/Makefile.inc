@@ -42,7 +42,8 @@ libcore_la_SOURCES += backends/opencl/backend.c backends/opencl/backend.h backen
 nodist_libcore_la_SOURCES = backends/opencl/source.c
 CLEANFILES += backends/opencl/source.c
 
-backends/opencl/source.c: codelets/qr_arguments.h backends/kernels/interface.h backends/opencl/dialect.cl $(kernel_sources)
+backends/opencl/source.c: codelets/qr_arguments.h backends/kernels/interface.h backends/opencl/dialect.cl \
+	$(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN){ echo 'const char polyad_opencl_source[] = {'; cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
 		echo '0};'; } >$@
