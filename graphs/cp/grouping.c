@@ -116,18 +116,19 @@ static double try_grouping(const struct chooser *chooser, unsigned beginnings, s
         own_cost += candidate->own_cost;
         bytes += candidate->bytes;
     }
+    grouping->bytes = bytes;
     double entry_cost = grouping->count * MTTKRP_ENTRY_COST + (grouping->count - 1) * fetch_cost;
     return bytes <= chooser->budget ? (double)chooser->tensor->entries * entry_cost + own_cost : INFINITY;
 }
 
 polyad_status polyad_choose_grouping(polyad_context *context, const polyad_tensor *tensor, const struct axis *mode_axes,
-                                     int64_t row_bytes, struct grouping *grouping)
+                                     int64_t row_bytes, double most_bytes, struct grouping *grouping)
 {
     double entries = (double)tensor->entries;
     struct chooser chooser = {.tensor = tensor,
                               .mode_axes = mode_axes,
                               .row_bytes = (double)row_bytes,
-                              .budget = fmax(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_ENTRY * entries)};
+                              .budget = fmin(most_bytes, fmax(LEAST_BUDGET_BYTES, BUDGET_BYTES_PER_ENTRY * entries))};
     POLYAD_TRY(polyad_for_each(context, "count fibres", tensor->order, 20 * entries * tensor->order, assess_groups_from,
                                &chooser));
     double best = INFINITY;

@@ -17,12 +17,13 @@ struct group {
 struct grouping {
     int count;
     struct group groups[POLYAD_MAX_ORDER];
-    double cost; /* of a sweep's contractions, as fetched bytes */
+    double cost;  /* of a sweep's contractions, as fetched bytes */
+    double bytes; /* of the partial results and tables */
 };
 
-/* The cheapest grouping whose partial results and tables take no more memory than a copy of the entries. */
+/* The cheapest grouping whose partial results and tables fit `most_bytes`, and the room of a copy of the entries. */
 polyad_status polyad_choose_grouping(polyad_context *context, const polyad_tensor *tensor, const struct axis *mode_axes,
-                                     int64_t row_bytes, struct grouping *grouping);
+                                     int64_t row_bytes, double most_bytes, struct grouping *grouping);
 
 /* An axis with the group's modes and nothing else. */
 struct axis polyad_group_axis(struct group group, int order);

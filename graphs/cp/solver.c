@@ -4,6 +4,16 @@
 #include "codelets/padded.h"
 #include "codelets/rows.h"
 
+#include <math.h>
+
+static polyad_status choose_and_place(struct problem *problem, struct tree_request *request, double most_bytes)
+{
+    POLYAD_TRY(polyad_tree_choose(problem->context, request, most_bytes, &problem->tree));
+    problem->mttkrp_cost.fetched_bytes = problem->tree.grouping.cost;
+    POLYAD_TRY(polyad_cp_choose_methods(problem));
+    return polyad_cp_settle(problem, &request->style);
+}
+
 static polyad_status prepare_entries(struct problem *problem)
 {
     bool observed = problem->census.tensor.storage == POLYAD_OBSERVED;
@@ -15,13 +25,18 @@ static polyad_status prepare_entries(struct problem *problem)
                                    .rank = problem->rank,
                                    .row_bytes = row_bytes(problem),
                                    .result_row_bytes = result_columns * (int64_t)polyad_type_size(problem->type)};
-    POLYAD_TRY(polyad_tree_choose(problem->context, &request, &problem->tree));
-    polyad_census_free_counts(&problem->census);
-    problem->mttkrp_cost.fetched_bytes = problem->tree.grouping.cost;
     if (observed)
         problem->mttkrp_cost.flops = 2 * (double)request.tensor->entries * (double)result_columns * problem->order;
-    POLYAD_TRY(polyad_cp_choose_methods(problem));
-    POLYAD_TRY(polyad_cp_settle(problem, &request.style));
+    POLYAD_TRY(choose_and_place(problem, &request, INFINITY));
+
+    /* Entries can stream through a GPU, but the tree's tables must stay there. */
+    double room = (double)problem->placement.info.memory_bytes / 4;
+    if (problem->placement.gpus && problem->tree.grouping.bytes > room) {
+        polyad_tree_free(&problem->tree);
+        problem->tree = (struct tree){0};
+        POLYAD_TRY(choose_and_place(problem, &request, room));
+    }
+    polyad_census_free_counts(&problem->census);
     return polyad_tree_lay_out(problem->context, &request, &problem->tree);
 }
 

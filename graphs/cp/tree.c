@@ -119,7 +119,8 @@ static polyad_status contract_entries(const struct grower *grower, int group, st
     return lay_out(grower, name, NULL);
 }
 
-polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, struct tree *tree)
+polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, double most_bytes,
+                                 struct tree *tree)
 {
     const polyad_tensor *tensor = request->tensor;
     struct grower grower = {context, request, tree};
@@ -128,7 +129,7 @@ polyad_status polyad_tree_choose(polyad_context *context, const struct tree_requ
     for (int mode = 0; mode < tree->order; mode++)
         slices += (double)tensor->shape[mode];
     POLYAD_TRY(polyad_for_each(context, "order slices", tree->order, 40 * slices, make_mode_axis, &grower));
-    POLYAD_TRY(polyad_choose_grouping(context, tensor, tree->modes, request->row_bytes, &tree->grouping));
+    POLYAD_TRY(polyad_choose_grouping(context, tensor, tree->modes, request->row_bytes, most_bytes, &tree->grouping));
     return polyad_for_each(context, "order fibres", tree->grouping.count,
                            50 * (double)tensor->entries * (tree->order - tree->grouping.count), make_tuple_axis,
                            &grower);

@@ -44,7 +44,8 @@ struct tree_request {
 };
 
 /* Makes the axes and groups. `tree` starts zeroed, and must be freed after a failure too. */
-polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, struct tree *tree);
+polyad_status polyad_tree_choose(polyad_context *context, const struct tree_request *request, double most_bytes,
+                                 struct tree *tree);
 
 /* Makes the contractions of a tree that has been chosen. After this it does not need the tensor. */
 polyad_status polyad_tree_lay_out(polyad_context *context, const struct tree_request *request, struct tree *tree);

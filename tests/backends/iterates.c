@@ -149,6 +149,16 @@ START_TEST(a_tensor_streams_through_a_small_memory)
 }
 END_TEST
 
+START_TEST(a_tree_that_would_not_fit_gives_way_to_a_smaller_one)
+{
+    struct trial trial;
+    begin_trial(&trial, (struct problem){4, {40, 50, 45, 55}, 40000, 16, 0, false});
+    assert_iterates(context_with((polyad_context_options){.device = tested, .gpu_memory_bytes = 600000}), &trial,
+                    POLYAD_F64);
+    end_trial(&trial);
+}
+END_TEST
+
 START_TEST(factors_that_do_not_fit_are_an_error)
 {
     struct trial trial;
@@ -197,5 +207,6 @@ void add_iterate_tests_on(Suite *suite, polyad_device kind)
     tcase_add_test(tests, a_rank_that_the_solver_s_kernel_declines_goes_to_the_cpu);
     tests = add_device_case(suite, kind, "memory");
     tcase_add_loop_test(tests, a_tensor_streams_through_a_small_memory, 0, 3);
+    tcase_add_test(tests, a_tree_that_would_not_fit_gives_way_to_a_smaller_one);
     tcase_add_test(tests, factors_that_do_not_fit_are_an_error);
 }

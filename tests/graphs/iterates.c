@@ -3,6 +3,7 @@
 #include "graphs/cp/tree.h"
 #include "tests/graphs/cases.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,7 +94,7 @@ START_TEST(the_expected_tree_is_chosen)
                                    .census = &census,
                                    .rank = problems[_i].rank,
                                    .row_bytes = 8 * polyad_padded_columns(problems[_i].rank, POLYAD_F64)};
-    assert_ok(polyad_tree_choose(context, &request, &tree));
+    assert_ok(polyad_tree_choose(context, &request, INFINITY, &tree));
     char groups[POLYAD_MAX_ORDER + 1] = "";
     for (int mode = 0; mode < tensor.order; mode++)
         groups[mode] = (char)((tree.grouping.groups[tree.group_of[mode]].tabled ? 'A' : 'a') + tree.group_of[mode]);
