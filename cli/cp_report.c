@@ -5,6 +5,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool fell_short(const cp_run *run)
 {
@@ -20,9 +21,19 @@ static const char *ending(const cp_run *run)
     return run->report.converged ? "converged" : "as asked";
 }
 
+/* How many times the first component's root mean square, over all places, is that of the data. */
+static double excess_in_holes(const cp_run *run)
+{
+    double places = 1;
+    for (int n = 0; n < run->model.order; n++)
+        places *= (double)run->model.shape[n];
+    return run->model.weights[0] / run->summary.norm * sqrt((double)run->summary.entries / places);
+}
+
 /* A rank above the data's often has both effects, and is then the one cause to name. */
 static void warn_of_trouble(const cp_run *run)
 {
+    const double most_excess = 10;
     const polyad_cp_cancellation *cancellation = &run->cancellation;
     if (run->report.singular)
         warning("a system was singular, and was solved by least squares: rank %" PRId64
@@ -32,6 +43,10 @@ static void warn_of_trouble(const cp_run *run)
         warning("components %" PRId64 " and %" PRId64 " diverge and cancel (cosine %.3f), so they mean nothing alone: "
                 "try a lower rank, --nonneg or --l2",
                 cancellation->components[0] + 1, cancellation->components[1] + 1, cancellation->cosine);
+    else if ((run->summary.missing || common.absent == ABSENT_MISSING) && excess_in_holes(run) > most_excess)
+        warning("the model is about %.0f times as large in the holes as the data, so its predictions mean nothing: "
+                "try --starts, --l2 or a lower rank",
+                excess_in_holes(run));
 }
 
 static void print_reals(const char *label, int digits, const double *values, int64_t count)
@@ -42,9 +57,14 @@ static void print_reals(const char *label, int digits, const double *values, int
     putchar('\n');
 }
 
+static uint32_t constrained_modes(const cp_run *run)
+{
+    return run->options.nonnegative_modes & ~run->options.held_modes;
+}
+
 static void print_solver(const cp_run *run)
 {
-    uint32_t modes = run->options.nonnegative_modes;
+    uint32_t modes = constrained_modes(run);
     printf(LABEL "%s%s", "solver", solver_names[run->report.solver], modes ? ", non-negative" : "");
     const char *separator = modes & (modes - 1) ? " in modes " : " in mode ";
     for (int n = 0; n < run->model.order && modes != all_modes(run->model.order); n++)
@@ -139,7 +159,7 @@ json_t *run_json(const cp_run *run)
 {
     json_t *modes = json_array();
     for (int n = 0; n < run->model.order; n++)
-        if (run->options.nonnegative_modes >> n & 1)
+        if (constrained_modes(run) >> n & 1)
             json_array_append_new(modes, json_integer(n + 1));
     json_t *object = tensor_json(run->path, &run->file, &run->summary);
     /* clang-format off */

@@ -58,7 +58,7 @@ void polyad_check_add_row_systems(struct examination *examination, const struct 
 /* In the solver's units, a row's G is (ridge + l2) I + u uᵀ. */
 struct planted_rows {
     struct row_solve_arguments given;
-    struct specimen *factor, *explained, *systems, *scales, *relaxation;
+    struct specimen *factor, *explained, *systems, *scales, *steering;
     struct specimen *u, *solutions;
 };
 
@@ -100,7 +100,7 @@ static void plant_row(const struct planted_rows *rows, int64_t row, double ridge
         polyad_check_set(rows->systems, row, system_row_start(given->rank) + i, m / to_m[i]);
 
         double start = AT(rows->factor, row, i) * AT(rows->scales, SCALE_TO_SOLVER, i);
-        double written = start + AT(rows->relaxation, 0, 0) * (solution - start);
+        double written = start + AT(rows->steering, 0, 0) * (solution - start);
         AT(rows->factor, row, i) = written * AT(rows->scales, SCALE_FROM_SOLVER, i);
         AT(rows->explained, 0, 0) += (2 * m - ridge * written) * written;
         written_along_u += AT(rows->u, row, i) * written;
@@ -118,12 +118,14 @@ static void add_row_solve(struct examination *examination, struct row_solve_argu
     rows.explained = polyad_check_matrix(examination, POLYAD_F64, 1, 2, 2);
     rows.systems = polyad_check_matrix(examination, type, count, polyad_system_columns(given.rank, type), 0);
     rows.scales = polyad_check_matrix(examination, POLYAD_F64, SCALE_ROWS, examination->columns, given.rank);
-    rows.relaxation = polyad_check_matrix(examination, POLYAD_F64, 1, 1, 0);
+    rows.steering = polyad_check_matrix(examination, POLYAD_F64, 1, 2, 0);
     rows.u = polyad_check_matrix(examination, POLYAD_F64, count, given.rank, given.rank);
     rows.solutions = polyad_check_matrix(examination, POLYAD_F64, count, given.rank, given.rank);
     if (examination->status != POLYAD_OK)
         return;
-    polyad_check_set(rows.relaxation, 0, 0, relaxation);
+    polyad_check_set(rows.steering, 0, 0, relaxation);
+    given.l2 /= 2;
+    polyad_check_set(rows.steering, 0, 1, given.l2);
     for (int64_t kind = 0; kind < SCALE_ROWS; kind++)
         for (int64_t i = 0; i < given.rank; i++)
             polyad_check_set(rows.scales, kind, i, 1 + AT(rows.scales, kind, i));
@@ -137,7 +139,7 @@ static void add_row_solve(struct examination *examination, struct row_solve_argu
     }
     polyad_check_node(
         examination, &polyad_codelet_row_solve, &given, type == POLYAD_F32 ? 1e-4 : 1e-11,
-        (struct specimen *const[]){rows.factor, rows.explained, rows.systems, rows.scales, rows.relaxation, NULL});
+        (struct specimen *const[]){rows.factor, rows.explained, rows.systems, rows.scales, rows.steering, NULL});
 }
 
 void polyad_check_add_row_solves(struct examination *examination)

@@ -39,7 +39,7 @@ enum {
 enum {
     QR_UNPIVOTED,
     QR_PIVOTED,
-    QR_PIVOTED_IF_DEFICIENT /* if the rank in the labels is not full */
+    QR_PIVOTED_IF_DEFICIENT /* if the rank in the labels or a condition estimate says so */
 };
 
 enum {

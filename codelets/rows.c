@@ -68,7 +68,7 @@ static polyad_status check_row_solve(const polyad_call *call)
         polyad_expect(call, ROW_SOLVE_FACTOR, factor->type, -1, polyad_padded_columns(given->rank, factor->type)));
     POLYAD_TRY(polyad_expect(call, ROW_SOLVE_EXPLAINED, POLYAD_F64, 1, 2));
     POLYAD_TRY(polyad_expect(call, ROW_SOLVE_SCALES, POLYAD_F64, SCALE_ROWS, factor->columns));
-    return polyad_expect(call, ROW_SOLVE_RELAXATION, POLYAD_F64, 1, 1);
+    return polyad_expect(call, ROW_SOLVE_STEERING, POLYAD_F64, 1, 2);
 }
 
 static polyad_cost row_solve_cost(const polyad_call *call)
@@ -86,7 +86,7 @@ const polyad_codelet polyad_codelet_row_solve = {.name = "row solve",
                                                                 {"explained", POLYAD_UPDATE},
                                                                 {"systems", POLYAD_READ},
                                                                 {"scales", POLYAD_READ},
-                                                                {"relaxation", POLYAD_READ}},
+                                                                {"steering", POLYAD_READ}},
                                                  .argument_bytes = sizeof(struct row_solve_arguments),
                                                  .check = check_row_solve,
                                                  .cost = row_solve_cost};

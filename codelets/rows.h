@@ -32,14 +32,15 @@ struct row_solve_arguments {
 };
 
 /*
- * (factor, explained, systems, scales, relaxation): replaces each row of the factor by the minimiser of the f of
+ * (factor, explained, systems, scales, steering): replaces each row of the factor by the minimiser of the f of
  * codelets/update.h, in its units: G is A with SCALE_OF_MTTKRP on both sides plus l2 on the diagonal, and m is b times
  * SCALE_OF_MTTKRP. It is then relaxed, safeguarded and scaled as by `commit`. A singular system gives a finite, small
  * solution, and a row without entries zero. The first of the two f64 in `explained` grows by 2 m v - v (G - l2) v for
  * the row as written: the squared norm of its entries less its squared error.
  *
- * `explained` is 1 by 2 and `relaxation` 1 by 1. A row without entries is exactly zero, whatever the relaxation and the
- * least value. Without constraint or l1, the solution of a singular system is the shortest.
+ * `explained` is 1 by 2, as is `steering`: the relaxation, and a ridge that adds to l2. A row without entries is
+ * exactly zero, whatever the relaxation and the least value. Without constraint or l1, a singular system's solution is
+ * the shortest.
  */
 extern const polyad_codelet polyad_codelet_row_solve;
 
@@ -48,7 +49,7 @@ enum {
     ROW_SOLVE_EXPLAINED,
     ROW_SOLVE_SYSTEMS,
     ROW_SOLVE_SCALES,
-    ROW_SOLVE_RELAXATION
+    ROW_SOLVE_STEERING
 };
 
 #endif

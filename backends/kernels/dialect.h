@@ -31,6 +31,7 @@
 #define TEAM_BARRIER()
 #else
 #define IN_TEAM 1
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared here */
 #define FOR_TEAM(index, count) for (int index = IN_GROUP; (index) < (count); (index) += GROUP_SIZE)
 #define TEAM_BARRIER() BARRIER()
 #endif

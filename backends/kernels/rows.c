@@ -61,7 +61,7 @@ static size_t row_solve_operands(const polyad_call *call, struct launch *launch)
     add_scale(launch, call, SCALE_TO_SOLVER);
     add_scale(launch, call, SCALE_OF_MTTKRP);
     add_scale(launch, call, SCALE_FROM_SOLVER);
-    polyad_launch_add_operands(launch, call, ROW_SOLVE_RELAXATION, ROW_SOLVE_RELAXATION + 1);
+    polyad_launch_add_operands(launch, call, ROW_SOLVE_STEERING, ROW_SOLVE_STEERING + 1);
     polyad_launch_add_temporary(launch, call, POLYAD_F64, threads, 1, &used);
     polyad_launch_add_temporary(launch, call, POLYAD_F64, divide_up(threads, ROW_LANES), room, &used);
     return used;

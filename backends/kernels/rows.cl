@@ -1,7 +1,9 @@
 /* Each row's own normal equations. The sums use the segments, carries and integers[] of mttkrp.cl. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is declared here */
 #define FOR_TILE(i) \
     UNROLL \
     for (int i = 0; (i) < SYSTEM_TILE; (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Some of an entry's Khatri-Rao row, which has the entry's value after its `rank` elements. */
 DEVICE void load_products(PARAMETERS, GLOBAL const unsigned *entry, int factors, int first, scalar *products)
@@ -75,9 +77,9 @@ KERNEL(row_solve)
     problem.rank = arguments.integers[0];
     problem.nonnegative = arguments.integers[1];
     problem.l1 = arguments.reals[0];
-    problem.l2 = arguments.reals[1];
+    problem.l2 = arguments.reals[1] + AT(const double, ROWS_STEERING, 0, 1);
     problem.least_value = arguments.reals[2];
-    problem.relaxation = AT(const double, ROWS_RELAXATION, 0, 0);
+    problem.relaxation = AT(const double, ROWS_STEERING, 0, 0);
     problem.to_solver = &AT(const double, ROWS_TO_SOLVER, 0, 0);
     problem.of_mttkrp = &AT(const double, ROWS_OF_MTTKRP, 0, 0);
     problem.from_solver = &AT(const double, ROWS_FROM_SOLVER, 0, 0);

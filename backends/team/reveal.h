@@ -188,13 +188,35 @@ DEVICE void count_rank(PARAMETERS, struct factor f)
         f.labels[QR_RANK] = finite ? diagonal_rank(PASSED, f) : 0;
 }
 
-/* The rest of it. */
+/* From above, by inverse iteration; NaN or zero after an overflow. An unpivoted diagonal can hide a singular R. */
+OUTLINED scalar least_singular_value(struct factor f)
+{
+    int size = f.all.rows;
+    struct block r = part_of(f.all, 0, 0, size, size);
+    struct block x = work_row(f.work, WORK_ROW, size);
+    scalar norm = f.bounds[QR_NORM];
+    TEAM_BARRIER();
+    FOR_TEAM (j, size) /* irregular, so that no simple relation between columns is orthogonal to it */
+        set_element(x, 0, j, number_of(norm / sqrt((scalar)(j + 2)), 0));
+    TEAM_BARRIER();
+    divide_by_triangle(x, r, 0);
+    scale_row(x, 1 / length_of(x));
+    FOR_TEAM (j, size)
+        set_element(x, 0, j, scaled_by(conjugate(element_of(x, 0, j)), norm));
+    TEAM_BARRIER();
+    back_substitute(x, r);
+    return norm / length_of(x);
+}
+
+/* The rest of qr_reveal. */
 DEVICE void reveal_rank(PARAMETERS, struct factor f)
 {
     int size = f.all.rows;
     int rank = f.labels[QR_RANK];
     int is_inherited = QR.pivoting == QR_PIVOTED;
     int is_needed = f.labels[QR_FINITE] && (is_inherited || rank < size);
+    if (f.labels[QR_FINITE] && !is_needed)
+        is_needed = !(least_singular_value(f) > sqrt((scalar)size) * threshold_at(PASSED, f.bounds[QR_NORM]));
     int carries_over = rank_carries_over(PASSED, f, is_needed && is_inherited ? rank : size) && is_inherited;
     if (is_needed && !carries_over)
         settle_rank(PASSED, f, is_inherited ? rank : 0);

@@ -85,8 +85,9 @@ static void add_model(struct builder *builder)
         polyad_cp_wrap(builder, "weights", (polyad_view){solver->weights, POLYAD_F64, 1, columns, columns});
     builder->singular =
         polyad_cp_wrap(builder, "singular", (polyad_view){&solver->outcome.singular, POLYAD_I32, 1, 1, 1});
-    builder->relaxation =
-        polyad_cp_wrap(builder, "relaxation", (polyad_view){&solver->outcome.relaxation, POLYAD_F64, 1, 1, 1});
+    int64_t steered = has_missing(problem) ? 2 : 1;
+    builder->steering =
+        polyad_cp_wrap(builder, "steering", (polyad_view){solver->outcome.steering, POLYAD_F64, 1, steered, steered});
 }
 
 /* The baseline does not keep Gram matrices from one mode to the next. */
@@ -161,7 +162,7 @@ polyad_status polyad_cp_build(struct solver *solver)
         polyad_cp_add_gram(&builder, mode);
     polyad_data *residual = scratch(&builder, "squared residual", POLYAD_F64, 1, 1);
     const polyad_tile verdict[] = {polyad_whole(scratch(&builder, "stop", POLYAD_I32, 1, 1)),
-                                   polyad_whole(builder.relaxation), polyad_whole(residual)};
+                                   polyad_whole(builder.steering), polyad_whole(residual)};
 
     if (problem->options.max_iterations == 0) {
         if (has_missing(problem)) {

@@ -35,7 +35,7 @@ struct builder {
     polyad_graph *graph;
     polyad_data *factors[POLYAD_MAX_ORDER], *grams[POLYAD_MAX_ORDER];
     polyad_data *states[POLYAD_MAX_ORDER]; /* of solvers that have one */
-    polyad_data *weights, *singular, *relaxation;
+    polyad_data *weights, *singular, *steering;
 
     polyad_data *mttkrp;         /* a mode's, or a block of it for each tile; with missing values, its rows' systems */
     polyad_data *spares[SPARES]; /* as many rows, made on first use */
@@ -131,7 +131,7 @@ void polyad_cp_add_products(const struct update *update, struct range rows, int6
 void polyad_cp_add_preparation(struct update *update);
 void polyad_cp_add_solve(const struct update *update, struct range rows, polyad_tile mttkrp, int64_t spare_row);
 
-/* (stop, relaxation, residual), with a pointer to the solver as arguments: ends an iteration. */
+/* (stop, steering, residual), with a pointer to the solver as arguments: ends an iteration. */
 extern const polyad_codelet polyad_cp_judge;
 
 #endif

@@ -98,7 +98,7 @@ void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, in
             chooser.updated[chooser.update_count++] = mode;
 
     *chain = (struct chain){.sweeps = 1};
-    uint32_t passes[MOST_CHAIN_UPDATES];
+    uint32_t passes[MOST_CHAIN_UPDATES] = {0};
     for (int sweeps = 2; sweeps < chooser.update_count; sweeps++)
         if (plan_sweeps(&chooser, sweeps, passes) < 0.99 * plan_sweeps(&chooser, chain->sweeps, passes))
             chain->sweeps = sweeps;

@@ -42,36 +42,54 @@ static void tell(const polyad_cp_options *options, struct audience *audience, co
     atomic_flag_clear(&audience->busy);
 }
 
+/* Returns whether the sweep was one of the start's. The caller hears of those as iteration 0, and may interrupt. */
+static bool end_warm_sweep(struct solver *solver, double fit, double *steering)
+{
+    const double fading = 0.85;
+    struct outcome *outcome = &solver->outcome;
+    if (outcome->warm_sweeps == 0)
+        return false;
+    steering[1] *= --outcome->warm_sweeps ? fading : 0;
+    tell(&solver->problem->options, solver->audience,
+         &(polyad_cp_progress){.start = outcome->progress.start, .fit = fit, .change = NAN});
+    if (solver->audience->interrupted)
+        outcome->warm_sweeps = 0;
+    return !solver->audience->interrupted;
+}
+
 static polyad_status judge(const polyad_call *call)
 {
     struct solver *solver = *(struct solver *const *)call->arguments;
     const polyad_cp_options *options = &solver->problem->options;
     struct outcome *outcome = &solver->outcome;
     polyad_cp_progress *progress = &outcome->progress;
-    double *relaxation = call->operands[1].address;
+    int32_t *stop = call->operands[0].address;
+    double *steering = call->operands[1].address;
     double residual = *(const double *)call->operands[2].address;
     if (!isfinite(residual))
         return polyad_fail(POLYAD_ERROR_NUMERIC, "the residual is not finite");
 
-    note_time(outcome);
     double fit = 1 - sqrt(fmax(residual, 0) / (double)solver->problem->census.squared_norm);
+    *stop = false;
+    if (end_warm_sweep(solver, fit, steering))
+        return POLYAD_OK;
+    note_time(outcome);
     double earlier_change = progress->change;
     progress->change = fit - progress->fit;
     progress->fit = fit;
     if (options->accelerate)
-        *relaxation = next_relaxation(*relaxation, progress->change, earlier_change);
+        steering[0] = next_relaxation(steering[0], progress->change, earlier_change);
     if (options->max_iterations > 0) {
         progress->iteration++;
         outcome->converged = fabs(progress->change) < options->tolerance;
         tell(options, solver->audience, progress);
     }
-    *(int32_t *)call->operands[0].address =
-        outcome->converged || solver->audience->interrupted || progress->iteration == options->max_iterations;
+    *stop = outcome->converged || solver->audience->interrupted || progress->iteration == options->max_iterations;
     return POLYAD_OK;
 }
 
 const polyad_codelet polyad_cp_judge = {
     .name = "cp judge",
-    .parameters = {{"stop", POLYAD_WRITE}, {"relaxation", POLYAD_UPDATE}, {"residual", POLYAD_READ}},
+    .parameters = {{"stop", POLYAD_WRITE}, {"steering", POLYAD_UPDATE}, {"residual", POLYAD_READ}},
     .argument_bytes = sizeof(struct solver *),
     .cpu = {.run = judge}};

@@ -69,7 +69,7 @@ static void choose_concurrency(struct problem *problem, polyad_cost sweep)
     double seconds = polyad_device_seconds(&placement->info, sweep);
     problem->concurrent_starts = 1;
     if (placement->gpus || placement->workers == 1 || problem->options.starts == 1 || seconds < least_seconds ||
-        seconds > most_seconds_per_worker * smaller(placement->workers, problem->options.starts))
+        seconds > most_seconds_per_worker * (double)smaller(placement->workers, problem->options.starts))
         return;
     /* Twice as many as workers, since they end in any order but are awaited in turn. */
     problem->concurrent_starts = (int)smaller(problem->options.starts, 2 * placement->workers);

@@ -85,7 +85,7 @@ static void add_exact_solve(const struct update *update, polyad_tile factor, pol
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gemm, NULL, solution, mttkrp, polyad_whole(update->prepared));
     if (relaxes)
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_relax, NULL, factor, solution, polyad_whole(update->scales),
-                         polyad_whole(builder->relaxation));
+                         polyad_whole(builder->steering));
 }
 
 static void add_iterative_solve(const struct update *update, polyad_tile factor, polyad_tile mttkrp, int64_t spare_row)
@@ -104,7 +104,7 @@ static void add_iterative_solve(const struct update *update, polyad_tile factor,
     polyad_graph_add(builder->graph, method->solver->solve, operands, 4 + method->solver->has_state,
                      &method->arguments);
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_commit, &method->arguments, factor, solution, start, scaled,
-                     polyad_whole(update->system), scale(update, SCALE_FROM_SOLVER), polyad_whole(builder->relaxation));
+                     polyad_whole(update->system), scale(update, SCALE_FROM_SOLVER), polyad_whole(builder->steering));
 }
 
 static void add_row_solve(const struct update *update, polyad_tile factor, polyad_tile systems)
@@ -117,7 +117,7 @@ static void add_row_solve(const struct update *update, polyad_tile factor, polya
                                             .l2 = method->l2};
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_row_solve, &arguments, factor,
                      polyad_rows(builder->dot_parts, update->parts - 1, 1), systems, polyad_whole(update->scales),
-                     polyad_whole(builder->relaxation));
+                     polyad_whole(builder->steering));
 }
 
 void polyad_cp_add_solve(const struct update *update, struct range rows, polyad_tile mttkrp, int64_t spare_row)

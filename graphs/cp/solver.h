@@ -47,7 +47,8 @@ struct factor {
 /* What the iterations of one start have come to. */
 struct outcome {
     polyad_cp_progress progress;
-    double relaxation; /* 1: the textbook's step */
+    double steering[2]; /* the relaxation, where 1 is the textbook's step; and the ridge, for missing values */
+    int warm_sweeps;    /* that are left of the start, and are not counted as iterations */
     bool converged;
     int32_t singular;
     double first_ended, last_ended, fastest_seconds; /* iterations, on polyad_clock */

@@ -129,6 +129,21 @@ static double matching_weight(const struct problem *problem)
     return weight;
 }
 
+/*
+ * From a random start, exact row solves fit the few observed entries at once, by values that run away in the holes. So
+ * the start is first swept with a ridge that fades. It begins at a row's mean diagonal, which is the share observed.
+ */
+static void plan_warm_sweeps(struct solver *solver)
+{
+    const int sweeps = 30;
+    const struct problem *problem = solver->problem;
+    double share = (double)problem->census.summary.entries;
+    for (int mode = 0; mode < problem->order; mode++)
+        share /= (double)used_rows(problem, mode);
+    solver->outcome.warm_sweeps = sweeps;
+    solver->outcome.steering[1] = share;
+}
+
 polyad_status polyad_cp_load_start(struct solver *solver, int start)
 {
     const struct problem *problem = solver->problem;
@@ -149,5 +164,7 @@ polyad_status polyad_cp_load_start(struct solver *solver, int start)
             POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
     for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = matching_weight(problem);
+    if (problem->census.tensor.storage == POLYAD_OBSERVED && problem->options.max_iterations > 0)
+        plan_warm_sweeps(solver);
     return POLYAD_OK;
 }

@@ -122,8 +122,8 @@ static struct solver *solver_of(const struct race *race, int start)
 static polyad_status launch_next(struct race *race)
 {
     struct solver *solver = solver_of(race, ++race->launched);
+    solver->outcome = (struct outcome){.progress = {.start = race->launched, .fit = NAN}, .steering = {1, 0}};
     POLYAD_TRY(polyad_cp_load_start(solver, race->launched));
-    solver->outcome = (struct outcome){.progress = {.start = race->launched, .fit = NAN}, .relaxation = 1};
     return race->problem->concurrent_starts > 1 ? polyad_plan_start(solver->plan) : POLYAD_OK;
 }
 

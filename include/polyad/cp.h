@@ -26,7 +26,7 @@ POLYAD_API void polyad_cp_model_free(polyad_cp_model *model);
 
 typedef struct polyad_cp_progress {
     int start;         /* from 1 */
-    int64_t iteration; /* finished so far in this start */
+    int64_t iteration; /* finished so far in this start; 0 while a start for missing values is being warmed */
     double fit;
     double change; /* of the fit in this iteration; NaN in the first */
 } polyad_cp_progress;
@@ -76,7 +76,7 @@ typedef struct polyad_cp_options {
     const polyad_cp_model *initial;
     uint32_t held_modes; /* bit n set: factor n keeps the directions of the columns of `initial`, in every start */
 
-    uint32_t nonnegative_modes; /* bit n set: factor n must not be negative; bits beyond the order are ignored */
+    uint32_t nonnegative_modes; /* bit n set: factor n must not be negative; held and absent modes are ignored */
     polyad_cp_solver solver;
     /*
      * An update of factor n minimises half the squared error + l1[n] * the sum of |v| + l2[n] / 2 * the sum of v^2,

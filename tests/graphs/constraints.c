@@ -164,6 +164,24 @@ START_TEST(every_form_of_the_same_data_gives_the_same_iterates)
 }
 END_TEST
 
+START_TEST(the_holes_of_a_matrix_with_few_observations_are_recovered)
+{
+    seed_random((uint64_t)_i);
+    polyad_tensor whole = all_cells(&(polyad_tensor){.order = 2, .shape = {100, 80}}, 3, 1, 0);
+    polyad_tensor holed = dense_copy(&whole, POLYAD_DENSE_C, POLYAD_F64);
+    for (int64_t cell = 0; cell < whole.entries; cell++)
+        if (random_real() > 0.16)
+            ((double *)holed.values)[cell] = NAN;
+    polyad_context *context = test_context(1);
+    polyad_cp_model model = new_model(&whole, 3, POLYAD_F64);
+    assert_ok(polyad_cp(context, &holed, NULL, &model, NULL));
+    ck_assert_double_ge(direct_fit(context, &whole, &model), 0.99);
+    polyad_cp_model_free(&model);
+    free_tensor(&holed);
+    free_tensor(&whole);
+}
+END_TEST
+
 START_TEST(acceleration_saves_iterations)
 {
     seed_random(3);
@@ -278,6 +296,7 @@ void add_constraint_tests(Suite *suite)
     tcase_add_loop_test(tests, so_do_missing_values_and_mixed_signs, 0, 12);
     tcase_add_loop_test(tests, penalties_are_those_documented, 0, 12);
     tcase_add_loop_test(tests, every_form_of_the_same_data_gives_the_same_iterates, 0, 8);
+    tcase_add_loop_test(tests, the_holes_of_a_matrix_with_few_observations_are_recovered, 1, 6);
     tcase_add_test(tests, acceleration_saves_iterations);
     tcase_add_loop_test(tests, degenerate_problems_give_finite_results, 0, 20);
     tcase_add_test(tests, concurrent_starts_give_what_they_give_in_turn);

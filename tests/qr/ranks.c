@@ -31,6 +31,27 @@ START_TEST(degenerate_updates)
     assert_ranks(options_of(2, 2), 1e-10, rows, 6, 1, (const int64_t[]){2, 1, 0, 1, 2});
 }
 
+/* The last column is 100 times the difference of the others, so rounding leaves its diagonal above the threshold. */
+START_TEST(unpivoted_solutions_respect_a_rank_that_the_diagonal_hides)
+{
+    enum {
+        ROWS = 60
+    };
+    seed_random(4);
+    double rows[ROWS][3];
+    for (int i = 0; i < ROWS; i++) {
+        rows[i][0] = random_real() - 0.5;
+        rows[i][2] = random_real() - 0.5;
+        rows[i][1] = rows[i][0] + 0.01 * rows[i][2];
+    }
+    polyad_qr_options options = options_of(3, 20);
+    options.right_hand_sides = 1;
+    struct trial trial = new_trial(options, ROWS);
+    copy_stream(&trial, &rows[0][0], _i ? 1e170 : 1);
+    run_trial(test_context(1), &trial);
+    free_trial(&trial);
+}
+
 START_TEST(an_outlier_leaves)
 {
     const double rows[] = {1e12, 1e12, 1, 0, 0, 1, 1, 1, 1, -1};
@@ -152,6 +173,7 @@ void add_ranks_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "ranks");
     tcase_add_test(tests, degenerate_updates);
+    tcase_add_loop_test(tests, unpivoted_solutions_respect_a_rank_that_the_diagonal_hides, 0, 2);
     tcase_add_test(tests, an_outlier_leaves);
     tcase_add_loop_test(tests, the_threshold_is_relative, 0, 3);
     tcase_add_test(tests, column_pivoting_alone_misses_it);

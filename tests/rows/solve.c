@@ -102,9 +102,9 @@ static struct problem variant_of(struct row_solve_arguments given, int variant)
 static struct outcome solve(polyad_context *context, const struct problem *problem, double relaxation)
 {
     polyad_view operands[] = {new_matrix(problem->old.type, ROWS, problem->old.columns), new_matrix(POLYAD_F64, 1, 2),
-                              problem->systems, problem->scales, new_matrix(POLYAD_F64, 1, 1)};
+                              problem->systems, problem->scales, new_matrix(POLYAD_F64, 1, 2)};
     memcpy(operands[ROW_SOLVE_FACTOR].address, problem->old.address, (size_t)view_bytes(&problem->old));
-    put(operands[ROW_SOLVE_RELAXATION], 0, 0, relaxation);
+    put(operands[ROW_SOLVE_STEERING], 0, 0, relaxation);
     run_node(context, &polyad_codelet_row_solve, &problem->given, operands, LENGTH(operands));
     return (struct outcome){operands[ROW_SOLVE_FACTOR], get(operands[ROW_SOLVE_EXPLAINED], 0, 0)};
 }

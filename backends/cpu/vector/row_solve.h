@@ -23,12 +23,13 @@ static struct row_problem row_problem_of(const polyad_call *call)
 {
     const struct row_solve_arguments *given = call->arguments;
     const double *scales = call->operands[ROW_SOLVE_SCALES].address;
+    const double *steering = call->operands[ROW_SOLVE_STEERING].address;
     int64_t stride = call->operands[ROW_SOLVE_SCALES].stride;
     return (struct row_problem){.rank = (int)given->rank,
                                 .nonnegative = given->nonnegative,
                                 .l1 = given->l1,
-                                .l2 = given->l2,
-                                .relaxation = *(const double *)call->operands[ROW_SOLVE_RELAXATION].address,
+                                .l2 = given->l2 + steering[1],
+                                .relaxation = steering[0],
                                 .least_value = polyad_least_value(call->operands[ROW_SOLVE_FACTOR].type),
                                 .to_solver = scales + SCALE_TO_SOLVER * stride,
                                 .of_mttkrp = scales + SCALE_OF_MTTKRP * stride,

@@ -2,8 +2,8 @@
 #include "tests/backends/mock_cuda/launch.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdint.h>
+#include <tgmath.h>
 
 #define arguments mock_arguments
 #define PARAMETERS __attribute__((unused)) int passed
