@@ -42,6 +42,22 @@ START_TEST(the_fit_never_falls)
     }
 }
 
+/* The only exact completion of rank 1 has 10,000 in the hole. */
+START_TEST(a_model_that_runs_away_in_the_holes_gets_a_warning)
+{
+    write_text("t.tns", "1 1 1e-4\n1 2 1\n2 1 1\n");
+    run(0, "polyad cp t.tns --rank 1 --absent missing");
+    assert_contains(last.err, "times as large in the holes");
+}
+
+START_TEST(a_held_mode_is_not_called_non_negative)
+{
+    write_matrix_with_a_hole();
+    run(0, "polyad cp t.npy --rank 1 --output m.npz");
+    run(0, "polyad cp t.npy --init m.npz --hold 2 --nonneg --json");
+    assert_member("nonneg_modes", "[1]");
+}
+
 START_TEST(opencl_agrees_with_the_cpu)
 {
     write_matrix_with_a_hole();
@@ -100,6 +116,8 @@ void add_missing_case(Suite *suite)
     TCase *tests = add_case(suite, "missing");
     tcase_add_loop_test(tests, the_fit_is_over_the_observed_entries, 0, LENGTH(inputs));
     tcase_add_loop_test(tests, the_fit_never_falls, 0, 2);
+    tcase_add_test(tests, a_model_that_runs_away_in_the_holes_gets_a_warning);
+    tcase_add_test(tests, a_held_mode_is_not_called_non_negative);
     tcase_add_loop_test(tests, opencl_agrees_with_the_cpu, 0, 2);
     tcase_add_loop_test(tests, a_hole_is_completed, 0, 4);
     tcase_add_test(tests, other_formats_give_places);
