@@ -110,7 +110,7 @@ static void plant_row(const struct planted_rows *rows, int64_t row, double ridge
 
 static void add_row_solve(struct examination *examination, struct row_solve_arguments given, double relaxation)
 {
-    int64_t most = examination->rank < 100 ? MOST_ROWS : MOST_ROWS_OF_HIGH_RANK;
+    int64_t most = examination->rank < 64 ? MOST_ROWS : MOST_ROWS_OF_HIGH_RANK;
     int64_t count = examination->rows < most ? examination->rows : most;
     polyad_type type = examination->type;
     struct planted_rows rows = {.given = given};

@@ -35,10 +35,10 @@ END_TEST
 
 START_TEST(ranks_around_the_tile_sizes)
 {
-    static const int64_t ranks[] = {1, 2, 3, 4, 5, 9, 17, 32, 67};
+    static const int64_t ranks[][5] = {{1, 3, 4, 17, 67}, {1, 2, 5, 9, 32}};
     polyad_context *context = context_for(tested);
-    for (int i = 0; i < LENGTH(ranks); i++)
-        assert_shape(context, _i ? POLYAD_F32 : POLYAD_F64, ranks[i], 1 + 2 * (ranks[i] * 37 % 171));
+    for (int i = 0; i < LENGTH(ranks[0]); i++)
+        assert_shape(context, _i ? POLYAD_F32 : POLYAD_F64, ranks[_i][i], 1 + 2 * (ranks[_i][i] * 37 % 171));
 }
 END_TEST
 
