@@ -24,11 +24,15 @@ libpolyad_la_LIBADD = libcore.la
 libpolyad_la_LDFLAGS = $(AM_LDFLAGS) -version-info $(LIBRARY_VERSION) -no-undefined
 
 include runtime/Makefile.inc
+include runtime/mpi/Makefile.inc
 include codelets/Makefile.inc
 include backends/Makefile.inc
 include graphs/Makefile.inc
+include graphs/als/Makefile.inc
 include io/Makefile.inc
 include cli/Makefile.inc
+include io/ratings/Makefile.inc
+include io/trace/Makefile.inc
 include tests/Makefile.inc
 include bench/Makefile.inc
 

@@ -27,6 +27,12 @@ include tests/rows/Makefile.inc
 include tests/diagnostics/Makefile.inc
 include tests/qr/Makefile.inc
 include tests/io/Makefile.inc
+include tests/formats/Makefile.inc
+include tests/ratings/Makefile.inc
+include tests/als/Makefile.inc
+include tests/embedding/Makefile.inc
+include tests/trace/Makefile.inc
+include tests/mpi/Makefile.inc
 include tests/cli/Makefile.inc
 else
 check-local:
