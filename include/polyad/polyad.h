@@ -2,6 +2,7 @@
 #ifndef POLYAD_POLYAD_H
 #define POLYAD_POLYAD_H
 
+#include <polyad/als.h>
 #include <polyad/cp.h>
 #include <polyad/io.h>
 #include <polyad/plan.h>

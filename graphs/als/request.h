@@ -1,0 +1,11 @@
+/* What a caller asks of ALS, checked and with its defaults settled. */
+#ifndef GRAPHS_ALS_REQUEST_H
+#define GRAPHS_ALS_REQUEST_H
+
+#include <polyad/als.h>
+
+/* Checks all but the entries themselves. `given` may be NULL. */
+polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_options *given,
+                                const polyad_als_model *model, polyad_als_options *options);
+
+#endif
