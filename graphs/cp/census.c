@@ -6,6 +6,12 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Dense values are taken a run at a time, in strands that the compiler makes vectors of. */
+enum {
+    STRANDS = 8,
+    RUN = 512
+};
+
 struct findings {
     double largest;
     int64_t missing, negatives;
@@ -51,13 +57,40 @@ static bool follows_previous(const polyad_tensor *tensor, int64_t entry)
     return follows;
 }
 
+/* Returns false, and notes nothing, if a value is not finite. */
+static bool inspect_run(const polyad_tensor *tensor, int64_t first, struct findings *found)
+{
+    double largest[STRANDS] = {0};
+    double negatives[STRANDS] = {0};
+    for (int64_t i = first; i < first + RUN; i += STRANDS) {
+#pragma GCC unroll 1
+        for (int strand = 0; strand < STRANDS; strand++) {
+            double value = real_at(tensor->values, tensor->value_type, i + strand);
+            largest[strand] = fabs(value) > largest[strand] ? fabs(value) : largest[strand];
+            negatives[strand] += (value < 0 ? 1 : 0) + 0 * value;
+        }
+    }
+    for (int strand = 1; strand < STRANDS; strand++) {
+        largest[0] = fmax(largest[0], largest[strand]);
+        negatives[0] += negatives[strand];
+    }
+    if (isnan(negatives[0]))
+        return false;
+    found->largest = fmax(found->largest, largest[0]);
+    found->negatives += (int64_t)negatives[0];
+    return true;
+}
+
 static polyad_status inspect_entries(void *argument, int64_t part, struct range entries)
 {
     const struct survey *survey = argument;
     const polyad_tensor *tensor = survey->tensor;
     const bool dense = is_dense(tensor);
     struct findings found = {0};
-    for (int64_t entry = entries.begin; entry < entries.end; entry++) {
+    int64_t entry = entries.begin;
+    while (dense && entry + RUN <= entries.end && inspect_run(tensor, entry, &found))
+        entry += RUN;
+    for (; entry < entries.end; entry++) {
         double value = real_at(tensor->values, tensor->value_type, entry);
         if (!isfinite(value) && (isinf(value) || tensor->storage == POLYAD_SPARSE))
             return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " has the value %g, which is not a finite number",
@@ -76,10 +109,6 @@ static polyad_status inspect_entries(void *argument, int64_t part, struct range 
 /* A dense tensor's precise residual does not need the norm, so there short sums in double will do. */
 static polyad_status sum_values(void *argument, int64_t part, struct range entries)
 {
-    enum {
-        STRANDS = 8,
-        RUN = 512
-    };
     const struct survey *survey = argument;
     const struct value_reading reading = survey->census->reading;
     struct findings *found = &survey->findings[part];

@@ -131,6 +131,26 @@ START_TEST(a_summary_counts_what_is_missing_and_negative)
 }
 END_TEST
 
+START_TEST(a_long_summary_sees_every_value)
+{
+    static double values[3001];
+    polyad_tensor tensor = {.order = 2, .shape = {3001, 1}, .values = values, .storage = POLYAD_DENSE_C};
+    polyad_context *context = test_context(1);
+    polyad_tensor_summary summary;
+    for (int at = 0; at < LENGTH(values); at += 75) {
+        values[at] = -1e300;
+        assert_ok(polyad_tensor_summarize(context, &tensor, &summary));
+        ck_assert(summary.negatives == 1 && summary.missing == 0 && fabs(summary.norm / 1e300 - 1) < 1e-15);
+        values[at] = NAN;
+        assert_ok(polyad_tensor_summarize(context, &tensor, &summary));
+        ck_assert(summary.negatives == 0 && summary.missing == 1);
+        values[at] = -INFINITY;
+        assert_fails(polyad_tensor_summarize(context, &tensor, &summary), POLYAD_ERROR_INPUT, "-inf");
+        values[at] = 0;
+    }
+}
+END_TEST
+
 void add_dense_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "dense");
@@ -140,4 +160,5 @@ void add_dense_tests(Suite *suite)
     tcase_add_loop_test(tests, chains_save_passes_within_their_memory, 0, 5);
     tcase_add_loop_test(tests, the_fit_is_true_near_one_at_any_scale, 0, 4);
     tcase_add_test(tests, a_summary_counts_what_is_missing_and_negative);
+    tcase_add_test(tests, a_long_summary_sees_every_value);
 }
