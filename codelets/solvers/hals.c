@@ -12,4 +12,4 @@ const struct nonnegative_solver polyad_solver_hals = {.name = "hals",
                                                       .solve = &polyad_codelet_hals,
                                                       .prepared_rows = polyad_prepared_rows,
                                                       .least_steps = 1,
-                                                      .most_steps = 10};
+                                                      .most_steps = 40};

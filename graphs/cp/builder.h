@@ -84,11 +84,6 @@ extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source;
 void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual);
 void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual);
 
-static inline bool has_missing(const struct problem *problem)
-{
-    return problem->census.tensor.storage == POLYAD_OBSERVED;
-}
-
 static inline polyad_tile rows_of(polyad_data *data, struct range rows)
 {
     return polyad_rows(data, rows.begin, range_length(rows));

@@ -28,7 +28,7 @@ static int inner_steps(const struct problem *problem, int mode, const struct non
 polyad_status polyad_cp_choose_methods(struct problem *problem)
 {
     polyad_cp_options *options = &problem->options;
-    bool observed = problem->census.tensor.storage == POLYAD_OBSERVED;
+    bool observed = has_missing(problem);
     options->nonnegative_modes &= free_modes(problem);
     if (options->solver == POLYAD_SOLVER_MU && problem->census.summary.negatives)
         return polyad_fail(POLYAD_ERROR_INPUT,

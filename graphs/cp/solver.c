@@ -6,6 +6,12 @@
 
 #include <math.h>
 
+/* Whose MTTKRP is needed. A model is evaluated through the last mode's. */
+static uint32_t wanted_modes(const struct problem *problem)
+{
+    return problem->options.max_iterations ? free_modes(problem) : 1U << problem->last_mode;
+}
+
 static polyad_status choose_and_place(struct problem *problem, struct tree_request *request, double most_bytes)
 {
     POLYAD_TRY(polyad_tree_choose(problem->context, request, most_bytes, &problem->tree));
@@ -16,12 +22,11 @@ static polyad_status choose_and_place(struct problem *problem, struct tree_reque
 
 static polyad_status prepare_entries(struct problem *problem)
 {
-    bool observed = problem->census.tensor.storage == POLYAD_OBSERVED;
+    bool observed = has_missing(problem);
     int64_t result_columns = observed ? polyad_system_columns(problem->rank, problem->type) : problem->columns;
     struct tree_request request = {.tensor = &problem->census.tensor,
                                    .census = &problem->census,
-                                   .wanted_modes =
-                                       problem->options.max_iterations ? free_modes(problem) : 1U << problem->last_mode,
+                                   .wanted_modes = wanted_modes(problem),
                                    .rank = problem->rank,
                                    .row_bytes = row_bytes(problem),
                                    .result_row_bytes = result_columns * (int64_t)polyad_type_size(problem->type)};
@@ -44,8 +49,8 @@ static polyad_status prepare_dense(struct problem *problem)
 {
     for (int mode = 0; mode < problem->order; mode++)
         problem->tree.modes[mode] = (struct axis){.mode_count = 1, .modes = {mode}, .rows = problem->shape[mode]};
-    uint32_t wanted = problem->options.max_iterations ? free_modes(problem) : 1U << problem->last_mode;
-    polyad_chain_choose(&problem->census.tensor, wanted, problem->columns, row_bytes(problem), &problem->chain);
+    polyad_chain_choose(&problem->census.tensor, wanted_modes(problem), problem->columns, row_bytes(problem),
+                        &problem->chain);
     problem->mttkrp_cost = problem->chain.cost;
     POLYAD_TRY(polyad_cp_choose_methods(problem));
     return polyad_cp_settle(problem, &(struct layout_style){0});
@@ -71,17 +76,20 @@ static polyad_status prepare(struct problem *problem, const polyad_tensor *tenso
     return POLYAD_OK;
 }
 
-static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *svd_start,
+static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,
                            polyad_cp_model *model, polyad_cp_report *report)
 {
     polyad_cp_options *options = &problem->options;
     double began = polyad_clock();
     POLYAD_TRY(polyad_cp_check_request(tensor, options, model));
     if (polyad_cp_wants_svd_start(tensor, options, model->rank)) {
-        POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options->seed, model->rank, svd_start));
-        options->initial = svd_start;
+        POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options->seed, model->rank, start));
+        options->initial = start;
     }
     POLYAD_TRY(prepare(problem, tensor, model));
+    POLYAD_TRY(polyad_cp_sample_start(problem, start));
+    if (start->rank)
+        options->initial = start;
     if (options->prepared)
         options->prepared(options->user, &problem->census.summary);
     *report = (polyad_cp_report){.solver = options->solver,
@@ -114,9 +122,9 @@ polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor, co
     else
         polyad_cp_options_init(&problem->options);
 
-    polyad_cp_model svd_start = {0};
-    polyad_status status = solve(problem, tensor, &svd_start, model, report);
-    polyad_cp_model_free(&svd_start);
+    polyad_cp_model start = {0};
+    polyad_status status = solve(problem, tensor, &start, model, report);
+    polyad_cp_model_free(&start);
     polyad_tree_free(&problem->tree);
     polyad_census_free(&problem->census);
     polyad_free(problem);

@@ -71,6 +71,11 @@ struct solver {
     polyad_plan *plan;
 };
 
+static inline bool has_missing(const struct problem *problem)
+{
+    return problem->census.tensor.storage == POLYAD_OBSERVED;
+}
+
 static inline bool is_held(const struct problem *problem, int mode)
 {
     return problem->options.held_modes >> mode & 1;
@@ -137,6 +142,9 @@ bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_opti
 /* A non-negative model of a matrix from its leading singular vectors. Free it, also after a failure. */
 polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, uint64_t seed, int64_t rank,
                                   polyad_cp_model *start);
+
+/* For a large dense tensor, a model from a sample of it. Where none would help, `start` is left zeroed. */
+polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_model *start);
 
 /* Normalises and sorts the components into the model. With `release`, frees each factor once it is copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);

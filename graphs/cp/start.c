@@ -121,7 +121,7 @@ static polyad_status load_given(struct solver *solver, double *scales, long doub
 static double matching_weight(const struct problem *problem)
 {
     const double mean_over_root_mean_square = 0.866;
-    bool observed = problem->census.tensor.storage == POLYAD_OBSERVED;
+    bool observed = has_missing(problem);
     double weight =
         problem->census.magnitude / (double)(problem->rank * (observed ? problem->census.summary.entries : 1));
     for (int mode = 0; mode < problem->order; mode++)
@@ -164,7 +164,7 @@ polyad_status polyad_cp_load_start(struct solver *solver, int start)
             POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
     for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = matching_weight(problem);
-    if (problem->census.tensor.storage == POLYAD_OBSERVED && problem->options.max_iterations > 0)
+    if (has_missing(problem) && problem->options.max_iterations > 0)
         plan_warm_sweeps(solver);
     return POLYAD_OK;
 }

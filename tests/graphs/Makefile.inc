@@ -8,5 +8,5 @@ tests_graphs_cp_SOURCES = \
 	tests/graphs/iterates.c \
 	tests/graphs/layout.c \
 	tests/graphs/real_data.c \
-	tests/graphs/summary.c \
+	tests/graphs/sample_start.c tests/graphs/summary.c \
 	tests/graphs/textbook.c

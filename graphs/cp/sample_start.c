@@ -1,0 +1,159 @@
+/*
+ * The start for a large dense tensor: the model of some slices of each mode, with zero rows for the other slices. The
+ * first sweep fits those rows to the sampled fibres, so it ends about where dozens of sweeps from chance would.
+ */
+#include "graphs/cp/solver.h"
+
+#include <Random123/philox.h>
+#include <string.h>
+
+enum {
+    LEAST_CELLS = 1 << 22,
+    /* All of a start's sweeps over the sample then cost as much as one over the tensor. */
+    CELLS_PER_SAMPLED = 64,
+    SWEEPS = CELLS_PER_SAMPLED,
+    STARTS = 2,
+    LEAST_CELLS_PER_UNKNOWN = 20
+};
+
+struct sample {
+    const struct problem *problem;
+    polyad_tensor tensor;
+    void *values;
+    int64_t *slices[POLYAD_MAX_ORDER];
+    polyad_cp_model model;
+};
+
+static void cut_sides(const struct problem *problem, int64_t side, polyad_tensor *sample)
+{
+    for (int mode = 0; mode < problem->order; mode++)
+        sample->shape[mode] = smaller(side, problem->shape[mode]);
+    sample->entries = polyad_cells_of(sample, UINT32_MAX);
+}
+
+/* The most even shape of the size allowed. Returns whether that determines a model of this rank. */
+static bool choose_shape(const struct problem *problem, polyad_tensor *sample)
+{
+    int64_t side = 1;
+    for (int64_t step = INT64_C(1) << 30; step > 0; step /= 2) {
+        cut_sides(problem, side + step, sample);
+        side += sample->entries <= problem->census.tensor.entries / CELLS_PER_SAMPLED ? step : 0;
+    }
+    cut_sides(problem, side, sample);
+    int64_t rows = 0;
+    for (int mode = 0; mode < problem->order; mode++)
+        rows += sample->shape[mode];
+    return sample->entries >= LEAST_CELLS_PER_UNKNOWN * rows * problem->rank;
+}
+
+/* One by chance from each of equal stretches: even steps could fall in with a period of the data. */
+static polyad_status choose_slices(struct sample *sample, int mode)
+{
+    uint64_t seed = sample->problem->options.seed;
+    const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
+    struct parts stretches = {.items = sample->problem->shape[mode], .count = sample->tensor.shape[mode]};
+    POLYAD_TRY(polyad_allocate(&sample->slices[mode], stretches.count, sizeof(int64_t), "a sample"));
+    for (int64_t i = 0; i < stretches.count; i++) {
+        struct range stretch = polyad_part(stretches, i);
+        philox4x32_ctr_t place = {{(uint32_t)i, 0, (uint32_t)mode, 0}};
+        philox4x32_ctr_t bits = philox4x32(place, key);
+        sample->slices[mode][i] = stretch.begin + bits.v[0] % range_length(stretch);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status copy_fibres(void *argument, int64_t part, struct range fibres)
+{
+    (void)part;
+    const struct sample *sample = argument;
+    const polyad_tensor *whole = &sample->problem->census.tensor;
+    int fastest = mode_at(whole, whole->order - 1);
+    int64_t length = sample->tensor.shape[fastest];
+    for (int64_t fibre = fibres.begin; fibre < fibres.end; fibre++) {
+        int64_t first = 0;
+        int64_t stride = whole->shape[fastest];
+        for (int64_t place = whole->order - 2, rest = fibre; place >= 0; place--) {
+            int mode = mode_at(whole, (int)place);
+            first += stride * sample->slices[mode][rest % sample->tensor.shape[mode]];
+            rest /= sample->tensor.shape[mode];
+            stride *= whole->shape[mode];
+        }
+        for (int64_t i = 0; i < length; i++)
+            set_real(sample->values, whole->value_type, fibre * length + i,
+                     real_at(whole->values, whole->value_type, first + sample->slices[fastest][i]));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status take(struct sample *sample)
+{
+    const struct problem *problem = sample->problem;
+    polyad_tensor *tensor = &sample->tensor;
+    for (int mode = 0; mode < problem->order; mode++)
+        POLYAD_TRY(choose_slices(sample, mode));
+    POLYAD_TRY(polyad_allocate(&sample->values, tensor->entries, polyad_type_size(tensor->value_type), "a sample"));
+    tensor->values = sample->values;
+    int64_t length = tensor->shape[mode_at(tensor, tensor->order - 1)];
+    struct parts fibres = polyad_parts(problem->context, tensor->entries / length, 64 * (double)length);
+    return polyad_for_each_part(problem->context, "take a sample", fibres, copy_fibres, sample);
+}
+
+/* Components that the sample has no use for, or that cancel, would hold the whole tensor's sweeps back. */
+static polyad_status fit(struct sample *sample, bool *is_sound)
+{
+    const double least_weight_share = 1e-4;
+    const struct problem *problem = sample->problem;
+    polyad_cp_options options;
+    polyad_cp_options_init(&options);
+    options.max_iterations = SWEEPS;
+    options.tolerance = 1e-5;
+    options.starts = STARTS;
+    options.seed = problem->options.seed;
+    options.nonnegative_modes = problem->options.nonnegative_modes;
+    polyad_cp_model *model = &sample->model;
+    polyad_cp_report report;
+    POLYAD_TRY(polyad_cp_model_allocate(model, problem->order, sample->tensor.shape, problem->rank, problem->type));
+    polyad_status status = polyad_cp(problem->context, &sample->tensor, &options, model, &report);
+    /* All its values are zero, or its model has left the range. */
+    if (status == POLYAD_ERROR_INPUT || status == POLYAD_ERROR_NUMERIC)
+        return POLYAD_OK;
+    POLYAD_TRY(status);
+    polyad_cp_cancellation cancellation;
+    POLYAD_TRY(polyad_cp_find_cancellation(problem->context, model, &cancellation));
+    *is_sound = !report.singular && !cancellation.degenerate &&
+                model->weights[model->rank - 1] > least_weight_share * model->weights[0];
+    return POLYAD_OK;
+}
+
+static polyad_status make_start(struct sample *sample, polyad_cp_model *start)
+{
+    const struct problem *problem = sample->problem;
+    bool is_sound = false;
+    POLYAD_TRY(take(sample));
+    POLYAD_TRY(fit(sample, &is_sound));
+    if (!is_sound)
+        return POLYAD_OK;
+    POLYAD_TRY(polyad_cp_model_allocate(start, problem->order, problem->shape, problem->rank, problem->type));
+    memcpy(start->weights, sample->model.weights, (size_t)problem->rank * sizeof *start->weights);
+    int64_t bytes = problem->rank * (int64_t)polyad_type_size(problem->type);
+    for (int mode = 0; mode < problem->order; mode++)
+        for (int64_t i = 0; i < sample->tensor.shape[mode]; i++)
+            memcpy((char *)start->factors[mode] + sample->slices[mode][i] * bytes,
+                   (const char *)sample->model.factors[mode] + i * bytes, (size_t)bytes);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_model *start)
+{
+    const polyad_cp_options *options = &problem->options;
+    struct sample sample = {.problem = problem, .tensor = problem->census.tensor};
+    if (!options->accelerate || options->initial || options->max_iterations == 0 || problem->order < 3 ||
+        !is_dense(&sample.tensor) || sample.tensor.entries < LEAST_CELLS || !choose_shape(problem, &sample.tensor))
+        return POLYAD_OK;
+    polyad_status status = make_start(&sample, start);
+    polyad_cp_model_free(&sample.model);
+    polyad_free(sample.values);
+    for (int mode = 0; mode < problem->order; mode++)
+        polyad_free(sample.slices[mode]);
+    return status;
+}
