@@ -16,6 +16,12 @@ enum {
     BLOCK_BYTES = 1 << 14
 };
 
+typedef enum accepted {
+    ONLY_REAL,
+    COMPLEX,
+    STRINGS
+} accepted;
+
 static const char magic[] = POLYAD_NPY_MAGIC;
 
 static inline uint64_t load_bits(const unsigned char *bytes, int count, bool big_endian)
@@ -38,7 +44,19 @@ static const char *find_value(const char *dictionary, const char *key)
     return found ? found + 1 + strspn(found + 1, " ") : "";
 }
 
-static polyad_status parse_type(const char *text, bool takes_complex, polyad_npy_array *array)
+/* `name` is such as "|S12", or "<U12" for four bytes a character. */
+static polyad_status parse_string_type(const char *name, polyad_npy_array *array)
+{
+    long width = strtol(name + 2, NULL, 10);
+    if (width < 1 || width > POLYAD_MAX_LINE_BYTES)
+        return bad_header("descr");
+    array->big_endian = name[0] == '>';
+    array->kind = name[1];
+    array->element_bytes = (int)(name[1] == 'U' ? 4 * width : width);
+    return POLYAD_OK;
+}
+
+static polyad_status parse_type(const char *text, accepted also, polyad_npy_array *array)
 {
     static const char real_types[] = " f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 ";
     if (*text == '[')
@@ -46,7 +64,9 @@ static polyad_status parse_type(const char *text, bool takes_complex, polyad_npy
     char name[16], word[8];
     if (sscanf(text, "%*1['\"]%15[]A-Za-z0-9<>|=[]", name) != 1)
         return bad_header("descr");
-    array->is_complex = takes_complex && (strcmp(name + 1, "c8") == 0 || strcmp(name + 1, "c16") == 0);
+    if (also == STRINGS && (name[1] == 'S' || name[1] == 'U'))
+        return parse_string_type(name, array);
+    array->is_complex = also == COMPLEX && (strcmp(name + 1, "c8") == 0 || strcmp(name + 1, "c16") == 0);
     if (array->is_complex)
         memcpy(name + 1, name[2] == '8' ? "f4" : "f8", sizeof "f4");
     snprintf(word, sizeof word, " %.4s ", name + 1);
@@ -76,9 +96,9 @@ static polyad_status parse_shape(const char *text, polyad_npy_array *array)
     return POLYAD_OK;
 }
 
-static polyad_status parse_dictionary(const char *dictionary, bool takes_complex, polyad_npy_array *array)
+static polyad_status parse_dictionary(const char *dictionary, accepted also, polyad_npy_array *array)
 {
-    POLYAD_TRY(parse_type(find_value(dictionary, "descr"), takes_complex, array));
+    POLYAD_TRY(parse_type(find_value(dictionary, "descr"), also, array));
     const char *order = find_value(dictionary, "fortran_order");
     array->fortran_order = strncmp(order, "True", strlen("True")) == 0;
     if (!array->fortran_order && strncmp(order, "False", strlen("False")) != 0)
@@ -86,7 +106,7 @@ static polyad_status parse_dictionary(const char *dictionary, bool takes_complex
     return parse_shape(find_value(dictionary, "shape"), array);
 }
 
-static polyad_status read_header(const polyad_npy_source *source, bool takes_complex, polyad_npy_array *array)
+static polyad_status read_header(const polyad_npy_source *source, accepted also, polyad_npy_array *array)
 {
     *array = (polyad_npy_array){0};
     unsigned char start[MAGIC_BYTES + VERSION_BYTES], length_field[4];
@@ -103,7 +123,7 @@ static polyad_status read_header(const polyad_npy_source *source, bool takes_com
     char dictionary[MAX_DICTIONARY_BYTES + 1];
     POLYAD_TRY(source->read(source->stream, dictionary, length));
     dictionary[length] = '\0';
-    POLYAD_TRY(parse_dictionary(dictionary, takes_complex, array));
+    POLYAD_TRY(parse_dictionary(dictionary, also, array));
 
     int64_t present = source->bytes - (int64_t)sizeof start - length_bytes - length, declared;
     if (__builtin_mul_overflow(array->elements, array->element_bytes, &declared))
@@ -119,12 +139,17 @@ polyad_status polyad_npy_wrong_length(const polyad_npy_array *array, int64_t byt
 
 polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy_array *array)
 {
-    return read_header(source, false, array);
+    return read_header(source, ONLY_REAL, array);
 }
 
 polyad_status polyad_npy_read_complex_header(const polyad_npy_source *source, polyad_npy_array *array)
 {
-    return read_header(source, true, array);
+    return read_header(source, COMPLEX, array);
+}
+
+polyad_status polyad_npy_read_string_header(const polyad_npy_source *source, polyad_npy_array *array)
+{
+    return read_header(source, STRINGS, array);
 }
 
 static double from_half(uint64_t bits)

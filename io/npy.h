@@ -33,6 +33,9 @@ polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy
 /* The same, but the array may be complex. */
 polyad_status polyad_npy_read_complex_header(const polyad_npy_source *source, polyad_npy_array *array);
 
+/* The same, but it may hold strings. */
+polyad_status polyad_npy_read_string_header(const polyad_npy_source *source, polyad_npy_array *array);
+
 /* Then reads the elements in C order, as POLYAD_F64 or POLYAD_F32. One that is not finite is an error. */
 polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const polyad_npy_array *array, polyad_type type,
                                        void *elements);

@@ -51,11 +51,19 @@ static zip_source_t *source_from_file(zip_t *zip, FILE *file)
     return source;
 }
 
+static size_t format_header(const polyad_npz_item *item, char *header)
+{
+    if (item->type != POLYAD_BYTE)
+        return polyad_npy_format_header(item->type, item->dimensions, item->shape, header);
+    int last = item->dimensions - 1;
+    return polyad_npy_format_header_of('S', (size_t)item->shape[last], last, item->shape, header);
+}
+
 /* The archive reads `header` and the elements only when it is closed. */
 static bool add_item(zip_t *zip, const polyad_npz_item *item, FILE *file, char *header)
 {
     zip_buffer_fragment_t fragments[] = {
-        {(zip_uint8_t *)header, polyad_npy_format_header(item->type, item->dimensions, item->shape, header)},
+        {(zip_uint8_t *)header, format_header(item, header)},
         {(zip_uint8_t *)item->elements, polyad_type_size(item->type)},
     };
     for (int d = 0; d < item->dimensions; d++)
@@ -144,9 +152,8 @@ static polyad_status read_bytes(void *stream, void *bytes, int64_t count)
     return POLYAD_OK;
 }
 
-/* Opens an array and reads its header. Finish the source even if this fails. */
-static polyad_status begin_array(const polyad_npz *archive, const char *name, polyad_npy_source *source,
-                                 polyad_npy_array *array)
+/* Finish the source even if this fails. */
+static polyad_status open_array(const polyad_npz *archive, const char *name, polyad_npy_source *source)
 {
     *source = (polyad_npy_source){.read = read_bytes};
     zip_stat_t member;
@@ -157,6 +164,14 @@ static polyad_status begin_array(const polyad_npz *archive, const char *name, po
     if (member.size / (member.comp_method == ZIP_CM_STORE ? 1 : MAX_DEFLATE_RATIO) > (uint64_t)archive->file_bytes)
         return polyad_fail(POLYAD_ERROR_INPUT, "it declares more bytes than the file can hold");
     source->bytes = (int64_t)member.size;
+    return POLYAD_OK;
+}
+
+/* Opens an array and reads its header. */
+static polyad_status begin_array(const polyad_npz *archive, const char *name, polyad_npy_source *source,
+                                 polyad_npy_array *array)
+{
+    POLYAD_TRY(open_array(archive, name, source));
     return polyad_npy_read_header(source, array);
 }
 
@@ -176,6 +191,15 @@ polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, p
     return finish_array(archive, name, &source, begin_array(archive, name, &source, array));
 }
 
+/* libzip compares the checksum only on meeting the end. */
+static polyad_status check_end(const polyad_npy_source *source)
+{
+    char extra;
+    if (zip_fread(source->stream, &extra, 1) != 0)
+        return polyad_fail(POLYAD_ERROR_INPUT, "it is damaged: its length or checksum is wrong");
+    return POLYAD_OK;
+}
+
 static polyad_status read_elements(const polyad_npy_source *source, const polyad_npy_array *array, int64_t count,
                                    polyad_type type, void *elements)
 {
@@ -183,11 +207,7 @@ static polyad_status read_elements(const polyad_npy_source *source, const polyad
         return polyad_fail(POLYAD_ERROR_INPUT, "it has %" PRId64 " elements, expected %" PRId64, array->elements,
                            count);
     POLYAD_TRY(polyad_npy_read_elements(source, array, type, elements));
-    /* libzip compares the checksum only on meeting the end. */
-    char extra;
-    if (zip_fread(source->stream, &extra, 1) != 0)
-        return polyad_fail(POLYAD_ERROR_INPUT, "it is damaged: its length or checksum is wrong");
-    return POLYAD_OK;
+    return check_end(source);
 }
 
 polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
@@ -198,5 +218,27 @@ polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64
     polyad_status status = begin_array(archive, name, &source, &array);
     if (status == POLYAD_OK)
         status = read_elements(&source, &array, count, type, elements);
+    return finish_array(archive, name, &source, status);
+}
+
+static polyad_status read_raw(const polyad_npz *archive, const char *name, polyad_npy_source *source,
+                              polyad_npy_array *array, void **elements)
+{
+    POLYAD_TRY(open_array(archive, name, source));
+    POLYAD_TRY(polyad_npy_read_string_header(source, array));
+    POLYAD_TRY(polyad_allocate(elements, array->elements + 1, (size_t)array->element_bytes, "it"));
+    POLYAD_TRY(read_bytes(source->stream, *elements, array->elements * array->element_bytes));
+    return check_end(source);
+}
+
+polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array, void **elements)
+{
+    polyad_npy_source source;
+    *elements = NULL;
+    polyad_status status = read_raw(archive, name, &source, array, elements);
+    if (status != POLYAD_OK) {
+        polyad_free(*elements);
+        *elements = NULL;
+    }
     return finish_array(archive, name, &source, status);
 }

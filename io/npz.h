@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <zip.h>
 
-/* An array to write, in C order. */
+/* An array to write, in C order. One of POLYAD_BYTE holds strings, and its last dimension is their width. */
 typedef struct polyad_npz_item {
     char name[32];
     polyad_type type;
@@ -39,5 +39,9 @@ polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, p
 /* Reads an array that must have `count` elements, as polyad_npy_read_elements does. */
 polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
                               void *elements);
+
+/* Reads an array of any shape as the file has it, strings (of kind S or U) too. Free the elements with polyad_free. */
+polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array,
+                                  void **elements);
 
 #endif

@@ -5,6 +5,7 @@
 #include <polyad/als.h>
 #include <polyad/cp.h>
 #include <polyad/io.h>
+#include <polyad/labels.h>
 #include <polyad/plan.h>
 #include <polyad/planted.h>
 #include <polyad/qr.h>

@@ -1,0 +1,260 @@
+/*
+ * An open hash table that is searched without a lock, since nearly every label in a file has been seen before. Adding
+ * takes the lock. A table that has been outgrown stays, as another thread may still be searching it.
+ */
+#include "io/labels.h"
+
+#include <endian.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    FIRST_SLOT_BITS = 6,
+    KEY_BYTES = 7, /* a label of up to so many is its own key */
+    ROWS_PER_JOB = 1 << 18
+};
+
+static const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+
+typedef struct label {
+    int32_t row, length;
+    char text[];
+} label;
+
+typedef struct slot {
+    _Atomic uint64_t key; /* 0: free. It is stored last. */
+    int32_t row;
+} slot;
+
+typedef struct table {
+    struct table *outgrown;
+    int slot_bits;
+    label **by_row; /* room for half as many as there are slots */
+    slot *slots;
+} table;
+
+struct polyad_labels {
+    table *_Atomic current;
+    _Atomic int64_t count;
+    pthread_mutex_t lock;
+};
+
+static inline uint64_t load_four(const char *text)
+{
+    uint32_t word;
+    memcpy(&word, text, sizeof word);
+    return le32toh(word);
+}
+
+/* Up to eight bytes as a number. The loads overlap, so that none passes the end. */
+static inline uint64_t load_word(const char *text, size_t length)
+{
+    if (length >= 4)
+        return load_four(text) | load_four(text + length - 4) << 8 * (length - 4);
+    if (length == 0)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)text;
+    return bytes[0] | (uint64_t)bytes[length / 2] << 8 * (length / 2) | (uint64_t)bytes[length - 1] << 8 * (length - 1);
+}
+
+/* The top byte tells the lengths of short labels apart, and those from the hashes of long ones. */
+static inline uint64_t key_of(const char *text, size_t length)
+{
+    if (length <= KEY_BYTES)
+        return load_word(text, length) | (uint64_t)(length + 1) << 8 * KEY_BYTES;
+    uint64_t hash = length;
+    for (size_t done = 0; done < length; done += sizeof hash) {
+        hash = (hash ^ load_word(text + MIN(done, length - sizeof hash), sizeof hash)) * golden_ratio;
+        hash ^= hash >> 32;
+    }
+    return hash | UINT64_C(1) << 63;
+}
+
+static inline size_t slot_count(const table *t)
+{
+    return (size_t)1 << t->slot_bits;
+}
+
+static inline size_t first_slot(const table *t, uint64_t key)
+{
+    key *= golden_ratio;
+    return (key ^ key >> 32) * golden_ratio >> (64 - t->slot_bits);
+}
+
+static inline bool spells(const label *known, const char *text, size_t length)
+{
+    return (size_t)known->length == length && memcmp(known->text, text, length) == 0;
+}
+
+static inline int32_t search(const polyad_labels *labels, uint64_t key, const char *text, size_t length)
+{
+    const table *t = labels->current;
+    for (size_t s = first_slot(t, key);; s = (s + 1) & (slot_count(t) - 1)) {
+        uint64_t found = t->slots[s].key;
+        if (found == key && (length <= KEY_BYTES || spells(t->by_row[t->slots[s].row], text, length)))
+            return t->slots[s].row;
+        if (!found)
+            return -1;
+    }
+}
+
+static void place(table *t, uint64_t key, int32_t row)
+{
+    size_t s = first_slot(t, key);
+    while (t->slots[s].key)
+        s = (s + 1) & (slot_count(t) - 1);
+    t->slots[s].row = row;
+    atomic_store_explicit(&t->slots[s].key, key, memory_order_release);
+}
+
+static polyad_status grow(polyad_labels *labels)
+{
+    table *old = labels->current, *t;
+    int bits = old ? old->slot_bits + 1 : FIRST_SLOT_BITS;
+    int64_t slots = INT64_C(1) << bits;
+    POLYAD_TRY(polyad_allocate(&t, 1, sizeof *t + slots * sizeof(slot) + slots / 2 * sizeof(label *), "the labels"));
+    *t = (table){.outgrown = old, .slot_bits = bits, .slots = (slot *)(t + 1)};
+    t->by_row = (label **)(t->slots + slots);
+    for (size_t s = 0; old && s < slot_count(old); s++)
+        if (old->slots[s].key)
+            place(t, old->slots[s].key, old->slots[s].row);
+    if (old)
+        memcpy(t->by_row, old->by_row, (size_t)labels->count * sizeof(label *));
+    labels->current = t;
+    return POLYAD_OK;
+}
+
+static void free_tables(table *t)
+{
+    for (table *outgrown; t; t = outgrown) {
+        outgrown = t->outgrown;
+        polyad_free(t);
+    }
+}
+
+static polyad_status out_of_memory(void)
+{
+    return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory for the labels");
+}
+
+polyad_status polyad_labels_create(polyad_labels **labels)
+{
+    polyad_labels *made = calloc(1, sizeof *made);
+    polyad_status status = made ? grow(made) : out_of_memory();
+    if (made && status == POLYAD_OK)
+        pthread_mutex_init(&made->lock, NULL);
+    else
+        free(made);
+    *labels = status == POLYAD_OK ? made : NULL;
+    return status;
+}
+
+void polyad_labels_destroy(polyad_labels *labels)
+{
+    if (!labels)
+        return;
+    table *t = labels->current;
+    for (int64_t row = 0; row < labels->count; row++)
+        free(t->by_row[row]);
+    free_tables(t);
+    pthread_mutex_destroy(&labels->lock);
+    free(labels);
+}
+
+static polyad_status append(polyad_labels *labels, uint64_t key, const char *text, size_t length, int32_t *row)
+{
+    if (length > POLYAD_MAX_LABEL_BYTES)
+        return polyad_fail(POLYAD_ERROR_INPUT, "a label is longer than the limit of %d bytes", POLYAD_MAX_LABEL_BYTES);
+    if (memchr(text, '\0', length))
+        return polyad_fail(POLYAD_ERROR_INPUT, "a label holds a zero byte");
+    if (labels->count == POLYAD_MAX_MODE_SIZE)
+        return polyad_fail(POLYAD_ERROR_INPUT, "there are more labels than the limit of %d", POLYAD_MAX_MODE_SIZE);
+    if ((size_t)labels->count == slot_count(labels->current) / 2)
+        POLYAD_TRY(grow(labels));
+    label *added = calloc(1, sizeof *added + length + 1);
+    if (!added)
+        return out_of_memory();
+    *row = added->row = (int32_t)labels->count;
+    added->length = (int32_t)length;
+    memcpy(added->text, text, length);
+    table *t = labels->current;
+    t->by_row[*row] = added;
+    labels->count++;
+    place(t, key, *row);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_labels_add(polyad_labels *labels, const char *text, size_t length, int32_t *row)
+{
+    uint64_t key = key_of(text, length);
+    *row = search(labels, key, text, length);
+    if (*row >= 0)
+        return POLYAD_OK;
+    pthread_mutex_lock(&labels->lock);
+    *row = search(labels, key, text, length);
+    polyad_status status = *row >= 0 ? POLYAD_OK : append(labels, key, text, length, row);
+    pthread_mutex_unlock(&labels->lock);
+    return status;
+}
+
+int32_t polyad_labels_find(const polyad_labels *labels, const char *text, size_t length)
+{
+    return search(labels, key_of(text, length), text, length);
+}
+
+int64_t polyad_labels_count(const polyad_labels *labels)
+{
+    return labels->count;
+}
+
+const char *polyad_labels_text(const polyad_labels *labels, int64_t row)
+{
+    const table *t = labels->current;
+    return t->by_row[row]->text;
+}
+
+static int compare_labels(const void *first, const void *second)
+{
+    const label *a = *(label *const *)first, *b = *(label *const *)second;
+    return a->length != b->length ? a->length - b->length : memcmp(a->text, b->text, (size_t)a->length);
+}
+
+typedef struct renumbering {
+    const int32_t *new_rows;
+    int32_t *rows;
+    int64_t count;
+} renumbering;
+
+static polyad_status renumber(void *argument, int64_t job)
+{
+    const renumbering *work = argument;
+    for (int64_t i = job * ROWS_PER_JOB, end = MIN(i + ROWS_PER_JOB, work->count); i < end; i++)
+        if (work->rows[i] >= 0)
+            work->rows[i] = work->new_rows[work->rows[i]];
+    return POLYAD_OK;
+}
+
+polyad_status polyad_labels_sort(polyad_context *context, polyad_labels *labels, int32_t *rows, int64_t count)
+{
+    table *t = labels->current;
+    free_tables(t->outgrown);
+    t->outgrown = NULL;
+    int32_t *new_rows;
+    POLYAD_TRY(polyad_allocate(&new_rows, MAX(labels->count, 1), sizeof *new_rows, "the labels"));
+    qsort(t->by_row, (size_t)labels->count, sizeof(label *), compare_labels);
+    for (int32_t row = 0; row < labels->count; row++) {
+        new_rows[t->by_row[row]->row] = row;
+        t->by_row[row]->row = row;
+    }
+    for (slot *s = t->slots; s < t->slots + slot_count(t); s++)
+        if (s->key)
+            s->row = new_rows[s->row];
+    polyad_status status =
+        polyad_for_each(context, "renumber labels", howmany(count, ROWS_PER_JOB), 2.0 * (double)count * sizeof *rows,
+                        renumber, &(renumbering){new_rows, rows, count});
+    polyad_free(new_rows);
+    return status;
+}

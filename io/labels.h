@@ -1,0 +1,25 @@
+/* What readers and model files need of labels, beyond the public calls. */
+#ifndef IO_LABELS_H
+#define IO_LABELS_H
+
+#include "io/npz.h"
+
+#include <polyad/labels.h>
+
+/*
+ * Renumbers the labels, shorter ones first and then by their bytes, so that whole numbers are in order and the rows do
+ * not depend on which thread came first. The `count` rows in `rows` are renumbered with them; -1 stays.
+ */
+polyad_status polyad_labels_sort(polyad_context *context, polyad_labels *labels, int32_t *rows, int64_t count);
+
+/* Makes an array of fixed-width byte strings, to be written under `name`. Free `*memory` with polyad_free afterwards.
+ */
+polyad_status polyad_labels_npz_item(const polyad_labels *labels, const char *name, polyad_npz_item *item,
+                                     void **memory);
+
+/* Reads a vector of `count` distinct byte strings, Unicode strings or integers. Destroy `*labels` even if this fails.
+ */
+polyad_status polyad_labels_npz_read(const polyad_npz *archive, const char *name, int64_t count,
+                                     polyad_labels **labels);
+
+#endif

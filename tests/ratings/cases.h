@@ -1,0 +1,9 @@
+#ifndef TESTS_RATINGS_CASES_H
+#define TESTS_RATINGS_CASES_H
+
+#include "tests/cli/run.h"
+
+void add_labels_case(Suite *suite);
+void add_table_case(Suite *suite);
+
+#endif
