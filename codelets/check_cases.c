@@ -136,7 +136,7 @@ static void add_inverse(struct examination *examination, const polyad_codelet *c
         }
     }
     AT(flag, 0, 0) = singular;
-    polyad_check_node(examination, codelet, &(struct inverse_arguments){1e-10}, 100 * F64_TOLERANCE,
+    polyad_check_node(examination, codelet, &(polyad_inverse_arguments){1e-10}, 100 * F64_TOLERANCE,
                       OPERANDS(inverse, flag, matrix));
 }
 

@@ -2,7 +2,7 @@
 #ifndef CODELETS_DENSE_H
 #define CODELETS_DENSE_H
 
-#include <polyad/codelet.h>
+#include <polyad/builtin.h>
 
 /*
  * The input as a three-way array whose middle index is summed over, with as many values as `factor` has rows. Item
@@ -33,8 +33,5 @@ extern const polyad_codelet polyad_codelet_partial_mttkrp;
 
 /* (out, partial, factor): the same where each item is a row, multiplied element by element. `scale` is not used. */
 extern const polyad_codelet polyad_codelet_multi_ttv;
-
-/* (out, a, b): row i * (rows of b) + j of `out` is the element-wise product of row i of a and row j of b. */
-extern const polyad_codelet polyad_codelet_khatri_rao;
 
 #endif

@@ -3,6 +3,8 @@
 int64_t polyad_padded_columns(int64_t columns, polyad_type type)
 {
     int64_t size = (int64_t)polyad_type_size(type);
+    if (size == 0)
+        return columns;
     int64_t bytes = columns * size;
     int64_t unit = bytes <= 32 ? 16 : 64;
     return (bytes + unit - 1) / unit * unit / size;

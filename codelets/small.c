@@ -39,7 +39,7 @@ static polyad_cost inverse_cost(const polyad_call *call)
     { \
         .name = (codelet_name), \
         .parameters = {{"inverse", POLYAD_WRITE}, {"singular", POLYAD_UPDATE}, {"matrix", POLYAD_READ}}, \
-        .argument_bytes = sizeof(struct inverse_arguments), .check = check_inverse, .cost = inverse_cost \
+        .argument_bytes = sizeof(polyad_inverse_arguments), .check = check_inverse, .cost = inverse_cost \
     }
 
 const polyad_codelet polyad_codelet_cholesky_inverse = INVERSE_CODELET("cholesky inverse");

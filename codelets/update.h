@@ -10,7 +10,7 @@
 #ifndef CODELETS_UPDATE_H
 #define CODELETS_UPDATE_H
 
-#include <polyad/codelet.h>
+#include <polyad/builtin.h>
 
 /* The rows of `scales`, which is f64 and has a factor's columns; they are zero in the padding. */
 enum {
@@ -34,9 +34,6 @@ struct equilibrate_arguments {
  * and w becomes e / d, so that the new columns have lengths near one. Where d is zero, so are the scales.
  */
 extern const polyad_codelet polyad_codelet_cp_equilibrate;
-
-/* (out, in, scale): out = in with each column times the one row of `scale`, which is f64. */
-extern const polyad_codelet polyad_codelet_scale_columns;
 
 struct solve_arguments {
     bool nonnegative; /* only HALS and `commit` take false */

@@ -1,3 +1,5 @@
+pkginclude_HEADERS += include/polyad/backend.h include/polyad/builtin.h include/polyad/spec.h
+
 # Only this folder sees StarPU's headers.
 noinst_LTLIBRARIES += runtime/libruntime.la
 libcore_la_LIBADD += runtime/libruntime.la
@@ -10,6 +12,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/context.c \
 	runtime/cores.c runtime/cores.h \
 	runtime/dependencies.c runtime/dependencies.h \
+	runtime/device_data.c runtime/device_data.h \
 	runtime/devices.c runtime/devices.h \
 	runtime/engine.c runtime/engine.h \
 	runtime/environment.c runtime/environment.h \
@@ -21,12 +24,14 @@ runtime_libruntime_la_SOURCES = \
 	runtime/memory.c \
 	runtime/memory_limit.c \
 	runtime/merge.c runtime/merge.h \
+	runtime/openmp.h \
 	runtime/pieces.c runtime/pieces.h \
 	runtime/plan.c runtime/plan.h \
 	runtime/region.c \
 	runtime/replay.c \
 	runtime/replicas.c runtime/replicas.h \
 	runtime/residence.c runtime/residence.h \
+	runtime/spec.c \
 	runtime/startup.c runtime/startup.h \
 	runtime/status.c \
 	runtime/submit.c runtime/submit.h \

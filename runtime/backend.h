@@ -53,6 +53,10 @@ struct gpu_operations {
     polyad_status (*finish)(struct gpu *gpu, int lane);
 
     const struct capture_operations *capture; /* optional */
+
+    /* For the caller's own memory and streams, if this kind can share them. These leave the current device alone. */
+    int (*owner)(const void *address); /* -1 if no GPU has it */
+    polyad_status (*await_stream)(void *stream);
 };
 
 struct backend {

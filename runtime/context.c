@@ -18,6 +18,8 @@ polyad_status polyad_context_create(const polyad_context_options *options, polya
     *context = NULL;
     if (options->threads < 0 || options->gpu_memory_bytes < 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the number of threads and the GPU memory cannot be negative");
+    if (options->cpu_count < 0 || !options->cpus != !options->cpu_count)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "choosing CPUs needs both their numbers and a positive count");
     if ((unsigned)options->device > POLYAD_DEVICE_ALL || options->gpus >> POLYAD_MAX_GPUS)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the device is unknown, or a GPU's number is above %d",
                            POLYAD_MAX_GPUS);
@@ -45,6 +47,16 @@ void polyad_context_destroy(polyad_context *context)
     if (context)
         polyad_engine_leave();
     polyad_free(context);
+}
+
+polyad_status polyad_context_add_backend(polyad_context *context, const polyad_backend *backend)
+{
+    if (!backend || !backend->find || backend->device < POLYAD_DEVICE_CPU || backend->device >= POLYAD_DEVICE_ALL)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "a backend needs a `find`, and the device cpu, cuda or opencl");
+    if (context->backend_count == POLYAD_MAX_BACKENDS)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "a context can have only %d backends", POLYAD_MAX_BACKENDS);
+    context->backends[context->backend_count++] = *backend;
+    return POLYAD_OK;
 }
 
 int polyad_context_threads(const polyad_context *context)

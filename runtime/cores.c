@@ -1,5 +1,7 @@
 #include "runtime/cores.h"
 
+#include "runtime/openmp.h"
+
 #include <hwloc.h>
 #include <stdio.h>
 
@@ -22,19 +24,50 @@ static bool take_turn(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, i
 {
     int before = cores->thread_count;
     hwloc_obj_t thread = NULL;
-    while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(topology, allowed, HWLOC_OBJ_PU, thread)))
+    while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(topology, allowed, HWLOC_OBJ_PU, thread))) {
         if (allowed_before(thread, allowed) == turn && cores->thread_count < STARPU_MAXCPUS)
             cores->threads[cores->thread_count++] = thread->logical_index;
+        CPU_SET(thread->os_index, &cores->mask);
+    }
     return cores->thread_count > before;
 }
 
-static void describe(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct cores *cores)
+/* Under OMP_PROC_BIND the first thread is pinned before `main`, and the others may not exist yet. */
+static void allow_openmp_places(hwloc_cpuset_t allowed)
 {
-    /* The process's mask, not this thread's: a host under OMP_PROC_BIND has pinned each thread to one core. */
-    cores->bindable = hwloc_topology_is_thissystem(topology);
-    if (!cores->bindable || hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) != 0)
-        hwloc_bitmap_fill(allowed);
+    if (!omp_get_place_proc_ids || !omp_get_proc_bind())
+        return;
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int processors[CPU_SETSIZE];
+        int count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE)
+            continue;
+        omp_get_place_proc_ids(place, processors);
+        for (int i = 0; i < count; i++)
+            hwloc_bitmap_set(allowed, (unsigned)processors[i]);
+    }
+}
 
+static polyad_status find_allowed(hwloc_topology_t topology, const polyad_context_options *options,
+                                  hwloc_cpuset_t allowed)
+{
+    for (int i = 0; i < options->cpu_count; i++) {
+        if (!hwloc_get_pu_obj_by_os_index(topology, (unsigned)options->cpus[i]))
+            return polyad_fail(POLYAD_ERROR_ARGUMENT, "there is no CPU %d that this process may use", options->cpus[i]);
+        hwloc_bitmap_set(allowed, (unsigned)options->cpus[i]);
+    }
+    if (options->cpu_count)
+        return POLYAD_OK;
+    /* The process's mask, not this thread's: the host may have pinned each thread to one core. */
+    if (!hwloc_topology_is_thissystem(topology) || hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) != 0)
+        hwloc_bitmap_fill(allowed);
+    allow_openmp_places(allowed);
+    return POLYAD_OK;
+}
+
+static void describe(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, struct cores *cores)
+{
+    cores->bindable = hwloc_topology_is_thissystem(topology);
     take_turn(topology, allowed, 0, cores);
     cores->core_count = cores->thread_count;
     for (int turn = 1; take_turn(topology, allowed, turn, cores);)
@@ -50,16 +83,18 @@ static void describe(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct c
     cores->cache_bytes = cache && cache->attr->cache.size ? (int64_t)cache->attr->cache.size : USUAL_CACHE_BYTES;
 }
 
-polyad_status polyad_find_cores(struct cores *cores)
+polyad_status polyad_find_cores(const polyad_context_options *options, struct cores *cores)
 {
     *cores = (struct cores){0};
     hwloc_topology_t topology = NULL;
     hwloc_cpuset_t allowed = hwloc_bitmap_alloc();
+    polyad_status status = POLYAD_OK;
     if (allowed && hwloc_topology_init(&topology) == 0) {
-        if (hwloc_topology_load(topology) == 0)
+        if (hwloc_topology_load(topology) == 0 && (status = find_allowed(topology, options, allowed)) == POLYAD_OK)
             describe(topology, allowed, cores);
         hwloc_topology_destroy(topology);
     }
     hwloc_bitmap_free(allowed);
+    POLYAD_TRY(status);
     return cores->thread_count ? POLYAD_OK : polyad_fail(POLYAD_ERROR_DEVICE, "hwloc found no core to run on");
 }

@@ -2,12 +2,14 @@
 #ifndef RUNTIME_CORES_H
 #define RUNTIME_CORES_H
 
-#include <polyad/status.h>
+#include <polyad/context.h>
 
+#include <sched.h>
 #include <starpu_config.h>
 
 struct cores {
     unsigned threads[STARPU_MAXCPUS]; /* allowed, by hwloc's logical number: one of each core, then their siblings */
+    cpu_set_t mask;                   /* the same, by the system's numbers */
     int thread_count;
     int core_count;
     bool bindable;                         /* false on a made-up machine */
@@ -16,6 +18,6 @@ struct cores {
     char processor[100];
 };
 
-polyad_status polyad_find_cores(struct cores *cores);
+polyad_status polyad_find_cores(const polyad_context_options *options, struct cores *cores);
 
 #endif

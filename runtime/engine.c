@@ -57,7 +57,7 @@ static polyad_status share_with_host(void)
 
 static polyad_status settle(const polyad_context_options *options)
 {
-    POLYAD_TRY(polyad_find_cores(&engine.cores));
+    POLYAD_TRY(polyad_find_cores(options, &engine.cores));
     if (starpu_is_initialized())
         return share_with_host();
     engine.threads = threads_obtained(options->threads);
@@ -66,8 +66,20 @@ static polyad_status settle(const polyad_context_options *options)
     return scheduler && *scheduler ? polyad_find_scheduler(scheduler, &engine.scheduler) : POLYAD_OK;
 }
 
+static polyad_status check_same_cpus(const polyad_context_options *options)
+{
+    struct cores cores;
+    POLYAD_TRY(polyad_find_cores(options, &cores));
+    if (!CPU_EQUAL(&cores.mask, &engine.cores.mask))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                           "another context already has other CPUs, and StarPU exists only once in a process");
+    return POLYAD_OK;
+}
+
 static polyad_status check_agreement(const polyad_context_options *options)
 {
+    if (options->cpu_count && !engine.hosted)
+        POLYAD_TRY(check_same_cpus(options));
     bool other_threads = options->threads && threads_obtained(options->threads) != engine.threads;
     bool other_scheduler = options->scheduler && strcmp(options->scheduler, scheduler_for(0)) != 0;
     if (!engine.hosted && (other_threads || other_scheduler))
@@ -84,8 +96,12 @@ polyad_status polyad_engine_join(const polyad_context_options *options, polyad_c
     polyad_status status = engine.contexts ? check_agreement(options) : settle(options);
     if (status == POLYAD_OK) {
         engine.contexts++;
-        *context = (polyad_context){*options, engine.threads, engine.cores.cache_bytes, engine.cores.processor};
+        *context = (polyad_context){.options = *options,
+                                    .threads = engine.threads,
+                                    .cache_bytes = engine.cores.cache_bytes,
+                                    .processor = engine.cores.processor};
         context->options.scheduler = NULL;
+        context->options.cpus = NULL;
     }
     pthread_mutex_unlock(&engine.lock);
     return status;

@@ -4,13 +4,15 @@
 
 #include "runtime/backend.h"
 
-#include <polyad/context.h>
+#include <polyad/backend.h>
 
 struct polyad_context {
-    polyad_context_options options; /* without the scheduler */
+    polyad_context_options options; /* without the scheduler and the CPUs */
     int threads;
     int64_t cache_bytes;
     const char *processor;
+    polyad_backend backends[POLYAD_MAX_BACKENDS]; /* the program's own */
+    int backend_count;
 };
 
 /* Settles the CPU workers, or checks the options against those already settled, and fills in the context. */

@@ -18,6 +18,8 @@ polyad_status polyad_call_node(polyad_plan *plan, int64_t index, enum side side,
     call.offsets = &plan->offsets[node->operands.begin];
     call.operand_count = (int)(node->operands.end - node->operands.begin);
     call.arguments = node->arguments;
+    if (plan->steps[index].backend_states[side])
+        call.backend = plan->steps[index].backend_states[side];
     polyad_status status = plan->steps[index].implementations[side]->run(&call);
     if (node->codelet == &polyad_test_flag)
         plan->run.flag = *(const int32_t *)call.operands[0].address != 0;

@@ -41,6 +41,9 @@ void polyad_graph_destroy(polyad_graph *graph)
 {
     if (!graph)
         return;
+    for (int64_t i = graph->adopted.count - 1; i >= 0; i--)
+        graph->adopted.items[i].release(graph->adopted.items[i].state);
+    free(graph->adopted.items);
     for (int64_t i = 0; i < graph->data.count; i++)
         free(graph->data.items[i]);
     for (int64_t i = 0; i < graph->nodes.count; i++)
@@ -68,6 +71,26 @@ polyad_status polyad_graph_remember(polyad_graph *graph, polyad_status status)
         graph->status = status;
         snprintf(graph->message, sizeof graph->message, "%s", polyad_error_message());
     }
+    return status;
+}
+
+polyad_context *polyad_graph_context(const polyad_graph *graph)
+{
+    return graph->context;
+}
+
+polyad_view polyad_data_view(const polyad_data *data)
+{
+    return data->view;
+}
+
+polyad_status polyad_graph_adopt(polyad_graph *graph, void *state, void (*release)(void *state))
+{
+    polyad_status status = polyad_graph_check_open(graph);
+    if (status == POLYAD_OK)
+        status = polyad_graph_remember(graph, LIST_APPEND(graph->adopted, (struct adopted){state, release}));
+    if (status != POLYAD_OK)
+        release(state);
     return status;
 }
 

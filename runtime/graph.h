@@ -11,6 +11,8 @@ struct polyad_data {
     int64_t index;
     polyad_view view;
     bool scratch;
+    int gpu;      /* the number of the CUDA device that has the caller's memory, or 0 */
+    void *stream; /* that the caller uses it in */
     char name[];
 };
 
@@ -49,6 +51,11 @@ struct block {
         last_break; /* the latest stage that leaves the loop, or -1; until the end, its `next[1]` is the one before */
 };
 
+struct adopted {
+    void *state;
+    void (*release)(void *state);
+};
+
 struct polyad_graph {
     polyad_context *context;
     LIST(polyad_data *) data;
@@ -58,7 +65,9 @@ struct polyad_graph {
     LIST(struct span) units;  /* of nodes */
     LIST(struct stage) stages;
     LIST(struct block) blocks;
-    bool sealed; /* by a plan */
+    LIST(struct adopted) adopted;
+    uint32_t data_gpus; /* that hold some of the data */
+    bool sealed;        /* by a plan */
     polyad_status status;
     char message[512];
 };
@@ -68,9 +77,6 @@ extern const polyad_codelet polyad_test_flag;
 
 /* The graph's first error, with its message set again; or an error if the graph takes no more changes. */
 polyad_status polyad_graph_check_open(const polyad_graph *graph);
-
-/* Makes a failure the graph's first error, unless it has one or is sealed. Returns `status`. */
-polyad_status polyad_graph_remember(polyad_graph *graph, polyad_status status);
 
 /* Ends the current stage, and leads from it to a new one. */
 polyad_status polyad_graph_new_stage(polyad_graph *graph);

@@ -1,5 +1,7 @@
 /* Where a plan's nodes can run, and with which kernels. */
+#include "runtime/device_data.h"
 #include "runtime/devices.h"
+#include "runtime/engine.h"
 #include "runtime/plan.h"
 
 polyad_cost polyad_node_cost(const polyad_graph *graph, int64_t index)
@@ -18,7 +20,23 @@ size_t polyad_node_workspace(const polyad_plan *plan, int64_t node, enum side si
 {
     const polyad_implementation *implementation = plan->steps[node].implementations[side];
     polyad_call call = polyad_graph_call(plan->graph, &plan->graph->nodes.items[node]);
+    call.backend = plan->steps[node].backend_states[side];
     return implementation->workspace ? implementation->workspace(&call) : 0;
+}
+
+/* Asks the program's own backends, the latest first. Leaves the state of the one that answers in the call. */
+static const polyad_implementation *find_outside(const polyad_context *context, polyad_device kind,
+                                                 const polyad_codelet *codelet, polyad_call *call)
+{
+    for (int i = context->backend_count - 1; i >= 0; i--) {
+        const polyad_backend *backend = &context->backends[i];
+        call->backend = backend->state;
+        const polyad_implementation *found = backend->device == kind ? backend->find(codelet, call) : NULL;
+        if (found && found->run)
+            return found;
+    }
+    call->backend = NULL;
+    return NULL;
 }
 
 static void find_kernels(polyad_plan *plan, enum side side, const struct backend *backend)
@@ -26,7 +44,9 @@ static void find_kernels(polyad_plan *plan, enum side side, const struct backend
     for (int64_t i = 0; i < plan->graph->nodes.count; i++) {
         const struct node *node = &plan->graph->nodes.items[i];
         polyad_call call = polyad_graph_call(plan->graph, node);
-        plan->steps[i].implementations[side] = backend->find(node->codelet, &call);
+        const polyad_implementation *found = find_outside(plan->graph->context, backend->kind, node->codelet, &call);
+        plan->steps[i].implementations[side] = found ? found : backend->find(node->codelet, &call);
+        plan->steps[i].backend_states[side] = call.backend;
     }
 }
 
@@ -76,6 +96,7 @@ polyad_status polyad_plan_choose_kernels(polyad_plan *plan)
     POLYAD_TRY(polyad_allocate(&plan->units, graph->units.count, sizeof *plan->units, "a plan"));
     find_kernels(plan, CPU_SIDE, backend_of(POLYAD_DEVICE_CPU));
     POLYAD_TRY(place(plan));
+    POLYAD_TRY(polyad_place_with_data(plan));
     if (plan->placement.gpus) {
         const struct backend *backend = backend_of(plan->placement.info.kind);
         plan->gpu_operations = backend->gpus;
@@ -86,7 +107,7 @@ polyad_status polyad_plan_choose_kernels(polyad_plan *plan)
         POLYAD_TRY(find_ways(plan, unit));
         all_ways |= plan->units[unit].ways;
     }
-    if (!(all_ways & ON_GPU)) {
+    if (!(all_ways & ON_GPU) && !graph->data_gpus) {
         plan->placement = polyad_cpu_placement(graph->context);
         plan->gpu_operations = NULL;
     }

@@ -1,6 +1,7 @@
 /* Making a plan: its kernels, its memory, and its tasks. */
 #include "runtime/plan.h"
 
+#include "runtime/device_data.h"
 #include "runtime/engine.h"
 #include "runtime/replicas.h"
 #include "runtime/residence.h"
@@ -31,7 +32,7 @@ static polyad_status allocate_data(polyad_plan *plan)
     POLYAD_TRY(polyad_allocate(&plan->homes, graph->data.count, sizeof *plan->homes, "a plan"));
     for (int64_t i = 0; i < graph->data.count; i++) {
         const polyad_data *data = graph->data.items[i];
-        if (data->scratch)
+        if (data->scratch || data->gpu)
             POLYAD_TRY(polyad_allocate(&plan->homes[i], data->view.rows, (size_t)row_bytes(&data->view), data->name));
         else
             plan->homes[i] = data->view.address;
@@ -126,7 +127,7 @@ void polyad_plan_destroy(polyad_plan *plan)
     }
     detach(plan);
     for (int64_t i = 0; plan->homes && i < plan->graph->data.count; i++)
-        if (plan->graph->data.items[i]->scratch)
+        if (plan->graph->data.items[i]->scratch || plan->graph->data.items[i]->gpu)
             polyad_free(plan->homes[i]);
     for (int64_t i = 0; plan->tasks && i < plan->task_count; i++)
         polyad_free(plan->tasks[i].workspace);
@@ -153,6 +154,8 @@ polyad_status polyad_plan_bind(polyad_plan *plan, const polyad_data *data, void 
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only wrapped data of the plan's graph can be bound, to an address");
     if (plan->run.busy)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "data cannot be bound while the plan runs");
+    if (data->gpu)
+        return polyad_bind_on_gpu(plan, data, address);
     plan->homes[data->index] = address;
     point_views_home(plan);
     polyad_replicas_rebind(plan, data);

@@ -26,8 +26,9 @@ enum way {
 /* A node made ready. */
 struct step {
     const polyad_implementation *implementations[SIDES];
-    double seconds;       /* spent in it in this run */
-    double alone_seconds; /* on a GPU, when it was timed by itself */
+    void *backend_states[SIDES]; /* where a backend of the program's supplied those */
+    double seconds;              /* spent in it in this run */
+    double alone_seconds;        /* on a GPU, when it was timed by itself */
 };
 
 struct unit {

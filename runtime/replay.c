@@ -3,6 +3,7 @@
  * stage: the calling thread sleeps through the whole run. StarPU's own dependencies are not used, because finding them
  * again for every iteration costs more than small tasks do.
  */
+#include "runtime/device_data.h"
 #include "runtime/engine.h"
 #include "runtime/plan.h"
 #include "runtime/replicas.h"
@@ -93,6 +94,7 @@ polyad_status polyad_plan_start(polyad_plan *plan)
     if (polyad_engine_worker() >= 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan that needs workers cannot be run from inside a task");
     POLYAD_TRY(polyad_plan_attach(plan));
+    POLYAD_TRY(polyad_await_streams(plan));
     POLYAD_TRY(begin_run(plan));
     polyad_engine_wake();
     submit_stages(plan);

@@ -26,20 +26,26 @@ static bool travels(const polyad_plan *plan, int64_t piece)
     return false;
 }
 
+static char *block_on(const polyad_plan *plan, const polyad_data *data, unsigned memory)
+{
+    return memory == STARPU_MAIN_RAM ? plan->homes[data->index] : polyad_residence_block(plan, data, memory);
+}
+
 static void register_piece(polyad_plan *plan, int64_t index)
 {
     struct piece piece = plan->pieces.all.items[index];
     const polyad_view *view = &piece.data->view;
     starpu_data_handle_t *handle = &plan->replicas->handles[index];
-    char *home = plan->homes[piece.data->index] + piece.rows.begin * stride_bytes(view);
-    starpu_matrix_data_register(handle, STARPU_MAIN_RAM, (uintptr_t)home, (uint32_t)view->stride,
+    unsigned home_memory = polyad_residence_home(plan, piece.data);
+    char *home = block_on(plan, piece.data, home_memory) + piece.rows.begin * stride_bytes(view);
+    starpu_matrix_data_register(handle, (int)home_memory, (uintptr_t)home, (uint32_t)view->stride,
                                 (uint32_t)view->columns, (uint32_t)(piece.rows.end - piece.rows.begin),
                                 polyad_type_size(view->type));
     starpu_data_set_sequential_consistency_flag(*handle, 0);
     size_t offset = (size_t)(piece.rows.begin * row_bytes(view));
     for (unsigned memory = 0; memory < STARPU_MAXNODES; memory++) {
-        uintptr_t block = (uintptr_t)polyad_residence_block(plan, piece.data, memory);
-        if (block)
+        uintptr_t block = (uintptr_t)block_on(plan, piece.data, memory);
+        if (block && memory != home_memory)
             starpu_matrix_ptr_register(*handle, memory, block + offset, block, offset, (uint32_t)view->columns);
     }
 }
@@ -157,8 +163,10 @@ void polyad_replicas_bring_home(polyad_plan *plan)
     polyad_engine_wake();
     for (int64_t piece = 0; piece < plan->pieces.all.count; piece++) {
         starpu_data_handle_t handle = plan->replicas->handles[piece];
-        if (handle && !plan->pieces.all.items[piece].data->scratch && starpu_data_acquire(handle, STARPU_RW) == 0)
-            starpu_data_release(handle);
+        const polyad_data *data = plan->pieces.all.items[piece].data;
+        int home = (int)polyad_residence_home(plan, data);
+        if (handle && !data->scratch && starpu_data_acquire_on_node(handle, home, STARPU_RW) == 0)
+            starpu_data_release_on_node(handle, home);
     }
     polyad_engine_rest();
 }

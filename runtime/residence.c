@@ -87,6 +87,11 @@ static size_t most_staged_bytes(const struct task *task, size_t *total)
     return most;
 }
 
+static bool is_on_every_gpu(const polyad_plan *plan, const polyad_data *data)
+{
+    return data->gpu && plan->placement.gpus == 1U << (data->gpu - 1);
+}
+
 /* What each GPU needs, given what is streamed. Also settles the size of the staging block. */
 static double gpu_bytes(polyad_plan *plan)
 {
@@ -99,7 +104,8 @@ static double gpu_bytes(polyad_plan *plan)
     for (int lane = 0; lane < LANES; lane++)
         bytes += (double)residence->workspace_bytes[lane];
     for (int64_t i = 0; i < plan->graph->data.count; i++)
-        if (residence->tenants[i].ways & ON_GPU && !residence->tenants[i].streamed)
+        if (residence->tenants[i].ways & ON_GPU && !residence->tenants[i].streamed &&
+            !is_on_every_gpu(plan, plan->graph->data.items[i]))
             bytes += (double)data_bytes(plan->graph->data.items[i]);
     return bytes;
 }
@@ -110,7 +116,7 @@ static struct tenant *largest_to_stream(const polyad_plan *plan)
     int64_t most = 0;
     for (int64_t i = 0; i < plan->graph->data.count; i++) {
         struct tenant *tenant = &plan->residence->tenants[i];
-        if (tenant->ways & ON_GPU && !tenant->written && !tenant->streamed &&
+        if (tenant->ways & ON_GPU && !tenant->written && !tenant->streamed && !plan->graph->data.items[i]->gpu &&
             data_bytes(plan->graph->data.items[i]) > most) {
             largest = tenant;
             most = data_bytes(plan->graph->data.items[i]);
@@ -164,6 +170,11 @@ static void release(const polyad_plan *plan, const struct site *site, void *bloc
         plan->gpu_operations->release(plan->gpus[site->gpu_index], block);
 }
 
+static bool is_home(const struct site *site, const polyad_data *data)
+{
+    return site->side == GPU_SIDE && site->gpu_index == data->gpu - 1;
+}
+
 static polyad_status allocate_site(polyad_plan *plan, unsigned memory)
 {
     struct residence *residence = plan->residence;
@@ -171,7 +182,9 @@ static polyad_status allocate_site(polyad_plan *plan, unsigned memory)
     for (int64_t i = 0; i < plan->graph->data.count; i++) {
         const polyad_data *data = plan->graph->data.items[i];
         struct tenant *tenant = &residence->tenants[i];
-        if (tenant->ways >> site->side & 1 && !tenant->streamed)
+        if (is_home(site, data))
+            tenant->blocks[memory] = data->view.address;
+        else if (tenant->ways >> site->side & 1 && !tenant->streamed)
             POLYAD_TRY(allocate(plan, site, (size_t)data_bytes(data), data->name, &tenant->blocks[memory]));
     }
     if (site->side == CPU_SIDE)
@@ -190,17 +203,30 @@ static polyad_status allocate_sites(void *argument)
     return POLYAD_OK;
 }
 
+static polyad_status forget_regions(void *argument)
+{
+    polyad_plan *plan = argument;
+    for (struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        for (struct region *region = task->regions; region < task->regions + POLYAD_MAX_GPUS; region++) {
+            if (region->recording) {
+                plan->gpu_operations->capture->forget(region->recording);
+                /* Back to the run that captures. */
+                *region = (struct region){.runs = region->runs - 1};
+            }
+        }
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status release_sites(void *argument)
 {
     polyad_plan *plan = argument;
-    for (int64_t task = 0; task < plan->task_count; task++)
-        for (int gpu = 0; gpu < POLYAD_MAX_GPUS; gpu++)
-            if (plan->tasks[task].regions[gpu].recording)
-                plan->gpu_operations->capture->forget(plan->tasks[task].regions[gpu].recording);
+    forget_regions(plan);
     for (unsigned memory = 0; memory < STARPU_MAXNODES; memory++) {
         const struct site *site = &plan->residence->sites[memory];
         for (int64_t i = 0; plan->residence->tenants && i < plan->graph->data.count; i++)
-            release(plan, site, plan->residence->tenants[i].blocks[memory]);
+            if (!is_home(site, plan->graph->data.items[i]))
+                release(plan, site, plan->residence->tenants[i].blocks[memory]);
         for (int lane = 0; lane < LANES; lane++)
             release(plan, site, site->workspaces[lane]);
         release(plan, site, site->staging);
@@ -236,6 +262,21 @@ void polyad_residence_destroy(polyad_plan *plan)
 void *polyad_residence_block(const polyad_plan *plan, const polyad_data *data, unsigned memory)
 {
     return plan->residence->tenants[data->index].blocks[memory];
+}
+
+unsigned polyad_residence_home(const polyad_plan *plan, const polyad_data *data)
+{
+    for (unsigned memory = 0; memory < STARPU_MAXNODES; memory++)
+        if (is_home(&plan->residence->sites[memory], data))
+            return memory;
+    return STARPU_MAIN_RAM;
+}
+
+polyad_status polyad_residence_rebind(polyad_plan *plan, const polyad_data *data, void *address)
+{
+    POLYAD_TRY(polyad_aside(forget_regions, plan));
+    plan->residence->tenants[data->index].blocks[polyad_residence_home(plan, data)] = address;
+    return POLYAD_OK;
 }
 
 void *polyad_residence_workspace(const polyad_plan *plan, struct executor executor, int lane)

@@ -1,5 +1,6 @@
 #include "runtime/startup.h"
 
+#include "runtime/aside.h"
 #include "runtime/backend.h"
 #include "runtime/bus_model.h"
 #include "runtime/environment.h"
@@ -119,6 +120,21 @@ static int list_gpus(uint32_t gpus, unsigned *indices)
     return count;
 }
 
+struct launch {
+    const struct cores *cores;
+    struct starpu_conf *conf;
+};
+
+/* Workers that are not pinned inherit this thread's affinity. The caller's may be one core, and must not change. */
+static polyad_status launch_workers(void *argument)
+{
+    const struct launch *launch = argument;
+    if (launch->cores->bindable)
+        sched_setaffinity(0, sizeof launch->cores->mask, &launch->cores->mask);
+    int error = starpu_init(launch->conf);
+    return error ? polyad_fail(POLYAD_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error)) : POLYAD_OK;
+}
+
 static polyad_status initialize(const struct cores *cores, struct workers workers, const char *scheduler)
 {
     struct starpu_conf conf;
@@ -139,8 +155,7 @@ static polyad_status initialize(const struct cores *cores, struct workers worker
     conf.disable_asynchronous_opencl_copy = 1;
     /* A synchronous CUDA copy waits for the whole device, which is an error while another thread captures. */
     conf.disable_asynchronous_copy = conf.disable_asynchronous_cuda_copy = 0;
-    int error = starpu_init(&conf);
-    return error ? polyad_fail(POLYAD_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error)) : POLYAD_OK;
+    return polyad_aside(launch_workers, &(struct launch){cores, &conf});
 }
 
 polyad_status polyad_start_starpu(const struct cores *cores, struct workers workers, const char *scheduler)

@@ -109,7 +109,7 @@ static lapack_int pseudo_invert(const struct system *system, double tolerance)
 
 static polyad_status invert(const polyad_call *call, inverse_method *method)
 {
-    double tolerance = ((const struct inverse_arguments *)call->arguments)->tolerance;
+    double tolerance = ((const polyad_inverse_arguments *)call->arguments)->tolerance;
     struct system system = lay_out(call);
     load_scaled(&call->operands[2], &system, system.matrix);
     if (!method(&system) || !is_trustworthy(&system, tolerance)) {

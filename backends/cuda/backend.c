@@ -130,6 +130,19 @@ static polyad_status finish(struct gpu *gpu, int lane)
     return polyad_cuda_check(cudaStreamSynchronize(gpu->lanes[lane].stream), "running kernels");
 }
 
+static int owner(const void *address)
+{
+    struct cudaPointerAttributes attributes;
+    if (polyad_cuda_check(cudaPointerGetAttributes(&attributes, address), "finding memory") != POLYAD_OK)
+        return -1;
+    return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged ? attributes.device : -1;
+}
+
+static polyad_status await_stream(void *stream)
+{
+    return polyad_cuda_check(cudaStreamSynchronize(stream), "waiting for the caller's stream");
+}
+
 static const polyad_implementation *find(const polyad_codelet *codelet, const polyad_call *call)
 {
     if (codelet->cuda.run)
@@ -149,6 +162,8 @@ static const struct gpu_operations operations = {.has_pointers = true,
                                                  .enter_lane = enter_lane,
                                                  .upload = upload,
                                                  .finish = finish,
-                                                 .capture = &polyad_cuda_capture};
+                                                 .capture = &polyad_cuda_capture,
+                                                 .owner = owner,
+                                                 .await_stream = await_stream};
 
 const struct backend polyad_cuda_backend = {.kind = POLYAD_DEVICE_CUDA, .find = find, .gpus = &operations};

@@ -13,7 +13,7 @@ size_t polyad_gpu_inverse_operands(const polyad_call *call, struct launch *launc
     int64_t size = call->operands[0].rows;
     size_t used = 0;
     *launch = polyad_launch_of(call);
-    launch->arguments.reals[0] = ((const struct inverse_arguments *)call->arguments)->tolerance;
+    launch->arguments.reals[0] = ((const polyad_inverse_arguments *)call->arguments)->tolerance;
     for (int square = INVERSE_SCALED; square <= INVERSE_VECTORS; square++)
         polyad_launch_add_temporary(launch, call, POLYAD_F64, size, size, &used);
     polyad_launch_add_temporary(launch, call, POLYAD_F64, size, 2, &used);

@@ -31,7 +31,7 @@ typedef struct polyad_call {
     void *queue;
     /* With OpenCL each address, and the workspace, is a cl_mem. The operands begin this many bytes into theirs. */
     const size_t *offsets;
-    void *backend; /* for built-in codelets */
+    void *backend; /* the state of the backend that supplied the kernel */
 } polyad_call;
 
 /* Runs a call. It fails by returning polyad_fail(...). It must not wait for another node, or run a plan. */

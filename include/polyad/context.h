@@ -12,7 +12,13 @@ typedef struct polyad_context_options {
     polyad_device device;     /* POLYAD_DEVICE_AUTO */
     uint32_t gpus;            /* bit n - 1 for number n; 0: the first usable one, or each for POLYAD_DEVICE_ALL */
     int64_t gpu_memory_bytes; /* the most that a plan takes on each GPU; 0: nine tenths of what is free */
-    int64_t reserved[12];
+    /*
+     * The hardware threads that are allowed, numbered as for sched_setaffinity. NULL: those of the process's affinity
+     * mask and, if the host binds OpenMP threads, of its places.
+     */
+    const int *cpus;
+    int cpu_count;
+    int64_t reserved[10];
 } polyad_context_options;
 
 POLYAD_API void polyad_context_options_init(polyad_context_options *options);

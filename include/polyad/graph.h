@@ -36,6 +36,13 @@ POLYAD_API void polyad_graph_destroy(polyad_graph *graph);
 POLYAD_API polyad_status polyad_graph_wrap(polyad_graph *graph, const char *name, polyad_view memory,
                                            polyad_data **data);
 
+/*
+ * The same for memory from cudaMalloc, with no gaps between its rows. Plans then run on its GPU. A run first waits for
+ * what has been queued in `stream`, a cudaStream_t, and its results are in the memory when it ends.
+ */
+POLYAD_API polyad_status polyad_graph_wrap_cuda(polyad_graph *graph, const char *name, polyad_view memory, void *stream,
+                                                polyad_data **data);
+
 /* Adds memory that the plan allocates. Each run finds it undefined, so a node must write it before one reads it. */
 POLYAD_API polyad_status polyad_graph_scratch(polyad_graph *graph, const char *name, polyad_type type, int64_t rows,
                                               int64_t columns, polyad_data **data);
@@ -70,5 +77,18 @@ POLYAD_API polyad_status polyad_graph_if(polyad_graph *graph, polyad_tile flag);
 POLYAD_API polyad_status polyad_graph_fuse(polyad_graph *graph);
 
 POLYAD_API polyad_status polyad_graph_end(polyad_graph *graph);
+
+/* The rest is for functions that add a whole algorithm to their caller's graph. */
+
+POLYAD_API polyad_context *polyad_graph_context(const polyad_graph *graph);
+
+/* The type and shape, and the address that was wrapped. */
+POLYAD_API polyad_view polyad_data_view(const polyad_data *data);
+
+/* Has `release(state)` called when the graph is destroyed, or at once if this fails. */
+POLYAD_API polyad_status polyad_graph_adopt(polyad_graph *graph, void *state, void (*release)(void *state));
+
+/* Makes a failure, with this thread's message, the graph's first error unless it has one. Returns `status`. */
+POLYAD_API polyad_status polyad_graph_remember(polyad_graph *graph, polyad_status status);
 
 #endif

@@ -3,6 +3,8 @@
 #define POLYAD_POLYAD_H
 
 #include <polyad/als.h>
+#include <polyad/backend.h>
+#include <polyad/builtin.h>
 #include <polyad/cp.h>
 #include <polyad/io.h>
 #include <polyad/labels.h>
@@ -10,5 +12,6 @@
 #include <polyad/planted.h>
 #include <polyad/qr.h>
 #include <polyad/qr_io.h>
+#include <polyad/spec.h>
 
 #endif

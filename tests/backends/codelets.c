@@ -121,7 +121,7 @@ static void assert_inverse(polyad_context *context, const polyad_codelet *codele
     polyad_graph_wrap(graph, "inverse", (polyad_view){inverse, POLYAD_F64, n, n, n}, &data[0]);
     polyad_graph_wrap(graph, "singular", (polyad_view){&singular, POLYAD_I32, 1, 1, 1}, &data[1]);
     polyad_graph_wrap(graph, "matrix", (polyad_view){matrix, POLYAD_F64, n, n, n}, &data[2]);
-    POLYAD_GRAPH_ADD(graph, codelet, &(struct inverse_arguments){1e-10}, polyad_whole(data[0]), polyad_whole(data[1]),
+    POLYAD_GRAPH_ADD(graph, codelet, &(polyad_inverse_arguments){1e-10}, polyad_whole(data[0]), polyad_whole(data[1]),
                      polyad_whole(data[2]));
     assert_ok(polyad_plan_create(graph, NULL, &plan));
     assert_ok(polyad_plan_run(plan));
