@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	graphs/cp/methods.c \
 	graphs/cp/model.c graphs/cp/model.h \
 	graphs/cp/observed.c graphs/cp/observed.h \
+	graphs/cp/plan.c graphs/cp/subgraph.c graphs/cp/unit_norm.c graphs/cp/unit_norm.h \
 	graphs/cp/planted.c \
 	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \
@@ -43,3 +44,4 @@ libcore_la_SOURCES += \
 	graphs/qr/plan.c graphs/qr/plan.h \
 	graphs/qr/schedule.c \
 	graphs/qr/stream.c
+pkginclude_HEADERS += include/polyad/cp_plan.h

@@ -147,40 +147,57 @@ static void add_residual(struct builder *builder, polyad_data *residual)
     polyad_graph_end(builder->graph);
 }
 
-polyad_status polyad_cp_build(struct solver *solver)
+struct builder polyad_cp_builder(struct solver *solver)
 {
+    bool dense = is_dense(&solver->problem->census.tensor);
+    return (struct builder){.solver = solver,
+                            .problem = solver->problem,
+                            .source = dense ? &polyad_cp_dense_source : &polyad_cp_sparse_source,
+                            .graph = solver->graph};
+}
+
+void polyad_cp_add_data(struct builder *builder)
+{
+    add_model(builder);
+    builder->source->add_data(builder);
+    polyad_cp_add_update_data(builder);
+}
+
+polyad_status polyad_cp_add_iterations(struct builder *builder)
+{
+    struct solver *solver = builder->solver;
     const struct problem *problem = solver->problem;
     bool dense = is_dense(&problem->census.tensor);
-    struct builder builder = {.solver = solver,
-                              .problem = problem,
-                              .source = dense ? &polyad_cp_dense_source : &polyad_cp_sparse_source,
-                              .graph = solver->graph};
-    add_model(&builder);
-    builder.source->add_data(&builder);
-    polyad_cp_add_update_data(&builder);
     for (int mode = 0; mode < problem->order; mode++)
-        polyad_cp_add_gram(&builder, mode);
-    polyad_data *residual = scratch(&builder, "squared residual", POLYAD_F64, 1, 1);
-    const polyad_tile verdict[] = {polyad_whole(scratch(&builder, "stop", POLYAD_I32, 1, 1)),
-                                   polyad_whole(builder.steering), polyad_whole(residual)};
+        polyad_cp_add_gram(builder, mode);
+    polyad_data *residual = scratch(builder, "squared residual", POLYAD_F64, 1, 1);
+    const polyad_tile verdict[] = {polyad_whole(scratch(builder, "stop", POLYAD_I32, 1, 1)),
+                                   polyad_whole(builder->steering), polyad_whole(residual)};
 
     if (problem->options.max_iterations == 0) {
         if (has_missing(problem)) {
-            builder.source->add_precise_residual(&builder, residual);
+            builder->source->add_precise_residual(builder, residual);
         } else {
-            polyad_cp_add_update(&builder, problem->last_mode, false);
-            add_residual(&builder, residual);
+            polyad_cp_add_update(builder, problem->last_mode, false);
+            add_residual(builder, residual);
         }
         return polyad_graph_add(solver->graph, &polyad_cp_judge, verdict, 3, &solver);
     }
-    if (builder.source->add_lead_in)
-        builder.source->add_lead_in(&builder);
+    if (builder->source->add_lead_in)
+        builder->source->add_lead_in(builder);
     polyad_graph_loop(solver->graph);
     for (int sweep = 0; sweep < (dense ? problem->chain.sweeps : 1); sweep++) {
-        add_sweep(&builder);
-        add_residual(&builder, residual);
+        add_sweep(builder);
+        add_residual(builder, residual);
         polyad_graph_add(solver->graph, &polyad_cp_judge, verdict, 3, &solver);
         polyad_graph_break_if(solver->graph, verdict[0]);
     }
     return polyad_graph_end(solver->graph);
+}
+
+polyad_status polyad_cp_build(struct solver *solver)
+{
+    struct builder builder = polyad_cp_builder(solver);
+    polyad_cp_add_data(&builder);
+    return polyad_cp_add_iterations(&builder);
 }

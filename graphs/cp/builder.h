@@ -13,7 +13,7 @@ struct contraction_data {
 
 /* A dense tensor's data, and which partial results are current at this point: each comes from the one before. */
 struct chain_data {
-    polyad_data *tensor;
+    polyad_data *tensor; /* the caller's array, unless it is set before the data is added */
     polyad_data *tables[2];
     polyad_data *partials[POLYAD_MAX_ORDER];
     uint32_t modes[POLYAD_MAX_ORDER]; /* that each still has */
@@ -88,6 +88,11 @@ static inline polyad_tile rows_of(polyad_data *data, struct range rows)
 {
     return polyad_rows(data, rows.begin, range_length(rows));
 }
+
+/* The steps of polyad_cp_build, for a caller that adds nodes between them. */
+struct builder polyad_cp_builder(struct solver *solver);
+void polyad_cp_add_data(struct builder *builder);
+polyad_status polyad_cp_add_iterations(struct builder *builder);
 
 polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view);
 

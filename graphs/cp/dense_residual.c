@@ -39,6 +39,7 @@ static double block_error(const polyad_call *call, const struct problem *problem
 {
     const polyad_tensor *tensor = &problem->census.tensor;
     int mode = mode_at(tensor, problem->order - 1);
+    const polyad_view values = call->operands[FACTORS + problem->order];
     int rank = (int)problem->rank;
     double *slower = call->workspace;
     double *fastest = slower + BLOCK * problem->rank;
@@ -51,8 +52,8 @@ static double block_error(const polyad_call *call, const struct problem *problem
     double squares = 0;
     for (int64_t i = 0; i < range_length(fibres); i++) {
         for (int64_t j = 0; j < range_length(along); j++) {
-            double value = real_at(tensor->values, tensor->value_type,
-                                   (fibres.begin + i) * problem->shape[mode] + along.begin + j);
+            double value =
+                real_at(values.address, values.type, (fibres.begin + i) * problem->shape[mode] + along.begin + j);
             double error = value * problem->census.reading.scale - model[i * BLOCK + j];
             squares += error * error;
         }
@@ -60,7 +61,6 @@ static double block_error(const polyad_call *call, const struct problem *problem
     return squares;
 }
 
-/* The tensor never changes, so it is read where it is. */
 static polyad_status squared_errors(const polyad_call *call)
 {
     const struct error_arguments *arguments = call->arguments;

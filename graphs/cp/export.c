@@ -67,9 +67,8 @@ static polyad_status copy_factor(const struct solver *solver, struct component *
         double least = polyad_least_value(problem->type);
         components[r].floor = floored && length * epsilon_of(problem->type) > least ? least : 0;
     }
-    struct parts parts = polyad_parts(problem->context, problem->shape[mode], 16 * (double)problem->rank);
-    POLYAD_TRY(polyad_for_each_part(problem->context, "copy a factor", parts, copy_rows,
-                                    &(struct copying){solver, components, mode, target}));
+    POLYAD_TRY(polyad_cp_for_indices(solver, "copy a factor", mode, copy_rows,
+                                     &(struct copying){solver, components, mode, target}));
     /* A component that has vanished has weight zero, and any unit column will do. */
     for (int64_t r = 0; r < problem->rank; r++)
         if (components[r].scale == 0)
@@ -77,9 +76,10 @@ static polyad_status copy_factor(const struct solver *solver, struct component *
     return POLYAD_OK;
 }
 
-static polyad_status export_components(struct solver *solver, struct component *components, polyad_cp_model *model,
-                                       bool release)
+polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release)
 {
+    _Static_assert(sizeof(struct component) <= ROOM_BYTES, "a component fits");
+    struct component *components = solver->room;
     const struct problem *problem = solver->problem;
     for (int64_t r = 0; r < problem->rank; r++) {
         components[r] = (struct component){.weight = solver->weights[r], .column = r};
@@ -100,14 +100,4 @@ static polyad_status export_components(struct solver *solver, struct component *
         }
     }
     return POLYAD_OK;
-}
-
-polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release)
-{
-    const struct problem *problem = solver->problem;
-    struct component *components = NULL;
-    POLYAD_TRY(polyad_allocate(&components, problem->rank, sizeof *components, "sorting the components"));
-    polyad_status status = export_components(solver, components, model, release);
-    polyad_free(components);
-    return status;
 }

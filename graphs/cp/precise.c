@@ -20,10 +20,11 @@ void polyad_cp_add_precise_part(const struct builder *builder, const polyad_code
                                 polyad_tile part)
 {
     const struct problem *problem = builder->problem;
-    polyad_tile operands[FACTORS + POLYAD_MAX_ORDER] = {[PART] = part, [WEIGHTS] = polyad_whole(builder->weights)};
+    polyad_tile operands[FACTORS + POLYAD_MAX_ORDER + 1] = {[PART] = part, [WEIGHTS] = polyad_whole(builder->weights)};
     for (int mode = 0; mode < problem->order; mode++)
         operands[FACTORS + mode] = polyad_rows(builder->factors[mode], 0, model_rows(problem, mode));
-    polyad_graph_add(builder->graph, codelet, operands, FACTORS + problem->order, arguments);
+    operands[FACTORS + problem->order] = polyad_whole(builder->chain.tensor);
+    polyad_graph_add(builder->graph, codelet, operands, FACTORS + problem->order + !!builder->chain.tensor, arguments);
 }
 
 static polyad_status total(const polyad_call *call)

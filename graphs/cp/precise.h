@@ -4,7 +4,7 @@
 
 #include "graphs/cp/builder.h"
 
-/* The operands of a part: where it goes, the weights, and every factor. */
+/* The operands of a part: where it goes, the weights, every factor, and a dense tensor. */
 enum {
     PART,
     WEIGHTS,

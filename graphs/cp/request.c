@@ -11,7 +11,7 @@ void polyad_cp_options_init(polyad_cp_options *options)
         (polyad_cp_options){.max_iterations = 500, .tolerance = 1e-7, .seed = 1, .starts = 1, .accelerate = true};
 }
 
-static polyad_status check_fits_tensor(const polyad_cp_model *model, const char *name, const polyad_tensor *tensor)
+polyad_status polyad_check_fits_tensor(const polyad_cp_model *model, const char *name, const polyad_tensor *tensor)
 {
     POLYAD_TRY(polyad_check_model(model, name));
     if (model->order != tensor->order)
@@ -47,7 +47,7 @@ static polyad_status check_constraints(const polyad_cp_options *options, int ord
 polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_cp_options *options,
                                       const polyad_cp_model *model)
 {
-    POLYAD_TRY(check_fits_tensor(model, "the model", tensor));
+    POLYAD_TRY(polyad_check_fits_tensor(model, "the model", tensor));
     if (!model->weights)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the model has no array for its weights");
     if (options->max_iterations < 0 || !(options->tolerance >= 0) || options->starts < 1)
@@ -65,7 +65,7 @@ polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_
         return options->held_modes
                    ? polyad_fail(POLYAD_ERROR_ARGUMENT, "holding a mode needs a start that gives its factor")
                    : POLYAD_OK;
-    POLYAD_TRY(check_fits_tensor(options->initial, "the start", tensor));
+    POLYAD_TRY(polyad_check_fits_tensor(options->initial, "the start", tensor));
     if (options->initial->rank != model->rank)
         return polyad_fail(POLYAD_ERROR_INPUT, "the start has rank %" PRId64 ", but rank %" PRId64 " was asked for",
                            options->initial->rank, model->rank);

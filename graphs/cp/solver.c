@@ -56,7 +56,7 @@ static polyad_status prepare_dense(struct problem *problem)
     return polyad_cp_settle(problem, &(struct layout_style){0});
 }
 
-static polyad_status prepare(struct problem *problem, const polyad_tensor *tensor, const polyad_cp_model *model)
+void polyad_cp_take_sizes(struct problem *problem, const polyad_cp_model *model)
 {
     problem->order = model->order;
     for (int mode = 0; mode < model->order; mode++)
@@ -66,14 +66,26 @@ static polyad_status prepare(struct problem *problem, const polyad_tensor *tenso
     problem->columns = polyad_padded_columns(model->rank, model->type);
     problem->first_mode = __builtin_ctz(free_modes(problem));
     problem->last_mode = 31 - __builtin_clz(free_modes(problem));
+}
 
-    POLYAD_TRY(polyad_census_take(problem->context, tensor, problem->type, &problem->census));
+polyad_status polyad_cp_prepare(struct problem *problem)
+{
     if (problem->census.squared_norm == 0)
         return polyad_fail(POLYAD_ERROR_INPUT, "every value of the tensor is zero%s, so there is nothing to fit",
                            problem->census.summary.missing ? " or missing" : "");
     POLYAD_TRY(is_dense(&problem->census.tensor) ? prepare_dense(problem) : prepare_entries(problem));
     polyad_census_free(&problem->census);
     return POLYAD_OK;
+}
+
+polyad_cp_report polyad_cp_choices(const struct problem *problem)
+{
+    const polyad_cp_options *options = &problem->options;
+    return (polyad_cp_report){.solver = options->solver,
+                              .placement = problem->placement,
+                              .schedule = options->schedule,
+                              .inverse = options->inverse,
+                              .alpha = problem->alpha};
 }
 
 static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,
@@ -86,17 +98,15 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
         POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options->seed, model->rank, start));
         options->initial = start;
     }
-    POLYAD_TRY(prepare(problem, tensor, model));
+    polyad_cp_take_sizes(problem, model);
+    POLYAD_TRY(polyad_census_take(problem->context, tensor, problem->type, &problem->census));
+    POLYAD_TRY(polyad_cp_prepare(problem));
     POLYAD_TRY(polyad_cp_sample_start(problem, start));
     if (start->rank)
         options->initial = start;
     if (options->prepared)
         options->prepared(options->user, &problem->census.summary);
-    *report = (polyad_cp_report){.solver = options->solver,
-                                 .placement = problem->placement,
-                                 .schedule = options->schedule,
-                                 .inverse = options->inverse,
-                                 .alpha = problem->alpha};
+    *report = polyad_cp_choices(problem);
 
     double prepared = polyad_clock();
     POLYAD_TRY(polyad_cp_run_starts(problem, model, report));

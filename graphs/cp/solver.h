@@ -9,6 +9,7 @@
 #include <polyad/cp.h>
 #include <polyad/plan.h>
 
+#include <math.h>
 #include <stdatomic.h>
 
 /* How one mode is updated. */
@@ -60,12 +61,18 @@ struct audience {
     atomic_bool interrupted;
 };
 
+enum {
+    ROOM_BYTES = 32
+};
+
 /* A model and the plan that improves it. It runs one start after another. */
 struct solver {
     const struct problem *problem;
     struct audience *audience;
     struct factor factors[POLYAD_MAX_ORDER];
     double *weights; /* for the tensor as scaled by the census */
+    void *room;      /* ROOM_BYTES for each component, for loading a start and for exporting */
+    bool is_in_node; /* those two steps are then, so they cannot use other workers */
     struct outcome outcome;
     polyad_graph *graph;
     polyad_plan *plan;
@@ -74,6 +81,11 @@ struct solver {
 static inline bool has_missing(const struct problem *problem)
 {
     return problem->census.tensor.storage == POLYAD_OBSERVED;
+}
+
+static inline struct outcome first_outcome(int start)
+{
+    return (struct outcome){.progress = {.start = start, .fit = NAN}, .steering = {1, 0}};
 }
 
 static inline bool is_held(const struct problem *problem, int mode)
@@ -118,6 +130,13 @@ static inline bool is_on_one_gpu(const struct problem *problem)
 polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_cp_options *options,
                                       const polyad_cp_model *model);
 
+/* Preparing is these two steps, with the census between them. */
+void polyad_cp_take_sizes(struct problem *problem, const polyad_cp_model *model);
+polyad_status polyad_cp_prepare(struct problem *problem);
+
+/* A report of only what preparing has settled. */
+polyad_cp_report polyad_cp_choices(const struct problem *problem);
+
 /* Once the cost of the MTTKRP is known: settles the solver, and each mode's method. */
 polyad_status polyad_cp_choose_methods(struct problem *problem);
 
@@ -127,6 +146,14 @@ polyad_status polyad_cp_settle(struct problem *problem, struct layout_style *sty
 /* Runs every start, and leaves the best in `model`. It frees the problem's layouts. */
 polyad_status polyad_cp_run_starts(struct problem *problem, polyad_cp_model *model, polyad_cp_report *report);
 
+/* A solver's arrays. Free them also after a failure. */
+polyad_status polyad_cp_allocate_solver(struct solver *solver);
+void polyad_cp_free_solver(struct solver *solver);
+
+/* Runs a job over a mode's indices, on the workers if the solver may use them. */
+polyad_status polyad_cp_for_indices(const struct solver *solver, const char *name, int mode, part_job *job,
+                                    void *argument);
+
 /* Adds the iterations to the solver's graph: from the factors and weights as they are, until the judge says stop. */
 polyad_status polyad_cp_build(struct solver *solver);
 
@@ -135,6 +162,7 @@ double polyad_cp_chance_weight(const struct problem *problem);
 
 /* Sets the factors and weights for a start, counted from 1. */
 polyad_status polyad_cp_load_start(struct solver *solver, int start);
+polyad_status polyad_cp_load_random_start(struct solver *solver, int start); /* held factors stay */
 
 /* Whether the first start should come from polyad_cp_svd_start. */
 bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_options *options, int64_t rank);

@@ -59,12 +59,19 @@ static polyad_status fill_given(void *argument, int64_t part, struct range indic
     return POLYAD_OK;
 }
 
+polyad_status polyad_cp_for_indices(const struct solver *solver, const char *name, int mode, part_job *job,
+                                    void *argument)
+{
+    const struct problem *problem = solver->problem;
+    struct parts parts = polyad_parts(problem->context, problem->shape[mode], 20 * (double)problem->rank);
+    if (solver->is_in_node || parts.count == 1)
+        return job(argument, 0, (struct range){0, parts.items});
+    return polyad_for_each_part(problem->context, name, parts, job, argument);
+}
+
 static polyad_status fill(const struct filling *filling, part_job *job)
 {
-    const struct solver *solver = filling->solver;
-    const struct problem *problem = solver->problem;
-    struct parts parts = polyad_parts(problem->context, problem->shape[filling->mode], 20 * (double)problem->rank);
-    return polyad_for_each_part(problem->context, "fill a factor", parts, job, (void *)filling);
+    return polyad_cp_for_indices(filling->solver, "fill a factor", filling->mode, job, (void *)filling);
 }
 
 /* Finds the two scales that give each column of the given factor unit length, and moves them into the weights. */
@@ -99,9 +106,12 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
     return POLYAD_OK;
 }
 
-static polyad_status load_given(struct solver *solver, double *scales, long double *weights)
+static polyad_status load_given(struct solver *solver)
 {
     const struct problem *problem = solver->problem;
+    _Static_assert(sizeof(long double) + 2 * sizeof(double) <= ROOM_BYTES, "a weight and two scales fit");
+    long double *weights = solver->room;
+    double *scales = (double *)(weights + problem->rank);
     const double *given = problem->options.initial->weights;
     for (int64_t r = 0; r < problem->rank; r++) {
         if (given && !isfinite(given[r]))
@@ -144,21 +154,9 @@ static void plan_warm_sweeps(struct solver *solver)
     solver->outcome.steering[1] = share;
 }
 
-polyad_status polyad_cp_load_start(struct solver *solver, int start)
+polyad_status polyad_cp_load_random_start(struct solver *solver, int start)
 {
     const struct problem *problem = solver->problem;
-    if (start == 1 && problem->options.initial) {
-        double *scales = NULL;
-        long double *weights = NULL;
-        polyad_status status = polyad_allocate(&scales, 2 * problem->rank, sizeof *scales, "a start");
-        if (status == POLYAD_OK)
-            status = polyad_allocate(&weights, problem->rank, sizeof *weights, "a start");
-        if (status == POLYAD_OK)
-            status = load_given(solver, scales, weights);
-        polyad_free(scales);
-        polyad_free(weights);
-        return status;
-    }
     for (int mode = 0; mode < problem->order; mode++)
         if (!is_held(problem, mode))
             POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
@@ -167,4 +165,10 @@ polyad_status polyad_cp_load_start(struct solver *solver, int start)
     if (has_missing(problem) && problem->options.max_iterations > 0)
         plan_warm_sweeps(solver);
     return POLYAD_OK;
+}
+
+polyad_status polyad_cp_load_start(struct solver *solver, int start)
+{
+    return start == 1 && solver->problem->options.initial ? load_given(solver)
+                                                          : polyad_cp_load_random_start(solver, start);
 }

@@ -38,10 +38,10 @@ static polyad_status require_working_memory(const struct problem *problem, const
     return polyad_require_memory(fmax(bytes, polyad_model_bytes(model)), "the factors at this rank");
 }
 
-static polyad_status make_solver(struct race *race, struct solver *solver)
+polyad_status polyad_cp_allocate_solver(struct solver *solver)
 {
-    const struct problem *problem = race->problem;
-    *solver = (struct solver){.problem = problem, .audience = &race->audience};
+    const struct problem *problem = solver->problem;
+    POLYAD_TRY(polyad_allocate(&solver->room, problem->rank, ROOM_BYTES, "a solver"));
     POLYAD_TRY(polyad_allocate(&solver->weights, problem->columns, sizeof(double), "the weights"));
     for (int mode = 0; mode < problem->order; mode++) {
         struct factor *factor = &solver->factors[mode];
@@ -49,6 +49,24 @@ static polyad_status make_solver(struct race *race, struct solver *solver)
             polyad_allocate(&factor->elements, stored_rows(problem, mode), (size_t)row_bytes(problem), "a factor"));
         POLYAD_TRY(polyad_allocate(&factor->gram, problem->rank * problem->columns, sizeof(double), "a Gram matrix"));
     }
+    return POLYAD_OK;
+}
+
+void polyad_cp_free_solver(struct solver *solver)
+{
+    for (int mode = 0; mode < POLYAD_MAX_ORDER; mode++) {
+        polyad_free(solver->factors[mode].elements);
+        polyad_free(solver->factors[mode].gram);
+    }
+    polyad_free(solver->weights);
+    polyad_free(solver->room);
+}
+
+static polyad_status make_solver(struct race *race, struct solver *solver)
+{
+    const struct problem *problem = race->problem;
+    *solver = (struct solver){.problem = problem, .audience = &race->audience};
+    POLYAD_TRY(polyad_cp_allocate_solver(solver));
     POLYAD_TRY(polyad_graph_create(problem->context, &solver->graph));
     POLYAD_TRY(polyad_cp_build(solver));
     polyad_plan_options options;
@@ -122,7 +140,7 @@ static struct solver *solver_of(const struct race *race, int start)
 static polyad_status launch_next(struct race *race)
 {
     struct solver *solver = solver_of(race, ++race->launched);
-    solver->outcome = (struct outcome){.progress = {.start = race->launched, .fit = NAN}, .steering = {1, 0}};
+    solver->outcome = first_outcome(race->launched);
     POLYAD_TRY(polyad_cp_load_start(solver, race->launched));
     return race->problem->concurrent_starts > 1 ? polyad_plan_start(solver->plan) : POLYAD_OK;
 }
@@ -223,13 +241,8 @@ polyad_status polyad_cp_run_starts(struct problem *problem, polyad_cp_model *mod
                         .began = polyad_clock()};
     polyad_status status = run_race(&race);
     free_plans(&race);
-    for (int i = 0; race.solvers && i < problem->concurrent_starts; i++) {
-        for (int mode = 0; mode < problem->order; mode++) {
-            polyad_free(race.solvers[i].factors[mode].elements);
-            polyad_free(race.solvers[i].factors[mode].gram);
-        }
-        polyad_free(race.solvers[i].weights);
-    }
+    for (int i = 0; race.solvers && i < problem->concurrent_starts; i++)
+        polyad_cp_free_solver(&race.solvers[i]);
     for (int start = 0; race.models && start < problem->options.starts; start++)
         polyad_cp_model_free(&race.models[start]);
     polyad_free(race.models);

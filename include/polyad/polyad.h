@@ -6,6 +6,7 @@
 #include <polyad/backend.h>
 #include <polyad/builtin.h>
 #include <polyad/cp.h>
+#include <polyad/cp_plan.h>
 #include <polyad/io.h>
 #include <polyad/labels.h>
 #include <polyad/plan.h>

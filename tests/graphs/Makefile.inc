@@ -9,4 +9,5 @@ tests_graphs_cp_SOURCES = \
 	tests/graphs/layout.c \
 	tests/graphs/real_data.c \
 	tests/graphs/sample_start.c tests/graphs/summary.c \
+	tests/graphs/subgraph.c \
 	tests/graphs/textbook.c

@@ -125,5 +125,6 @@ void add_cases(Suite *suite)
     add_layout_tests(suite);
     add_real_data_tests(suite);
     add_sample_start_tests(suite);
+    add_subgraph_tests(suite);
     add_summary_tests(suite);
 }

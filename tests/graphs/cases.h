@@ -11,6 +11,7 @@ void add_iterate_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
 void add_real_data_tests(Suite *suite);
 void add_sample_start_tests(Suite *suite);
+void add_subgraph_tests(Suite *suite);
 void add_summary_tests(Suite *suite);
 
 /* Skewed, unsorted and with duplicates, in i64 and f64. With `counts` the values are small whole numbers. */
