@@ -14,9 +14,12 @@ tests_backends_devices_SOURCES = $(device_tests) tests/backends/machine.c
 # The mock's functions are exported, so that StarPU calls them too.
 if HAVE_CUDA
 test_programs += tests/backends/mock
-tests_backends_mock_LDADD = tests/libsupport.la
+check_LTLIBRARIES += tests/backends/libexample.la
+tests_backends_libexample_la_SOURCES = examples/host_cuda.c
+tests_backends_libexample_la_CFLAGS = $(AM_CFLAGS) -Dmain=cuda_example -Wno-missing-prototypes
+tests_backends_mock_LDADD = tests/backends/libexample.la tests/libsupport.la
 tests_backends_mock_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
-tests_backends_mock_SOURCES = $(device_tests) tests/backends/mock_cuda/cases.c $(mock_cuda)
+tests_backends_mock_SOURCES = $(device_tests) tests/backends/mock_cuda/cases.c tests/backends/mock_cuda/host.c $(mock_cuda)
 mock_cuda = \
 	tests/backends/mock_cuda/copies.c \
 	tests/backends/mock_cuda/devices.c \

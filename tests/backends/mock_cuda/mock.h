@@ -40,6 +40,10 @@ extern struct mock {
     int graph_nodes, graph_depth; /* of the last that was captured */
 } mock;
 
+/* The cases of host.c, and the `main` of examples/host_cuda.c. */
+void add_host_tests(Suite *suite);
+int cuda_example(void);
+
 /* The rest is for the mock's own files. */
 
 #define REQUIRE(condition, ...) \
