@@ -21,6 +21,13 @@ bench_fit_trace_LDADD = libcore.la
 bench_chain_LDADD = libcore.la
 bench_chain_SOURCES = bench/chain.c bench/require.h
 
+bench_programs += bench/cholesky bench/warm_cp
+bench_cholesky_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)
+bench_cholesky_LDADD = libcore.la
+bench_cholesky_SOURCES = bench/cholesky.c bench/require.h
+bench_warm_cp_LDADD = libcore.la
+bench_warm_cp_SOURCES = bench/warm_cp.c bench/require.h
+
 bench_programs += bench/qr
 bench_qr_SOURCES = bench/qr.c bench/qr_stream.c bench/qr_stream.h bench/require.h
 bench_qr_LDADD = libcore.la -ldl

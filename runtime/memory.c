@@ -6,9 +6,7 @@
 
 enum {
     ALIGNMENT = 64,
-    HUGE_PAGE = 2 << 20,
-    /* Asking the system costs about 50 microseconds, which only a block of this size hides. */
-    SMALLEST_CHECKED = 32 << 20
+    HUGE_PAGE = 2 << 20
 };
 
 /* Stands just before each block. */
@@ -64,9 +62,7 @@ polyad_status polyad_allocate(void *pointer_address, int64_t count, size_t size,
     memcpy(pointer_address, &block, sizeof block);
     if (count < 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the size of %s is negative", what);
-    double wanted = (double)count * (double)size;
-    if (wanted >= SMALLEST_CHECKED)
-        POLYAD_TRY(polyad_require_memory(wanted, what));
+    POLYAD_TRY(polyad_require_memory((double)count * (double)size, what));
 
     size_t bytes = (size_t)count * size;
     if (bytes >= HUGE_PAGE)

@@ -70,7 +70,11 @@ static double room_in_groups(void)
 
 polyad_status polyad_require_memory(double bytes, const char *what)
 {
+    /* Asking the system costs about 50 microseconds, which only the work on so many bytes hides. */
+    const double smallest_checked = 32 << 20;
     const double address_space = 0x1p56;
+    if (bytes < smallest_checked)
+        return POLYAD_OK;
     double room = fmin(1024 * read_number("/proc", "meminfo", "MemAvailable:", address_space / 1024), room_in_groups());
     if (bytes <= room)
         return POLYAD_OK;
