@@ -13,9 +13,15 @@ struct error_arguments {
     struct range fibres; /* along the fastest mode */
 };
 
+static int64_t fibre_length(const struct problem *problem)
+{
+    return problem->shape[mode_at(&problem->census.tensor, problem->order - 1)];
+}
+
 static size_t workspace_bytes(const polyad_call *call)
 {
-    return (size_t)(2 * call->operands[WEIGHTS].columns + BLOCK) * BLOCK * sizeof(double);
+    const struct problem *problem = ((const struct error_arguments *)call->arguments)->problem;
+    return (size_t)(2 * problem->rank + smaller(BLOCK, fibre_length(problem))) * BLOCK * sizeof(double);
 }
 
 /* For each fibre, the weights times its rows of the slower modes. */
@@ -43,29 +49,27 @@ static double block_error(const polyad_call *call, const struct problem *problem
     int rank = (int)problem->rank;
     double *slower = call->workspace;
     double *fastest = slower + BLOCK * problem->rank;
-    double *model = fastest + BLOCK * problem->rank;
+    double *errors = fastest + BLOCK * problem->rank;
     for (int64_t j = 0; j < range_length(along); j++)
         for (int64_t r = 0; r < rank; r++)
             fastest[j * rank + r] = factor_element(call, mode, along.begin + j, r);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)range_length(fibres), (int)range_length(along), rank, 1,
-                slower, rank, fastest, rank, 0, model, BLOCK);
-    double squares = 0;
+    int length = (int)range_length(along);
+    double scale = problem->census.reading.scale;
     for (int64_t i = 0; i < range_length(fibres); i++) {
-        for (int64_t j = 0; j < range_length(along); j++) {
-            double value =
-                real_at(values.address, values.type, (fibres.begin + i) * problem->shape[mode] + along.begin + j);
-            double error = value * problem->census.reading.scale - model[i * BLOCK + j];
-            squares += error * error;
-        }
+        int64_t first = (fibres.begin + i) * problem->shape[mode] + along.begin;
+        for (int64_t j = 0; j < length; j++)
+            errors[i * length + j] = real_at(values.address, values.type, first + j) * scale;
     }
-    return squares;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)range_length(fibres), length, rank, -1, slower, rank,
+                fastest, rank, 1, errors, length);
+    return cblas_ddot((int)range_length(fibres) * length, errors, 1, errors, 1);
 }
 
 static polyad_status squared_errors(const polyad_call *call)
 {
     const struct error_arguments *arguments = call->arguments;
     const struct problem *problem = arguments->problem;
-    int64_t length = problem->shape[mode_at(&problem->census.tensor, problem->order - 1)];
+    int64_t length = fibre_length(problem);
     long double squares = 0;
     for (int64_t first = arguments->fibres.begin; first < arguments->fibres.end; first += BLOCK) {
         struct range fibres = {first, smaller(first + BLOCK, arguments->fibres.end)};
@@ -80,8 +84,7 @@ static polyad_cost cost(const polyad_call *call)
 {
     const struct error_arguments *arguments = call->arguments;
     const struct problem *problem = arguments->problem;
-    double cells = (double)(range_length(arguments->fibres) *
-                            problem->shape[mode_at(&problem->census.tensor, problem->order - 1)]);
+    double cells = (double)(range_length(arguments->fibres) * fibre_length(problem));
     return (polyad_cost){.flops = 2 * cells * (double)problem->rank, .bytes = 16 * cells};
 }
 
@@ -95,9 +98,9 @@ static const polyad_codelet codelet = {.name = "squared errors",
 void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual)
 {
     const struct problem *problem = builder->problem;
-    const polyad_tensor *tensor = &problem->census.tensor;
-    struct parts parts = {.items = tensor->entries / problem->shape[mode_at(tensor, problem->order - 1)],
-                          .count = polyad_cp_precise_parts(problem)};
+    int64_t cells = problem->census.tensor.entries;
+    struct parts parts = {.items = cells / fibre_length(problem),
+                          .count = smaller(polyad_cp_precise_parts(problem), cells / (BLOCK * BLOCK) + 1)};
     polyad_data *sums = polyad_cp_precise_sums(builder, parts.count);
     for (int64_t part = 0; part < parts.count; part++)
         polyad_cp_add_precise_part(builder, &codelet, &(struct error_arguments){problem, polyad_part(parts, part)},
