@@ -40,6 +40,7 @@ include bench/Makefile.inc
 .PHONY: lint-flags unbuilt-sources
 lint-flags:
 	@echo -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(DEPENDENCIES_CFLAGS) $(STARPU_CFLAGS) $(DEVICE_CPPFLAGS) \
+		$(MPI_CPPFLAGS) \
 		-DINSTRUCTION_SET=baseline -DVECTOR_BYTES=16 -DPOLYAD_VERSION=__FILE__
 unbuilt-sources:
 	@echo '$(UNBUILT_SOURCES)'

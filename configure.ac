@@ -22,13 +22,14 @@ dnl Warnings in StarPU's and CUDA's headers are not ours, and a private StarPU m
 STARPU_CFLAGS=`$PKG_CONFIG --cflags-only-I starpu-1.4 | sed 's/^-I/-isystem /; s/ -I/ -isystem /g'`
 AC_SUBST([RUN_PATHS], ["-Wl,-rpath,`$PKG_CONFIG --variable=libdir starpu-1.4`"])
 POLYAD_DEVICE_LIBRARIES
+POLYAD_MPI
 
 PKG_CHECK_MODULES([DEPENDENCIES], [hwloc >= 2 openblas lapacke zlib libzip])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([The Random123 headers were not found.])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
-AC_SUBST([PRIVATE_LIBS], ["$STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS -lpthread -lm"])
+AC_SUBST([PRIVATE_LIBS], ["$MPI_LIBS $STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS -lpthread -lm"])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 

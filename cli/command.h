@@ -12,6 +12,7 @@ typedef struct command {
     const char *operands[MAX_OPERANDS + 1]; /* their names; all are required */
     const char *description;
     const char *examples;
+    bool on_every_rank; /* under mpirun; otherwise rank 0 runs it alone */
     const command_option *options[MAX_OPTION_TABLES + 1];
     /* The options have been stored by then. POLYAD_ERROR_ARGUMENT means bad usage. */
     polyad_status (*run)(polyad_context *context, char *const *operands);

@@ -47,7 +47,7 @@ const command_option general_options[] = {
     {0},
 };
 
-static polyad_status create(polyad_device device, uint32_t gpus, polyad_context **context)
+static polyad_context_options context_options(polyad_device device, uint32_t gpus)
 {
     polyad_context_options options;
     polyad_context_options_init(&options);
@@ -56,7 +56,19 @@ static polyad_status create(polyad_device device, uint32_t gpus, polyad_context 
     options.device = device;
     options.gpus = gpus;
     options.gpu_memory_bytes = common.gpu_megabytes * 1000000;
+    return options;
+}
+
+static polyad_status create(polyad_device device, uint32_t gpus, polyad_context **context)
+{
+    polyad_context_options options = context_options(device, gpus);
     return polyad_context_create(&options, context);
+}
+
+polyad_status create_shared_context(polyad_context **context)
+{
+    polyad_context_options options = context_options((polyad_device)common.device, common.gpus);
+    return polyad_launch_context(&options, context);
 }
 
 polyad_status create_context(polyad_context **context)

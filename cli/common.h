@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 #include <polyad/io.h>
+#include <polyad/ranks.h>
 
 enum {
     ABSENT_ZERO,
@@ -39,6 +40,9 @@ enum {
 };
 
 polyad_status create_context(polyad_context **context);
+
+/* The same with the other ranks, if mpirun started several. */
+polyad_status create_shared_context(polyad_context **context);
 
 /* For one device of the list, whatever --device says. */
 polyad_status create_context_on(const polyad_device_info *device, polyad_context **context);

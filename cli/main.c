@@ -73,8 +73,9 @@ static polyad_status run_command(const command *c, int argc, char **argv)
     char *const *operands = argv + optind;
     POLYAD_TRY(check_operands(c, operands));
     polyad_context *context;
-    POLYAD_TRY(create_context(&context));
-    polyad_status status = c->run(context, operands);
+    POLYAD_TRY(c->on_every_rank ? create_shared_context(&context) : create_context(&context));
+    polyad_ranks_begin(context);
+    polyad_status status = polyad_ranks_end(context, c->run(context, operands));
     polyad_context_destroy(context);
     return status;
 }
@@ -93,7 +94,7 @@ static polyad_status run_without_command(char *const *words)
     return POLYAD_OK;
 }
 
-int main(int argc, char **argv)
+static int run_line(int rank, int argc, char **argv)
 {
     if (argc < 2) {
         print_overview(stderr);
@@ -104,6 +105,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
 
     const command *c = find_command(argv[1]);
+    if (c && !c->on_every_rank && rank > 0)
+        return EXIT_SUCCESS;
     polyad_status status = c ? run_command(c, argc - 1, argv + 1) : run_without_command(argv + 1);
     if (status == POLYAD_OK)
         status = flush_results();
@@ -114,4 +117,26 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     fprintf(stderr, "Try 'polyad %s%s--help'.\n", c ? c->name : "", c ? " " : "");
     return EXIT_USAGE;
+}
+
+/* All ranks come to the same results and errors. The descriptors stay open, for what MPI itself has to say. */
+static void fall_silent(void)
+{
+    FILE *nowhere = fopen("/dev/null", "we");
+    if (nowhere)
+        stdout = stderr = nowhere;
+}
+
+int main(int argc, char **argv)
+{
+    int rank = 0;
+    if (polyad_launch_join(&rank) != POLYAD_OK) {
+        fprintf(stderr, "polyad: %s\n", polyad_error_message());
+        return EXIT_FAILURE;
+    }
+    if (rank > 0)
+        fall_silent();
+    int exit_status = run_line(rank, argc, argv);
+    polyad_launch_leave();
+    return exit_status;
 }

@@ -1,4 +1,5 @@
 #include "runtime/engine.h"
+#include "runtime/mpi/world.h"
 
 #include <polyad/memory.h>
 
@@ -9,7 +10,8 @@ void polyad_context_options_init(polyad_context_options *options)
     *options = (polyad_context_options){0};
 }
 
-polyad_status polyad_context_create(const polyad_context_options *options, polyad_context **context)
+polyad_status polyad_context_create_in(struct world *world, const polyad_context_options *options,
+                                       polyad_context **context)
 {
     polyad_context_options defaults;
     polyad_context_options_init(&defaults);
@@ -27,6 +29,7 @@ polyad_status polyad_context_create(const polyad_context_options *options, polya
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "choosing GPUs by number needs the device cuda, opencl or all");
     polyad_context *made = NULL;
     POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made, "a context"));
+    made->world = world;
     polyad_status status = polyad_engine_join(options, made);
     if (status != POLYAD_OK) {
         polyad_free(made);
@@ -35,17 +38,26 @@ polyad_status polyad_context_create(const polyad_context_options *options, polya
     /* An absent device should not be found only after the input has been read. */
     polyad_placement placement;
     status = polyad_context_place(made, &(polyad_job_size){0}, &placement);
-    if (status == POLYAD_OK)
+    if (status == POLYAD_OK) {
         *context = made;
-    else
+    } else {
+        made->world = NULL;
         polyad_context_destroy(made);
+    }
     return status;
+}
+
+polyad_status polyad_context_create(const polyad_context_options *options, polyad_context **context)
+{
+    return polyad_context_create_in(NULL, options, context);
 }
 
 void polyad_context_destroy(polyad_context *context)
 {
     if (context)
         polyad_engine_leave();
+    if (context && context->world)
+        context->world->setup->destroy(context->world);
     polyad_free(context);
 }
 

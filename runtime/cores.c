@@ -65,9 +65,25 @@ static polyad_status find_allowed(hwloc_topology_t topology, const polyad_contex
     return POLYAD_OK;
 }
 
-static void describe(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, struct cores *cores)
+/* Cores that follow each other in hwloc's order share caches and memory. Returns whether no other rank has them. */
+static bool keep_share(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct share share)
 {
-    cores->bindable = hwloc_topology_is_thissystem(topology);
+    int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    int count = 0;
+    for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, allowed, depth, core));)
+        count++;
+    struct span kept = share_of(share, count);
+    int index = 0;
+    for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, allowed, depth, core));
+         index++)
+        if (index < kept.begin || index >= kept.end)
+            hwloc_bitmap_andnot(allowed, allowed, core->cpuset);
+    return share.count <= count;
+}
+
+static void describe(hwloc_topology_t topology, hwloc_cpuset_t allowed, struct share share, struct cores *cores)
+{
+    cores->bindable = keep_share(topology, allowed, share) && hwloc_topology_is_thissystem(topology);
     take_turn(topology, allowed, 0, cores);
     cores->core_count = cores->thread_count;
     for (int turn = 1; take_turn(topology, allowed, turn, cores);)
@@ -83,7 +99,7 @@ static void describe(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, st
     cores->cache_bytes = cache && cache->attr->cache.size ? (int64_t)cache->attr->cache.size : USUAL_CACHE_BYTES;
 }
 
-polyad_status polyad_find_cores(const polyad_context_options *options, struct cores *cores)
+polyad_status polyad_find_cores(const polyad_context_options *options, const struct world *world, struct cores *cores)
 {
     *cores = (struct cores){0};
     hwloc_topology_t topology = NULL;
@@ -91,7 +107,7 @@ polyad_status polyad_find_cores(const polyad_context_options *options, struct co
     polyad_status status = POLYAD_OK;
     if (allowed && hwloc_topology_init(&topology) == 0) {
         if (hwloc_topology_load(topology) == 0 && (status = find_allowed(topology, options, allowed)) == POLYAD_OK)
-            describe(topology, allowed, cores);
+            describe(topology, allowed, world && !options->cpu_count ? world->cores : (struct share){0, 1}, cores);
         hwloc_topology_destroy(topology);
     }
     hwloc_bitmap_free(allowed);

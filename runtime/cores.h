@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CORES_H
 #define RUNTIME_CORES_H
 
-#include <polyad/context.h>
+#include "runtime/mpi/world.h"
 
 #include <sched.h>
 #include <starpu_config.h>
@@ -18,6 +18,7 @@ struct cores {
     char processor[100];
 };
 
-polyad_status polyad_find_cores(const polyad_context_options *options, struct cores *cores);
+/* Unless the options name CPUs, a rank of a world gets only its share. `world` may be NULL. */
+polyad_status polyad_find_cores(const polyad_context_options *options, const struct world *world, struct cores *cores);
 
 #endif

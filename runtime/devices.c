@@ -3,6 +3,7 @@
 #include "runtime/aside.h"
 #include "runtime/backend.h"
 #include "runtime/engine.h"
+#include "runtime/mpi/world.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -118,7 +119,10 @@ static polyad_status find_gpus(const polyad_context *context, polyad_device kind
         return polyad_fail(POLYAD_ERROR_DEVICE, "there is no %s device %d; the last is %d", polyad_device_name(kind),
                            32 - __builtin_clz(named), count);
     polyad_fail(POLYAD_ERROR_DEVICE, "there is no %s device but the processor", polyad_device_name(kind));
-    for (int index = 0; index < count && index < POLYAD_MAX_GPUS && (several || !placement->gpus); index++) {
+    /* The ranks on a machine share out its GPUs. */
+    struct span own = context->world && !named ? share_of(context->world->gpus, count) : (struct span){0, count};
+    for (int index = (int)own.begin; index < own.end && index < POLYAD_MAX_GPUS && (several || !placement->gpus);
+         index++) {
         if (named && !(named >> index & 1))
             continue;
         if (!describe(context, kind, index, &info)) {

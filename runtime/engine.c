@@ -55,9 +55,9 @@ static polyad_status share_with_host(void)
     return POLYAD_OK;
 }
 
-static polyad_status settle(const polyad_context_options *options)
+static polyad_status settle(const polyad_context_options *options, const struct world *world)
 {
-    POLYAD_TRY(polyad_find_cores(options, &engine.cores));
+    POLYAD_TRY(polyad_find_cores(options, world, &engine.cores));
     if (starpu_is_initialized())
         return share_with_host();
     engine.threads = threads_obtained(options->threads);
@@ -69,7 +69,7 @@ static polyad_status settle(const polyad_context_options *options)
 static polyad_status check_same_cpus(const polyad_context_options *options)
 {
     struct cores cores;
-    POLYAD_TRY(polyad_find_cores(options, &cores));
+    POLYAD_TRY(polyad_find_cores(options, NULL, &cores));
     if (!CPU_EQUAL(&cores.mask, &engine.cores.mask))
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "another context already has other CPUs, and StarPU exists only once in a process");
@@ -93,13 +93,14 @@ static polyad_status check_agreement(const polyad_context_options *options)
 polyad_status polyad_engine_join(const polyad_context_options *options, polyad_context *context)
 {
     pthread_mutex_lock(&engine.lock);
-    polyad_status status = engine.contexts ? check_agreement(options) : settle(options);
+    polyad_status status = engine.contexts ? check_agreement(options) : settle(options, context->world);
     if (status == POLYAD_OK) {
         engine.contexts++;
         *context = (polyad_context){.options = *options,
                                     .threads = engine.threads,
                                     .cache_bytes = engine.cores.cache_bytes,
-                                    .processor = engine.cores.processor};
+                                    .processor = engine.cores.processor,
+                                    .world = context->world};
         context->options.scheduler = NULL;
         context->options.cpus = NULL;
     }

@@ -13,9 +13,11 @@ struct polyad_context {
     const char *processor;
     polyad_backend backends[POLYAD_MAX_BACKENDS]; /* the program's own */
     int backend_count;
+    struct world *world; /* NULL with one rank */
 };
 
-/* Settles the CPU workers, or checks the options against those already settled, and fills in the context. */
+/* Settles the CPU workers, or checks the options against those already settled, and fills in the context around its
+ * world. */
 polyad_status polyad_engine_join(const polyad_context_options *options, polyad_context *context);
 
 /* The last context to leave stops StarPU. */

@@ -1,4 +1,5 @@
 /* Running a task's nodes, and the record of that. */
+#include "runtime/mpi/sharing.h"
 #include "runtime/plan.h"
 #include "runtime/residence.h"
 
@@ -18,6 +19,8 @@ polyad_status polyad_call_node(polyad_plan *plan, int64_t index, enum side side,
     call.offsets = &plan->offsets[node->operands.begin];
     call.operand_count = (int)(node->operands.end - node->operands.begin);
     call.arguments = node->arguments;
+    if (is_exchange(node->codelet))
+        call.backend = plan;
     if (plan->steps[index].backend_states[side])
         call.backend = plan->steps[index].backend_states[side];
     polyad_status status = plan->steps[index].implementations[side]->run(&call);
@@ -48,8 +51,9 @@ void polyad_execute(struct task *task, struct executor executor)
     polyad_plan *plan = task->plan;
     double start = polyad_clock();
     FOR_NODES (node, task) {
-        if (atomic_load_explicit(&plan->run.status, memory_order_relaxed) != POLYAD_OK)
-            return;
+        if (atomic_load_explicit(&plan->run.status, memory_order_relaxed) != POLYAD_OK &&
+            !is_exchange(plan->graph->nodes.items[node].codelet))
+            continue;
         polyad_status status = plan->residence ? polyad_residence_locate(plan, node, executor) : POLYAD_OK;
         if (status == POLYAD_OK)
             status = polyad_call_node(plan, node, CPU_SIDE, (polyad_call){.workspace = task->workspace});

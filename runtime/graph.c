@@ -1,6 +1,8 @@
 /* Adding data and nodes to a graph, and checking them. */
 #include "runtime/graph.h"
 
+#include "runtime/mpi/sharing.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,6 +57,7 @@ void polyad_graph_destroy(polyad_graph *graph)
     free(graph->units.items);
     free(graph->stages.items);
     free(graph->blocks.items);
+    polyad_sharing_destroy(graph->sharing);
     polyad_free(graph);
 }
 
@@ -147,7 +150,7 @@ static int parameter_count(const polyad_codelet *codelet)
     return count;
 }
 
-static const polyad_parameter *parameter_of(const polyad_codelet *codelet, int64_t operand)
+const polyad_parameter *polyad_parameter_of(const polyad_codelet *codelet, int64_t operand)
 {
     int count = parameter_count(codelet);
     return &codelet->parameters[operand < count ? operand : count - 1];
@@ -158,7 +161,7 @@ polyad_status polyad_blame(polyad_status status, int64_t node, const polyad_code
     if (operand < 0)
         return polyad_fail(status, "node %" PRId64 " (%s): %s", node, codelet->name, polyad_error_message());
     return polyad_fail(status, "node %" PRId64 " (%s), operand %" PRId64 " (%s): %s", node, codelet->name, operand,
-                       parameter_of(codelet, operand)->name, polyad_error_message());
+                       polyad_parameter_of(codelet, operand)->name, polyad_error_message());
 }
 
 polyad_status polyad_expect(const polyad_call *call, int operand, polyad_type type, int64_t rows, int64_t columns)
@@ -174,23 +177,31 @@ polyad_status polyad_expect(const polyad_call *call, int operand, polyad_type ty
                        polyad_type_name(type), view->rows, view->columns, polyad_type_name(view->type));
 }
 
+polyad_status polyad_graph_check_tile(const polyad_graph *graph, polyad_tile tile, struct span *rows)
+{
+    if (!tile.data || tile.data->graph != graph)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected data of this graph");
+    int64_t all = tile.data->view.rows;
+    bool starts_inside = tile.first_row >= 0 && tile.first_row <= all;
+    if (!starts_inside || tile.rows < -1 || tile.rows > all - tile.first_row)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                           "%" PRId64 " rows from row %" PRId64 " do not lie in the %" PRId64 " rows of \"%s\"",
+                           tile.rows, tile.first_row, all, tile.data->name);
+    *rows = (struct span){tile.first_row, tile.rows < 0 ? all : tile.first_row + tile.rows};
+    return POLYAD_OK;
+}
+
 static polyad_status add_operand(polyad_graph *graph, polyad_tile tile, polyad_access access)
 {
     if (access < POLYAD_READ || access > POLYAD_UPDATE)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the codelet gives it no access mode");
-    if (!tile.data || tile.data->graph != graph)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected data of this graph");
+    struct span rows = {0};
+    POLYAD_TRY(polyad_graph_check_tile(graph, tile, &rows));
     polyad_view shape = tile.data->view;
-    bool starts_inside = tile.first_row >= 0 && tile.first_row <= shape.rows;
-    if (!starts_inside || tile.rows < -1 || tile.rows > shape.rows - tile.first_row)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT,
-                           "%" PRId64 " rows from row %" PRId64 " do not lie in the %" PRId64 " rows of \"%s\"",
-                           tile.rows, tile.first_row, shape.rows, tile.data->name);
     shape.address = NULL;
-    shape.rows = tile.rows < 0 ? shape.rows - tile.first_row : tile.rows;
+    shape.rows = rows.end - rows.begin;
     POLYAD_TRY(LIST_APPEND(graph->shapes, shape));
-    return LIST_APPEND(graph->operands,
-                       (struct operand){tile.data, {tile.first_row, tile.first_row + shape.rows}, access});
+    return LIST_APPEND(graph->operands, (struct operand){tile.data, rows, access});
 }
 
 polyad_call polyad_graph_call(const polyad_graph *graph, const struct node *node)
@@ -221,7 +232,7 @@ static polyad_status complete_node(polyad_graph *graph, struct node *node, const
     }
     for (int i = 0; i < count; i++) {
         refused_operand = i;
-        POLYAD_TRY(add_operand(graph, operands[i], parameter_of(codelet, i)->access));
+        POLYAD_TRY(add_operand(graph, operands[i], polyad_parameter_of(codelet, i)->access));
     }
     refused_operand = -1;
     node->operands.end = graph->operands.count;
@@ -236,6 +247,12 @@ static polyad_status add_node(polyad_graph *graph, const polyad_codelet *codelet
     int64_t index = graph->nodes.count;
     if (!codelet || !codelet->name)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "node %" PRId64 ": expected a codelet with a name", index);
+    bool runs_here = true;
+    if (graph->sharing && polyad_route_node(graph, codelet, operands, count, &runs_here) != POLYAD_OK)
+        return polyad_blame(POLYAD_ERROR_ARGUMENT, index, codelet, -1);
+    if (!runs_here)
+        return POLYAD_OK;
+    index = graph->nodes.count;
     POLYAD_TRY(LIST_APPEND(graph->nodes, (struct node){codelet, {graph->operands.count, graph->operands.count}, NULL}));
     polyad_status status = complete_node(graph, &graph->nodes.items[index], operands, count, arguments);
     if (status != POLYAD_OK)

@@ -11,6 +11,8 @@ struct polyad_data {
     int64_t index;
     polyad_view view;
     bool scratch;
+    bool has_owner;
+    int owner;    /* a rank */
     int gpu;      /* the number of the CUDA device that has the caller's memory, or 0 */
     void *stream; /* that the caller uses it in */
     char name[];
@@ -66,6 +68,8 @@ struct polyad_graph {
     LIST(struct stage) stages;
     LIST(struct block) blocks;
     LIST(struct adopted) adopted;
+    bool is_shared; /* with other ranks */
+    struct sharing *sharing;
     uint32_t data_gpus; /* that hold some of the data */
     bool sealed;        /* by a plan */
     polyad_status status;
@@ -77,6 +81,12 @@ extern const polyad_codelet polyad_test_flag;
 
 /* The graph's first error, with its message set again; or an error if the graph takes no more changes. */
 polyad_status polyad_graph_check_open(const polyad_graph *graph);
+
+/* Checks that a tile lies in data of the graph, and gives its rows. */
+polyad_status polyad_graph_check_tile(const polyad_graph *graph, polyad_tile tile, struct span *rows);
+
+/* The codelet must have a parameter. */
+const polyad_parameter *polyad_parameter_of(const polyad_codelet *codelet, int64_t operand);
 
 /* Ends the current stage, and leads from it to a new one. */
 polyad_status polyad_graph_new_stage(polyad_graph *graph);

@@ -3,6 +3,7 @@
 
 #include "runtime/device_data.h"
 #include "runtime/engine.h"
+#include "runtime/mpi/traffic.h"
 #include "runtime/replicas.h"
 #include "runtime/residence.h"
 
@@ -93,9 +94,8 @@ static polyad_status prepare(polyad_plan *plan)
     return plan->needs_workers ? polyad_plan_attach(plan) : POLYAD_OK;
 }
 
-polyad_status polyad_plan_create(polyad_graph *graph, const polyad_plan_options *options, polyad_plan **plan)
+static polyad_status create(polyad_graph *graph, const polyad_plan_options *options, polyad_plan **plan)
 {
-    *plan = NULL;
     if (options && (!(options->task_seconds >= 0) || options->max_records < 0))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan's task_seconds and max_records cannot be negative");
     POLYAD_TRY(polyad_graph_seal(graph));
@@ -108,8 +108,16 @@ polyad_status polyad_plan_create(polyad_graph *graph, const polyad_plan_options 
         polyad_plan_options_init(&made->options);
     pthread_mutex_init(&made->run.lock, NULL);
     pthread_cond_init(&made->run.ended, NULL);
+    *plan = made;
+    return prepare(made);
+}
 
-    polyad_status status = prepare(made);
+polyad_status polyad_plan_create(polyad_graph *graph, const polyad_plan_options *options, polyad_plan **plan)
+{
+    *plan = NULL;
+    polyad_plan *made = NULL;
+    polyad_status status = create(graph, options, &made);
+    status = polyad_traffic_create(graph, made, status);
     if (status == POLYAD_OK)
         *plan = made;
     else
@@ -125,6 +133,7 @@ void polyad_plan_destroy(polyad_plan *plan)
         polyad_plan_cancel(plan);
         polyad_plan_wait(plan);
     }
+    polyad_traffic_destroy(plan);
     detach(plan);
     for (int64_t i = 0; plan->homes && i < plan->graph->data.count; i++)
         if (plan->graph->data.items[i]->scratch || plan->graph->data.items[i]->gpu)

@@ -97,7 +97,8 @@ struct polyad_plan {
 
     struct residence *residence; /* these two are NULL unless a worker has a memory of its own */
     struct replicas *replicas;
-    bool attached; /* to a started StarPU */
+    bool attached;           /* to a started StarPU */
+    struct traffic *traffic; /* NULL unless the graph is shared with other ranks */
     polyad_record *records;
     struct run run;
 };
@@ -129,7 +130,7 @@ struct executor {
     int gpu; /* its index, or -1 */
 };
 
-/* Runs a task's nodes on this thread. After a failure or cancellation these do nothing. */
+/* Runs a task's nodes on this thread. After a failure or cancellation these run only exchanges with other ranks. */
 void polyad_execute(struct task *task, struct executor executor);
 void polyad_execute_on_gpu(struct task *task, struct executor executor);
 

@@ -5,18 +5,23 @@
  */
 #include "runtime/device_data.h"
 #include "runtime/engine.h"
+#include "runtime/mpi/traffic.h"
 #include "runtime/plan.h"
 #include "runtime/replicas.h"
 #include "runtime/submit.h"
 
 static bool stages_remain(const polyad_plan *plan)
 {
-    return plan->run.status == POLYAD_OK && plan->run.stage < plan->graph->stages.count;
+    bool is_over = plan->traffic ? plan->traffic->is_over : plan->run.status != POLYAD_OK;
+    return !is_over && plan->run.stage < plan->graph->stages.count;
 }
 
 static void advance_stage(polyad_plan *plan)
 {
-    plan->run.stage = plan->graph->stages.items[plan->run.stage].next[plan->run.flag];
+    const int64_t *next = plan->graph->stages.items[plan->run.stage].next;
+    if (plan->traffic && next[0] != next[1])
+        polyad_traffic_vote(plan);
+    plan->run.stage = next[plan->run.flag];
 }
 
 static void submit(struct task *task)
@@ -25,6 +30,7 @@ static void submit(struct task *task)
     polyad_status status = polyad_submit(task);
     if (status != POLYAD_OK) {
         polyad_run_fail(&task->plan->run, status);
+        polyad_execute(task, (struct executor){POLYAD_CALLING_THREAD, 0, -1});
         polyad_task_finished(task);
     }
 }
@@ -64,11 +70,13 @@ void polyad_task_finished(struct task *task)
     }
 }
 
-static polyad_status begin_run(polyad_plan *plan)
+/* `status` says whether this rank is ready. */
+static polyad_status begin_run(polyad_plan *plan, polyad_status status)
 {
     struct run *run = &plan->run;
     if (run->busy)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan is already running");
+        status = polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan is already running");
+    POLYAD_TRY(polyad_traffic_begin_run(plan, status));
     run->busy = true;
     run->finished = false;
     run->status = POLYAD_OK;
@@ -85,8 +93,10 @@ static polyad_status outcome(polyad_plan *plan)
     polyad_status status = plan->run.status;
     plan->run.busy = false;
     if (status == POLYAD_CANCELLED)
-        return polyad_fail(status, "the run was cancelled");
-    return status == POLYAD_OK ? status : polyad_fail(status, "%s", plan->run.message);
+        polyad_fail(status, "the run was cancelled");
+    else if (status != POLYAD_OK)
+        polyad_fail(status, "%s", plan->run.message);
+    return polyad_traffic_end_run(plan, status);
 }
 
 polyad_status polyad_plan_start(polyad_plan *plan)
@@ -94,8 +104,7 @@ polyad_status polyad_plan_start(polyad_plan *plan)
     if (polyad_engine_worker() >= 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan that needs workers cannot be run from inside a task");
     POLYAD_TRY(polyad_plan_attach(plan));
-    POLYAD_TRY(polyad_await_streams(plan));
-    POLYAD_TRY(begin_run(plan));
+    POLYAD_TRY(begin_run(plan, polyad_await_streams(plan)));
     polyad_engine_wake();
     submit_stages(plan);
     return POLYAD_OK;
@@ -120,7 +129,7 @@ polyad_status polyad_plan_run(polyad_plan *plan)
         POLYAD_TRY(polyad_plan_start(plan));
         return polyad_plan_wait(plan);
     }
-    POLYAD_TRY(begin_run(plan));
+    POLYAD_TRY(begin_run(plan, POLYAD_OK));
     for (; stages_remain(plan); advance_stage(plan))
         FOR_SPAN (i, plan->stage_tasks[plan->run.stage])
             polyad_execute(&plan->tasks[i], (struct executor){POLYAD_CALLING_THREAD, 0, -1});

@@ -13,6 +13,7 @@
 #include <polyad/planted.h>
 #include <polyad/qr.h>
 #include <polyad/qr_io.h>
+#include <polyad/ranks.h>
 #include <polyad/spec.h>
 
 #endif

@@ -1,0 +1,9 @@
+/* For lines of shell in tests/cli/run.h: run(0, MPIRUN "3 polyad ..."). */
+#ifndef TESTS_MPI_LAUNCH_H
+#define TESTS_MPI_LAUNCH_H
+
+#include "tests/cli/run.h"
+
+#define MPIRUN "\"$POLYAD_SOURCE/tests/mpi/mpirun\" "
+
+#endif
