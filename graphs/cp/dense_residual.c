@@ -24,19 +24,30 @@ static size_t workspace_bytes(const polyad_call *call)
     return (size_t)(2 * problem->rank + smaller(BLOCK, fibre_length(problem))) * BLOCK * sizeof(double);
 }
 
-/* For each fibre, the weights times its rows of the slower modes. */
+/* The weights times the rows of all but the two fastest modes, for one slice across those two. */
+static void load_slice(const polyad_call *call, const struct problem *problem, int64_t slice, double *row)
+{
+    memcpy(row, call->operands[WEIGHTS].address, (size_t)problem->rank * sizeof *row);
+    for (int place = problem->order - 3; place >= 0; place--) {
+        int mode = mode_at(&problem->census.tensor, place);
+        for (int64_t r = 0; r < problem->rank; r++)
+            row[r] *= factor_element(call, mode, slice % problem->shape[mode], r);
+        slice /= problem->shape[mode];
+    }
+}
+
+/* For each fibre, the weights times its rows of the slower modes. A slice's first row is overwritten last. */
 static void load_fibres(const polyad_call *call, const struct problem *problem, struct range fibres, double *rows)
 {
-    const double *weights = call->operands[WEIGHTS].address;
-    for (int64_t fibre = fibres.begin; fibre < fibres.end; fibre++, rows += problem->rank) {
-        memcpy(rows, weights, (size_t)problem->rank * sizeof *rows);
-        int64_t rest = fibre;
-        for (int place = problem->order - 2; place >= 0; place--) {
-            int mode = mode_at(&problem->census.tensor, place);
-            for (int64_t r = 0; r < problem->rank; r++)
-                rows[r] *= factor_element(call, mode, rest % problem->shape[mode], r);
-            rest /= problem->shape[mode];
-        }
+    int mode = mode_at(&problem->census.tensor, problem->order - 2);
+    int64_t rank = problem->rank;
+    for (int64_t fibre = fibres.begin, count = 0; fibre < fibres.end; fibre += count, rows += count * rank) {
+        int64_t first = fibre % problem->shape[mode];
+        count = smaller(problem->shape[mode] - first, fibres.end - fibre);
+        load_slice(call, problem, fibre / problem->shape[mode], rows);
+        for (int64_t i = count - 1; i >= 0; i--)
+            for (int64_t r = 0; r < rank; r++)
+                rows[i * rank + r] = rows[r] * factor_element(call, mode, first + i, r);
     }
 }
 
@@ -55,10 +66,12 @@ static double block_error(const polyad_call *call, const struct problem *problem
             fastest[j * rank + r] = factor_element(call, mode, along.begin + j, r);
     int length = (int)range_length(along);
     double scale = problem->census.reading.scale;
-    for (int64_t i = 0; i < range_length(fibres); i++) {
-        int64_t first = (fibres.begin + i) * problem->shape[mode] + along.begin;
-        for (int64_t j = 0; j < length; j++)
-            errors[i * length + j] = real_at(values.address, values.type, first + j) * scale;
+    /* Whole fibres follow each other, so they are one run. */
+    int64_t run = length == problem->shape[mode] ? range_length(fibres) * length : length;
+    for (int64_t done = 0; done < range_length(fibres) * length; done += run) {
+        int64_t first = (fibres.begin + done / length) * problem->shape[mode] + along.begin;
+        for (int64_t j = 0; j < run; j++)
+            errors[done + j] = real_at(values.address, values.type, first + j) * scale;
     }
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)range_length(fibres), length, rank, -1, slower, rank,
                 fastest, rank, 1, errors, length);
