@@ -28,8 +28,9 @@ START_TEST(many_ranks_under_each_instruction_set)
 {
     setenv("POLYAD_ISA", instruction_sets[_i / 2], 1);
     polyad_context *context = context_for(tested);
-    /* Rows are padded to whole vectors, so these steps meet every count of the widest. */
-    for (int64_t rank = 1; rank <= 70; rank += rank < 9 ? 1 : 7)
+    /* Rows are padded to whole vectors, so these steps meet every count of the widest. Narrow ones repeat sooner. */
+    const int64_t highest[] = {23, 37, 70};
+    for (int64_t rank = 1; rank <= highest[_i / 2]; rank += rank < 9 ? 1 : 7)
         assert_shape(context, _i % 2 ? POLYAD_F32 : POLYAD_F64, rank, 1 + 2 * (rank * 37 % 71));
 }
 END_TEST

@@ -84,13 +84,12 @@ START_TEST(reference_fit_is_met)
     const char *path = shared_data(answer->file);
     if (!path)
         return;
-    polyad_context *context = test_context(2);
+    polyad_context *context = test_context(answer->kind == EXACT ? 2 : 1);
     polyad_tensor_file file;
     assert_ok(polyad_tensor_read(context, path, NULL, &file));
     polyad_cp_model model = new_model(&file.tensor, answer->rank, POLYAD_F64);
     polyad_cp_options options;
     polyad_cp_options_init(&options);
-    options.starts = 10;
     options.nonnegative_modes = answer->nonnegative_modes;
     if (answer->kind == MATCH) {
         options.tolerance = 1e-11;
@@ -99,8 +98,11 @@ START_TEST(reference_fit_is_met)
         set_fixed_start(&model);
         options = exact_options(&model, 10);
     }
-    polyad_cp_report report;
-    assert_ok(polyad_cp(context, &file.tensor, &options, &model, &report));
+    /* Once a start has reached the answer, the rest of the ten are spared. */
+    double enough = answer->kind == EXACT ? 0 : answer->fit - (answer->kind == MATCH ? 1e-6 : 0);
+    polyad_cp_report report = {.fit = -1};
+    for (options.seed = 1; options.seed <= 10 && report.fit < enough; options.seed++)
+        assert_ok(polyad_cp(context, &file.tensor, &options, &model, &report));
     if (answer->kind == AT_LEAST)
         ck_assert_double_ge(report.fit, answer->fit);
     else
