@@ -32,6 +32,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AC_SUBST([PRIVATE_LIBS], ["$MPI_LIBS $STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS -lpthread -lm"])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+POLYAD_EMBEDDING
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -15,8 +15,14 @@ struct environment {
     polyad_status status; /* the first failure */
 };
 
+/* secure_getenv for code that may run while another thread starts StarPU. */
+const char *polyad_getenv(const char *name);
+
 /* A NULL value unsets the variable. */
 void polyad_environment_set(struct environment *environment, const char *name, const char *value);
+
+/* The same with a lasting "NAME=value", for a value that is new each time: setenv would keep every one for ever. */
+void polyad_environment_put(struct environment *environment, const char *name, char *assignment);
 
 /* Leaves the variable alone if the user has set it. */
 void polyad_environment_suggest(struct environment *environment, const char *name, const char *value);

@@ -168,7 +168,9 @@ polyad_status polyad_start_starpu(const struct cores *cores, struct workers work
     struct environment environment = {0};
     adjust_environment(&environment, cores, workers);
     if (!getenv("STARPU_PERF_MODEL_DIR")) {
-        polyad_environment_set(&environment, "STARPU_PERF_MODEL_DIR", bus.folder);
+        static char assignment[sizeof "STARPU_PERF_MODEL_DIR=" + sizeof bus.folder];
+        snprintf(assignment, sizeof assignment, "STARPU_PERF_MODEL_DIR=%s", bus.folder);
+        polyad_environment_put(&environment, "STARPU_PERF_MODEL_DIR", assignment);
         polyad_environment_set(&environment, "STARPU_HOSTNAME", BUS_MODEL_HOST);
     }
     polyad_status status = environment.status == POLYAD_OK ? initialize(cores, workers, scheduler) : environment.status;

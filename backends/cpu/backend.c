@@ -1,9 +1,9 @@
 #include "backends/cpu/backend.h"
 
 #include "codelets/rows.h"
+#include "runtime/environment.h"
 
 #include <cblas.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
@@ -49,7 +49,7 @@ static const struct backend_entry *const scalar_tables[] = {polyad_cpu_small, po
 /* The widest that the processor has and the rows fit, up to the one that POLYAD_ISA names. */
 static const struct instruction_set *widest_set(const polyad_view *rows)
 {
-    const char *limit = getenv("POLYAD_ISA");
+    const char *limit = polyad_getenv("POLYAD_ISA");
     int64_t row_bytes = rows->columns * (int64_t)polyad_type_size(rows->type);
     const struct instruction_set *best = instruction_sets;
     for (size_t i = 0; i < LENGTH(instruction_sets); i++) {
