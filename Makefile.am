@@ -41,6 +41,7 @@ include bench/Makefile.inc
 lint-flags:
 	@echo -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(DEPENDENCIES_CFLAGS) $(STARPU_CFLAGS) $(DEVICE_CPPFLAGS) \
 		$(MPI_CPPFLAGS) \
+		$(MATIO_CPPFLAGS) \
 		-DINSTRUCTION_SET=baseline -DVECTOR_BYTES=16 -DPOLYAD_VERSION=__FILE__
 unbuilt-sources:
 	@echo '$(UNBUILT_SOURCES)'

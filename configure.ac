@@ -26,6 +26,7 @@ POLYAD_MPI
 
 PKG_CHECK_MODULES([DEPENDENCIES], [hwloc >= 2 openblas lapacke zlib libzip])
 PKG_CHECK_MODULES([JANSSON], [jansson])
+POLYAD_MATIO
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([The Random123 headers were not found.])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

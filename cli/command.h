@@ -18,6 +18,7 @@ typedef struct command {
     polyad_status (*run)(polyad_context *context, char *const *operands);
 } command;
 
+extern const command convert_command;
 extern const command cp_command;
 extern const command devices_command;
 extern const command info_command;

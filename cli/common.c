@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-common_settings common = {.precision = POLYAD_F64, .index_base = -1};
+common_settings common = {.precision = POLYAD_F64, .index_base = -1, .order = -1, .header = -1};
 
 _Static_assert(POLYAD_F64 == 0 && POLYAD_F32 == 1, "--precision lists the types in their order");
 
@@ -28,6 +28,12 @@ const command_option device_options[] = {
 
 const command_option reading_options[] = {
     {"index-base", "0|1", "the first index (0 if any is 0, otherwise 1)", .choice = &common.index_base},
+    {"format", "NAME", "such as frostt, table or coordinates (told from the content)", .text = &common.format},
+    {"array", "NAME", "which to read from a .npz or MATLAB file with several", .text = &common.array},
+    {"header", "yes|no", "whether a table's first row holds names (told from it)", .choice = &common.header},
+    {"order", "row|column", "how Tensor Toolbox text lists dense values (column)", .choice = &common.order},
+    {"shape", "IxJxK", "for a FROSTT or PLANC file, which stores none", .integers = &common.shape, .least = 1,
+     .most = POLYAD_MAX_MODE_SIZE, .separator = 'x'},
     {0},
 };
 
@@ -87,7 +93,20 @@ polyad_read_options read_options(void)
     polyad_read_options_init(&options);
     options.index_base = common.index_base;
     options.absent_is_missing = common.absent == ABSENT_MISSING;
+    options.format = common.format;
+    options.array = common.array;
+    options.header = (polyad_table_header)(common.header + 1);
+    options.element_order = (polyad_element_order)(common.order + 1);
+    static int64_t shape[POLYAD_MAX_ORDER + 1];
+    options.shape = common.shape.count ? memcpy(shape, common.shape.values, sizeof common.shape.values) : NULL;
     return options;
+}
+
+bool is_same_file(const char *output, const char *input)
+{
+    struct stat in, out;
+    int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
+    return found == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino;
 }
 
 polyad_status check_output(const char *output, const char *input)
@@ -96,16 +115,19 @@ polyad_status check_output(const char *output, const char *input)
         return POLYAD_OK;
     if (strcmp(output, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: results cannot go to standard output");
-    struct stat in, out;
-    int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
-    if (found == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+    if (is_same_file(output, input))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output %s is the input file, which would be lost", output);
     return polyad_check_writable(output);
+}
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
 polyad_status blame_file(polyad_status status, const char *path)
 {
     if (status != POLYAD_ERROR_INPUT)
         return status;
-    return polyad_fail(status, "%s: %s", strcmp(path, "-") == 0 ? "standard input" : path, polyad_error_message());
+    return polyad_fail(status, "%s: %s", input_name(path), polyad_error_message());
 }

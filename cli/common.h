@@ -22,6 +22,9 @@ typedef struct common_settings {
     const char *output;
     int index_base; /* -1: told from the file */
     int absent;     /* ABSENT_ZERO or ABSENT_MISSING */
+    const char *format, *array;
+    integer_list shape;
+    int order, header; /* -1, or one less than the library's choice */
     bool json;
     bool quiet;
 } common_settings;
@@ -49,8 +52,14 @@ polyad_status create_context_on(const polyad_device_info *device, polyad_context
 
 polyad_read_options read_options(void);
 
+/* Whether `output` exists and is the file `input`, which may be "-". */
+bool is_same_file(const char *output, const char *input);
+
 /* Fails if `output` is not NULL, and cannot be written or is the file `input`. */
 polyad_status check_output(const char *output, const char *input);
+
+/* What messages call a path. */
+const char *input_name(const char *path);
 
 /* Puts the file's name before the message if `status` says that its content is at fault. */
 polyad_status blame_file(polyad_status status, const char *path);

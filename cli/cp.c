@@ -13,7 +13,7 @@ static polyad_status factor(cp_run *run)
     if (ranks->count == 2)
         return compare_ranks(run, ranks->values[0], ranks->values[1]);
     POLYAD_TRY(begin_cp_run(run));
-    POLYAD_TRY(fit_model(run, ranks->count ? ranks->values[0] : run->initial.rank, common.output));
+    POLYAD_TRY(fit_model(run, ranks->count ? ranks->values[0] : run->start.model->rank, common.output));
     return report_model(run);
 }
 
@@ -37,7 +37,7 @@ static polyad_status run_nmf(polyad_context *context, char *const *operands)
 }
 
 #define ABOUT_FILES \
-    "FILE is a NumPy .npy array, Matrix Market or FROSTT text; it may be gzipped, or - for\n" \
+    "FILE is in any format that 'polyad convert --help' lists; it may be gzipped, or - for\n" \
     "standard input. NaN in a dense file is a missing value. The fit is 1 - |X - model| / |X|,\n" \
     "over the values that are not missing. Ctrl-C ends the iterations and writes the model so far.\n"
 

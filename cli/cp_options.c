@@ -24,7 +24,7 @@ const command_option cp_options[] = {
     {"tol", "T", "stop when the fit changes by less; 0: never (1e-7)", .real = &cp_given.tolerance},
     {"seed", "S", "for the random starts (1)", .integer = &cp_given.seed, .most = INT64_MAX},
     {"starts", "N", "run N starts and keep the best (1)", .integer = &cp_given.starts, .least = 1, .most = MAX_STARTS},
-    {"init", "MODEL.npz", "make this model the first start", .text = &cp_given.initial},
+    {"init", "MODEL", "make this model the first start", .text = &cp_given.initial},
     {"hold", "MODES", "keep these factors of --init, such as 2,3", .numbers = &cp_given.held_modes},
     {"no-accelerate", NULL, "take only the textbook's steps", .flag = &cp_given.no_acceleration},
     {"schedule", "auto|baseline|reuse|split", "how a sweep's steps are arranged (auto)", .choice = &cp_given.schedule},

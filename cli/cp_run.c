@@ -46,7 +46,7 @@ static polyad_status set_options(cp_run *run)
 {
     polyad_cp_options *options = &run->options;
     POLYAD_TRY(apply_cp_settings(run->file.tensor.order, options));
-    options->initial = cp_given.initial ? &run->initial : NULL;
+    options->initial = run->start.model;
     load_tunings(&run->tunings);
     options->tunings = run->tunings.items;
     options->tuning_count = run->tunings.count;
@@ -58,14 +58,27 @@ static polyad_status set_options(cp_run *run)
     return polyad_allocate(&options->start_fits, options->starts, sizeof(double), "the starts");
 }
 
+/* A start's rows follow its labels. A factor that is held must have every label of the data. */
+static polyad_status take_labels(cp_run *run)
+{
+    warn_of_doubt(run->path, run->file.doubt);
+    run->labels = run->file.labels;
+    run->file.labels = NULL;
+    if (!cp_given.initial)
+        return POLYAD_OK;
+    return blame_file(polyad_cp_model_align(run->start.model, run->start.labels, run->labels, cp_given.held_modes),
+                      cp_given.initial);
+}
+
 polyad_status begin_cp_run(cp_run *run)
 {
     double start = polyad_clock();
     if (cp_given.initial)
-        POLYAD_TRY(polyad_cp_model_read(cp_given.initial, &run->initial, NULL));
+        POLYAD_TRY(polyad_model_file_read(cp_given.initial, &run->start));
     polyad_read_options options = read_options();
     POLYAD_TRY(polyad_tensor_read(run->context, run->path, &options, &run->file));
     run->read_seconds = polyad_clock() - start;
+    POLYAD_TRY(take_labels(run));
     if (run->is_nmf && run->file.tensor.order != 2)
         return blame_file(polyad_fail(POLYAD_ERROR_INPUT,
                                       "it has %d modes, but nmf takes a matrix: use polyad cp --nonneg",
@@ -77,8 +90,9 @@ polyad_status begin_cp_run(cp_run *run)
 static polyad_status write_model(cp_run *run)
 {
     double start = polyad_clock();
-    polyad_model_origin origin = {.zero_based = run->file.tensor.index_base == 0};
-    POLYAD_TRY(polyad_cp_model_write(run->output, &run->model, &origin));
+    polyad_write_options options = {
+        .format = "npz", .labels = run->labels, .zero_based = run->file.tensor.index_base == 0};
+    POLYAD_TRY(polyad_cp_model_export(run->output, &run->model, &options, NULL));
     run->write_seconds = polyad_clock() - start;
     return POLYAD_OK;
 }
@@ -100,7 +114,8 @@ polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
 void free_cp_run(cp_run *run)
 {
     polyad_tensor_file_free(&run->file);
-    polyad_cp_model_free(&run->initial);
+    polyad_tensor_file_free(&run->start);
+    polyad_tensor_labels_free(run->labels);
     polyad_cp_model_free(&run->model);
     polyad_free(run->options.start_fits);
     polyad_free(run->options.start_agreements);

@@ -16,7 +16,9 @@ typedef struct cp_run {
     polyad_tensor_summary summary;
     polyad_cp_options options;
     tunings tunings;
-    polyad_cp_model initial, model;
+    polyad_tensor_file start;     /* from --init */
+    polyad_tensor_labels *labels; /* the file's, which outlast its arrays */
+    polyad_cp_model model;
     polyad_cp_report report;
     polyad_cp_cancellation cancellation;
     const char *output; /* where the model went, or NULL */

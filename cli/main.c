@@ -13,8 +13,8 @@ enum {
 };
 
 static const command *const commands[] = {
-    &cp_command,      &nmf_command,  &qr_command, &predict_command, &info_command, &random_command,
-    &devices_command, &tune_command, NULL,
+    &cp_command,      &nmf_command,    &qr_command,      &predict_command, &info_command,
+    &convert_command, &random_command, &devices_command, &tune_command,    NULL,
 };
 
 static void print_overview(FILE *stream)

@@ -9,7 +9,8 @@ static polyad_status print_values(const polyad_tensor_file *places, const double
 {
     const char *line = places->lines;
     /* Adding zero turns -0 into 0. */
-    for (int64_t e = 0; e < places->tensor.entries && printf("%s %.17g\n", line, values[e] + 0.0) > 0; e++)
+    for (int64_t e = 0;
+         e < places->tensor.entries && printf("%s%c%.17g\n", line, places->separator, values[e] + 0.0) > 0; e++)
         line += strlen(line) + 1;
     return flush_results();
 }
@@ -30,19 +31,19 @@ static polyad_status predict_places(polyad_context *context, const polyad_cp_mod
 
 static polyad_status run(polyad_context *context, char *const *operands)
 {
-    polyad_cp_model model;
-    polyad_model_origin origin;
-    POLYAD_TRY(polyad_cp_model_read(operands[0], &model, &origin));
+    polyad_tensor_file stored, places;
+    POLYAD_TRY(polyad_model_file_read(operands[0], &stored));
     /* A few places from 0-based data need not include an index 0. */
     polyad_read_options options = read_options();
-    if (options.index_base < 0 && origin.zero_based)
+    if (options.index_base < 0 && stored.tensor.index_base == 0)
         options.index_base = 0;
-    polyad_tensor_file places;
-    polyad_status status = polyad_places_read(context, operands[1], &options, &model, &places);
+    options.labels = stored.labels;
+    polyad_status status = polyad_places_read(context, operands[1], &options, stored.model, &places);
+    warn_of_doubt(operands[1], places.doubt);
     if (status == POLYAD_OK)
-        status = predict_places(context, &model, &places);
+        status = predict_places(context, stored.model, &places);
     polyad_tensor_file_free(&places);
-    polyad_cp_model_free(&model);
+    polyad_tensor_file_free(&stored);
     return status;
 }
 
@@ -53,7 +54,8 @@ const command predict_command = {
     .description = "Prints each line of PLACES with the model's value after it. A line holds one index for\n"
                    "each mode, and may end with a value, as in a held-out .tns file. Indices count from 0\n"
                    "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n"
-                   "If it is a dense tensor, its missing values are the places.\n",
+                   "If it is a dense tensor, its missing values are the places. A model with labels takes\n"
+                   "those in place of indices, and the lines come out as CSV.\n",
     .examples = "  polyad predict model.npz held-out.tns\n"
                 "  polyad predict model.npz with-holes.npy\n"
                 "  echo 2 7 1 | polyad predict model.npz -\n",

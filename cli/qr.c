@@ -77,18 +77,20 @@ static polyad_status check_usage(const qr_run *run)
     return piped > 1 ? polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input") : POLYAD_OK;
 }
 
-/* `rows` is what the file must have, or -1. */
+/* `rows` is what the file must have, or -1 for the stream, to which the reading options apply. */
 static polyad_status open_matrix(const char *path, int64_t rows, const char *what, polyad_row_file *file)
 {
     if (!path)
         return POLYAD_OK;
-    POLYAD_TRY(polyad_row_file_open(path, file));
+    polyad_read_options options = read_options();
+    POLYAD_TRY(rows < 0 ? polyad_row_file_open_as(path, &options, file) : polyad_row_file_open(path, file));
+    warn_of_doubt(path, file->doubt);
     if (file->columns > POLYAD_QR_MAX_COLUMNS)
         return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " columns, but the limit is %d: is it transposed?",
-                           path, file->columns, POLYAD_QR_MAX_COLUMNS);
+                           input_name(path), file->columns, POLYAD_QR_MAX_COLUMNS);
     if (rows >= 0 && file->rows != rows)
         return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " rows, but needs one for each of the %" PRId64 " %s",
-                           path, file->rows, rows, what);
+                           input_name(path), file->rows, rows, what);
     return POLYAD_OK;
 }
 
@@ -96,8 +98,8 @@ static polyad_status open_inputs(qr_run *run)
 {
     POLYAD_TRY(open_matrix(run->path, -1, NULL, &run->stream));
     if (run->stream.rows < given.window)
-        return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " row%s, fewer than the window of %" PRId64, run->path,
-                           run->stream.rows, plural(run->stream.rows), given.window);
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " row%s, fewer than the window of %" PRId64,
+                           input_name(run->path), run->stream.rows, plural(run->stream.rows), given.window);
     POLYAD_TRY(open_matrix(given.sides, run->stream.rows, "rows of the stream", &run->sides));
     return open_matrix(given.steering, run->stream.columns, "columns of the stream", &run->steering);
 }
@@ -314,12 +316,12 @@ const command qr_command = {
     .summary = "factor every window of a stream of rows",
     .operands = {"FILE"},
     .description = "Finds the triangular factor R and the rank of every window of M rows. FILE is a real or\n"
-                   "complex .npy matrix with a row for each sample and n columns; it may be gzipped, or - for\n"
-                   "standard input. Memory does not grow with its length. The output has R, perm, rank and\n"
-                   "finite, and Q, solution and weights when they are asked for.\n",
+                   "complex matrix with a row for each sample and n columns; it may be gzipped, or - for\n"
+                   "standard input. Memory does not grow with the length of a .npy file. The output has R, perm,\n"
+                   "rank and finite, and Q, solution and weights when they are asked for.\n",
     .examples = "  polyad qr eeg.npy --window 128 --pivot --output factors.npz\n"
                 "  polyad qr array.npy --window 256 --noise-floor 1000 --no-r --output ranks.npz\n"
                 "  polyad qr x.npy --window 60 --rhs y.npy --no-r --output betas.npz\n",
-    .options = {qr_options, solver_options, device_options, json_options, general_options},
+    .options = {qr_options, solver_options, device_options, reading_options, json_options, general_options},
     .run = run_qr,
 };

@@ -91,14 +91,41 @@ static void describe_format(FILE *stream, const polyad_tensor_file *file)
                 tensor->storage == POLYAD_OBSERVED ? ", absent entries are missing" : "");
 }
 
+void warn_of_doubt(const char *path, const char *doubt)
+{
+    if (doubt)
+        warning("%s: %s", input_name(path), doubt);
+}
+
+static bool is_labelled(const polyad_tensor_file *file, int mode)
+{
+    return file->labelled_modes >> mode & 1;
+}
+
+void describe_shape(FILE *stream, const polyad_tensor_file *file)
+{
+    fprintf(stream, LABEL, "shape");
+    for (int n = 0; n < file->tensor.order; n++)
+        fprintf(stream, "%s%" PRId64 "%s", n ? " x " : "", file->tensor.shape[n],
+                is_labelled(file, n) ? " labels" : "");
+    fputc('\n', stream);
+}
+
+json_t *labelled_modes_json(const polyad_tensor_file *file)
+{
+    json_t *modes = json_array();
+    for (int n = 0; n < file->tensor.order; n++)
+        if (is_labelled(file, n))
+            json_array_append_new(modes, json_integer(n + 1));
+    return modes;
+}
+
 void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_tensor_summary *summary)
 {
     const polyad_tensor *tensor = &file->tensor;
     describe_format(stream, file);
-    fprintf(stream, LABEL, "shape");
-    for (int n = 0; n < tensor->order; n++)
-        fprintf(stream, "%s%" PRId64, n ? " x " : "", tensor->shape[n]);
-    fprintf(stream, "\n" LABEL "%" PRId64, "entries", summary->entries);
+    describe_shape(stream, file);
+    fprintf(stream, LABEL "%" PRId64, "entries", summary->entries);
     if (summary->duplicates)
         fprintf(stream, ", after summing %" PRId64 " duplicate%s", summary->duplicates, plural(summary->duplicates));
     if (summary->missing)
@@ -154,10 +181,11 @@ json_t *tensor_json(const char *path, const polyad_tensor_file *file, const poly
 {
     const polyad_tensor *tensor = &file->tensor;
     /* clang-format off */
-    return json_pack("{so ss sb ss si so sI sI sI sI so so}",
+    return json_pack("{so ss sb so ss si so sI sI sI sI so so}",
                      "file", json_path(path),
                      "format", file->format,
                      "dense", is_dense(tensor),
+                     "labelled_modes", labelled_modes_json(file),
                      "absent", tensor->storage == POLYAD_OBSERVED ? "missing" : "zero",
                      "index_base", tensor->index_base,
                      "shape", json_integers(tensor->shape, tensor->order),

@@ -24,6 +24,13 @@ const char *plural(int64_t count);
 
 bool is_dense(const polyad_tensor *tensor);
 
+/* Passes on a reader's doubt, if it has one. */
+void warn_of_doubt(const char *path, const char *doubt);
+
+/* The lines on the shape and the labels. */
+void describe_shape(FILE *stream, const polyad_tensor_file *file);
+json_t *labelled_modes_json(const polyad_tensor_file *file);
+
 /* Says what was read. */
 void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_tensor_summary *summary);
 

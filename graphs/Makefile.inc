@@ -45,3 +45,5 @@ libcore_la_SOURCES += \
 	graphs/qr/schedule.c \
 	graphs/qr/stream.c
 pkginclude_HEADERS += include/polyad/cp_plan.h
+libcore_la_SOURCES += graphs/cp/estimate.c graphs/cp/norm.c
+pkginclude_HEADERS += include/polyad/sizes.h

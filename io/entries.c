@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/param.h>
 
 /* Coordinate arrays, in one block. */
@@ -48,14 +47,19 @@ typedef struct reader {
     extent seen;
 } reader;
 
+static int value_count(const polyad_entry_layout *layout)
+{
+    return layout->has_values + layout->further_values;
+}
+
 static int field_count(const polyad_entry_layout *layout)
 {
-    return layout->order + layout->has_values;
+    return layout->order + value_count(layout);
 }
 
 static polyad_status allocate_arrays(const reader *r, int64_t capacity, arrays *part)
 {
-    size_t value_bytes = r->layout.has_values ? sizeof(double) : 0;
+    size_t value_bytes = (size_t)value_count(&r->layout) * sizeof(double);
     size_t wide_bytes = value_bytes + (r->line_numbers ? sizeof(int64_t) : 0);
     *part = (arrays){0};
     POLYAD_TRY(polyad_allocate(&part->memory, MAX(capacity, 1), wide_bytes + (size_t)r->layout.order * sizeof(int32_t),
@@ -67,13 +71,16 @@ static polyad_status allocate_arrays(const reader *r, int64_t capacity, arrays *
     return POLYAD_OK;
 }
 
-static void append_entries(int order, arrays *to, const arrays *from, int64_t first, int64_t count)
+static void append_entries(const polyad_entry_layout *layout, arrays *to, const arrays *from, int64_t first,
+                           int64_t count)
 {
+    int order = layout->order, width = value_count(layout);
     if (to != from || to->entries != first) {
         for (int n = 0; n < order; n++)
             memmove(to->indices[n] + to->entries, from->indices[n] + first, (size_t)count * sizeof(int32_t));
         if (to->values)
-            memmove(to->values + to->entries, from->values + first, (size_t)count * sizeof(double));
+            memmove(to->values + to->entries * width, from->values + first * width,
+                    (size_t)(count * width) * sizeof(double));
         if (to->lines)
             memmove(to->lines + to->entries, from->lines + first, (size_t)count * sizeof(int64_t));
     }
@@ -84,7 +91,8 @@ static polyad_status wrong_field_count(const reader *r, int64_t line, const char
 {
     int found = polyad_count_fields(text, NULL);
     if (r->layout.order == 0)
-        return polyad_text_fail(r->input, line, "found %d fields, expected one value", found);
+        return polyad_text_fail(r->input, line, "found %d field%s, expected %d", found, found == 1 ? "" : "s",
+                                value_count(&r->layout));
     polyad_status status =
         polyad_text_fail(r->input, line, "found %d field%s, expected %d (%d indices%s)", found, found == 1 ? "" : "s",
                          field_count(&r->layout), r->layout.order, r->layout.has_values ? " and a value" : "");
@@ -94,22 +102,11 @@ static polyad_status wrong_field_count(const reader *r, int64_t line, const char
     return status;
 }
 
-/* The end of a field that is NaN or, as R writes it, NA; or NULL. */
-static const char *scan_nan(const char *field)
-{
-    field += *field == '-' || *field == '+';
-    if (strncasecmp(field, "na", 2) != 0)
-        return NULL;
-    field += field[2] == 'n' || field[2] == 'N' ? 3 : 2;
-    return polyad_ends_field(*field) ? field : NULL;
-}
-
-/* Takes a value that is not a finite number as missing, where that is allowed, and moves `*end` past it. */
+/* Takes a value that is not a finite number, where that is allowed, and moves `*end` past it. */
 static polyad_status parse_odd_value(const reader *r, int64_t line, const char *field, double *value, const char **end)
 {
-    *end = scan_nan(field);
-    *value = NAN;
-    if (!*end)
+    *end = polyad_scan_non_finite(field, value);
+    if (!*end || (isinf(*value) && !r->layout.allows_infinity))
         return polyad_text_unexpected(r->input, line, field, "a finite number");
     if (!r->layout.allows_nan)
         return polyad_text_unexpected(r->input, line, field,
@@ -156,12 +153,13 @@ static inline polyad_status parse_entry(const reader *r, int64_t line, const cha
         seen->largest[n] = MAX(seen->largest[n], (int32_t)index);
         field = polyad_skip_blanks(end);
     }
-    if (part->values) {
-        const char *end = polyad_scan_real(field, &part->values[entry]);
+    for (int v = 0, width = value_count(&r->layout); v < width; v++) {
+        double *value = &part->values[entry * width + v];
+        const char *end = polyad_scan_real(field, value);
         if (!end && polyad_ends_data(*field))
             return wrong_field_count(r, line, *cursor);
-        if (!end || !isfinite(part->values[entry]))
-            POLYAD_TRY(parse_odd_value(r, line, field, &part->values[entry], &end));
+        if (!end || !isfinite(*value))
+            POLYAD_TRY(parse_odd_value(r, line, field, value, &end));
         field = polyad_skip_blanks(end);
     }
     if (!polyad_ends_data(*field))
@@ -182,7 +180,7 @@ static polyad_status parse_chunk(void *argument, int64_t index, const char *text
     polyad_status status = POLYAD_OK;
     for (int64_t line = 0; line < chunk.lines && text < end && status == POLYAD_OK; line++) {
         text = polyad_skip_blanks(text);
-        if (!polyad_holds_no_data(*text) && !(*text == '%' && r->layout.percent_comments))
+        if (!polyad_holds_no_data(*text) && !(r->layout.comment && *text == r->layout.comment))
             status = parse_entry(r, chunk.first_line + line, &text, part, own.first + own.entries++, &own.seen);
         text = polyad_skip_line(text);
     }
@@ -244,7 +242,7 @@ static polyad_status read_batch(polyad_context *context, reader *r)
     /* Close the gaps that comments and blank lines have left. */
     arrays *part = &r->parts[r->part_count - 1];
     for (int64_t c = 0; c < r->batch.count; c++)
-        append_entries(r->layout.order, part, part, r->shares[c].first, r->shares[c].entries);
+        append_entries(&r->layout, part, part, r->shares[c].first, r->shares[c].entries);
     return POLYAD_OK;
 }
 
@@ -260,7 +258,7 @@ static polyad_status join_parts(reader *r, arrays *whole)
         entries += r->parts[p].entries;
     POLYAD_TRY(allocate_arrays(r, entries, whole));
     for (arrays *part = r->parts; part < r->parts + r->part_count; part++) {
-        append_entries(r->layout.order, whole, part, 0, part->entries);
+        append_entries(&r->layout, whole, part, 0, part->entries);
         polyad_free(part->memory);
     }
     r->part_count = 0;
@@ -290,6 +288,25 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
         tensor->shape[n] = r->layout.shape ? r->sizes[n] : (int64_t)r->seen.largest[n] + 1 - tensor->index_base;
     }
     return POLYAD_OK;
+}
+
+polyad_entry_layout polyad_layout_for(const polyad_read_request *request, int order)
+{
+    bool for_rows = request->purpose == POLYAD_FOR_ROWS;
+    return (polyad_entry_layout){.order = order,
+                                 .has_values = true,
+                                 .allows_nan = order == 0 || for_rows || request->options.absent_is_missing,
+                                 .allows_infinity = for_rows,
+                                 .index_base = request->options.index_base,
+                                 .shape_from = "the header"};
+}
+
+polyad_status polyad_check_entry_count(const polyad_input *input, int64_t line, int64_t declared, int64_t found)
+{
+    if (declared == found)
+        return POLYAD_OK;
+    return polyad_text_fail(input, line, "the header declares %" PRId64 " entries, but the file has %" PRId64, declared,
+                            found);
 }
 
 polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, const polyad_line *first,

@@ -1,7 +1,9 @@
 /* FROSTT text: an entry a line, after the header of ParTI or MLIR or none. */
+#include "io/cells.h"
 #include "io/entries.h"
-#include "io/formats.h"
+#include "io/output.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -58,11 +60,9 @@ static polyad_status read_header(polyad_input *input, int fewest_fields, polyad_
 static polyad_status lay_out_tensor(const polyad_input *input, const polyad_line *first, const header *head,
                                     polyad_entry_layout *layout)
 {
-    layout->has_values = true;
     if (head->order) {
         layout->order = head->order;
         layout->shape = head->shape;
-        layout->shape_from = "the header";
         return POLYAD_OK;
     }
     if (first->fields == 0)
@@ -101,6 +101,17 @@ static polyad_status keep_lines(polyad_input *input, polyad_line line, polyad_te
     return POLYAD_OK;
 }
 
+/* --shape stands in for a header. */
+static polyad_status take_given_shape(const polyad_read_request *request, header *head, polyad_entry_layout *layout)
+{
+    polyad_tensor given = {0};
+    POLYAD_TRY(polyad_take_given_shape(request, &given));
+    head->order = given.order;
+    memcpy(head->shape, given.shape, sizeof head->shape);
+    layout->shape_from = "--shape";
+    return POLYAD_OK;
+}
+
 static polyad_status read_frostt(const polyad_read_request *request, polyad_tensor_file *file)
 {
     polyad_input *input = request->input;
@@ -110,17 +121,42 @@ static polyad_status read_frostt(const polyad_read_request *request, polyad_tens
     POLYAD_TRY(polyad_text_next_line(input, &first));
     POLYAD_TRY(read_header(input, model ? model->order : MIN_ORDER + 1, &first, &head));
 
-    polyad_entry_layout layout = {.index_base = request->options.index_base,
-                                  .allows_nan = request->options.absent_is_missing};
+    polyad_entry_layout layout = polyad_layout_for(request, MIN_ORDER);
+    if (request->options.shape && !head.order)
+        POLYAD_TRY(take_given_shape(request, &head, &layout));
     POLYAD_TRY(model ? lay_out_places(input, &first, &head, model, &layout)
                      : lay_out_tensor(input, &first, &head, &layout));
-    while (model && !input->ended)
-        POLYAD_TRY(polyad_input_extend(input, input->end + input->end / 2));
+    if (model)
+        POLYAD_TRY(polyad_input_load(input));
     POLYAD_TRY(polyad_entries_read(request->context, input, &first, &layout, file, NULL));
-    if (head.entries >= 0 && head.entries != file->tensor.entries)
-        return polyad_text_fail(input, head.line, "the header declares %" PRId64 " entries, but the file has %" PRId64,
-                                head.entries, file->tensor.entries);
+    if (head.entries >= 0)
+        POLYAD_TRY(polyad_check_entry_count(input, head.line, head.entries, file->tensor.entries));
+    if (!model && !head.order && layout.order == 2 && !request->options.format &&
+        !polyad_has_ending(input->name, polyad_frostt_format.endings))
+        file->doubt = "its three columns were read as the row, column and value of a sparse matrix (--format frostt). "
+                      "If they are a dense matrix, give --format table";
     return model ? keep_lines(input, first, file) : POLYAD_OK;
 }
 
-const polyad_format polyad_frostt_format = {.name = "frostt", .read = read_frostt};
+/* ParTI's header keeps last slices that are empty. Not every program reads it, so it is written only then. */
+static polyad_status put_entries(polyad_output *output, const void *content)
+{
+    const polyad_write_request *request = content;
+    const polyad_tensor *tensor = request->tensor;
+    bool shows_shape = true;
+    for (int n = 0; n < tensor->order; n++)
+        shows_shape &= polyad_ends_with_entry(tensor, n);
+    if (!shows_shape && !request->options.allow_loss) {
+        polyad_put_text(output, "%d\n", tensor->order);
+        polyad_put_shape(output, tensor->order, tensor->shape);
+    }
+    return polyad_put_entry_lines(request->context, output, tensor, DBL_DECIMAL_DIG);
+}
+
+static polyad_status write_frostt(const polyad_write_request *request)
+{
+    return polyad_output_write(request->path, put_entries, request);
+}
+
+const polyad_format polyad_frostt_format = {
+    .name = "frostt", .endings = ".tns .coo", .read = read_frostt, .write_sparse = write_frostt};

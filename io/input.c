@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +23,16 @@ static polyad_status cannot_read(const polyad_input *input)
 polyad_status polyad_input_out_of_memory(const polyad_input *input)
 {
     return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory to read %s", input->name);
+}
+
+polyad_status polyad_input_fail(const polyad_input *input, const char *format, ...)
+{
+    char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return polyad_fail(POLYAD_ERROR_INPUT, "%s: %s", input->name, cause);
 }
 
 static polyad_status check_stream(const polyad_input *input)
@@ -93,6 +106,14 @@ polyad_status polyad_input_extend(polyad_input *input, int64_t end)
     return check_stream(input);
 }
 
+polyad_status polyad_input_load(polyad_input *input)
+{
+    POLYAD_TRY(polyad_input_extend(input, input->file_bytes + 1));
+    while (!input->ended)
+        POLYAD_TRY(polyad_input_extend(input, input->end + input->end / 2));
+    return POLYAD_OK;
+}
+
 void polyad_input_drop(polyad_input *input, int64_t offset)
 {
     memmove(input->window, polyad_input_at(input, offset), (size_t)(input->end - offset) + POLYAD_INPUT_PADDING);
@@ -112,5 +133,35 @@ polyad_status polyad_input_copy(const polyad_input *input, int64_t offset, int64
             return cannot_read(input);
     }
     memset(bytes + present, '\n', (size_t)(count - present) + POLYAD_INPUT_PADDING);
+    return POLYAD_OK;
+}
+
+bool polyad_input_starts_with(const polyad_input *input, const char *magic)
+{
+    return memcmp(input->window, magic, strlen(magic)) == 0;
+}
+
+size_t polyad_unpacked_length(const char *path)
+{
+    size_t length = strlen(path), ending = strlen(".gz");
+    return length >= ending && strcasecmp(path + length - ending, ".gz") == 0 ? length - ending : length;
+}
+
+bool polyad_has_ending(const char *path, const char *endings)
+{
+    size_t end = polyad_unpacked_length(path);
+    for (size_t length; (length = strcspn(endings, " ")) > 0; endings += length + (endings[length] == ' '))
+        if (length <= end && strncasecmp(path + end - length, endings, length) == 0)
+            return true;
+    return false;
+}
+
+polyad_status polyad_input_for_each(polyad_context *context, const char *name, int64_t count, double bytes,
+                                    polyad_job *job, void *argument)
+{
+    if (context)
+        return polyad_for_each(context, name, count, bytes, job, argument);
+    for (int64_t index = 0; index < count; index++)
+        POLYAD_TRY(job(argument, index));
     return POLYAD_OK;
 }

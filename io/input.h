@@ -2,6 +2,7 @@
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
 
+#include <limits.h>
 #include <polyad/io.h>
 #include <zlib.h>
 
@@ -26,6 +27,9 @@ void polyad_input_close(polyad_input *input);
 /* Reads on until the window reaches the offset `end`, or the input ends. The window may move in memory. */
 polyad_status polyad_input_extend(polyad_input *input, int64_t end);
 
+/* Reads on to the end, so that the window holds all that has not been dropped. */
+polyad_status polyad_input_load(polyad_input *input);
+
 /* Forgets the bytes before `offset`. */
 void polyad_input_drop(polyad_input *input, int64_t offset);
 
@@ -34,6 +38,27 @@ polyad_status polyad_input_copy(const polyad_input *input, int64_t offset, int64
 
 /* Fails for want of the little memory that reading itself needs. */
 polyad_status polyad_input_out_of_memory(const polyad_input *input);
+
+/* Fails with POLYAD_ERROR_INPUT, and a message that starts with the input's name. */
+polyad_status polyad_input_fail(const polyad_input *input, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
+/* Whether the first bytes are these, which are at most as many as the padding. */
+bool polyad_input_starts_with(const polyad_input *input, const char *magic);
+
+typedef struct polyad_path {
+    char text[PATH_MAX];
+} polyad_path;
+
+/* The length of a path without a last ".gz". */
+size_t polyad_unpacked_length(const char *path);
+
+/* Whether a path has one of these endings, in any case and before any ".gz". Blanks separate them. */
+bool polyad_has_ending(const char *path, const char *endings);
+
+/* polyad_for_each; but a context may be NULL, as it is for models and rows, and this thread then does all the jobs. */
+polyad_status polyad_input_for_each(polyad_context *context, const char *name, int64_t count, double bytes,
+                                    polyad_job *job, void *argument);
 
 static inline const char *polyad_input_at(const polyad_input *input, int64_t offset)
 {

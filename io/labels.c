@@ -4,6 +4,8 @@
  */
 #include "io/labels.h"
 
+#include "io/input.h"
+
 #include <endian.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -253,8 +255,8 @@ polyad_status polyad_labels_sort(polyad_context *context, polyad_labels *labels,
         if (s->key)
             s->row = new_rows[s->row];
     polyad_status status =
-        polyad_for_each(context, "renumber labels", howmany(count, ROWS_PER_JOB), 2.0 * (double)count * sizeof *rows,
-                        renumber, &(renumbering){new_rows, rows, count});
+        polyad_input_for_each(context, "renumber labels", howmany(count, ROWS_PER_JOB),
+                              2.0 * (double)count * sizeof *rows, renumber, &(renumbering){new_rows, rows, count});
     polyad_free(new_rows);
     return status;
 }

@@ -1,10 +1,12 @@
 /* Matrix Market files: `coordinate` gives a sparse matrix, and `array` a dense one. */
 #include "io/market.h"
 
+#include "io/cells.h"
 #include "io/entries.h"
-#include "io/formats.h"
+#include "io/output.h"
 #include "io/scan.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -12,7 +14,7 @@ static const char banner[] = "%%MatrixMarket";
 
 typedef struct header {
     bool is_array, is_pattern;
-    polyad_symmetry symmetry;
+    polyad_market_kind kind;
     int64_t shape[2];
     int64_t listed; /* entries that the file must have */
     int64_t size_line;
@@ -20,51 +22,44 @@ typedef struct header {
 
 static bool recognises(const polyad_input *input)
 {
-    const char *first = input->window;
-    const char *end = polyad_input_at(input, input->end);
-    while (first < end && strchr("\xef\xbb\xbf \t\r\n", *first))
-        first++;
-    return strncasecmp(first, banner, strlen(banner)) == 0;
+    return strncasecmp(polyad_text_first_field(input, '#'), banner, strlen(banner)) == 0;
 }
 
-/* Moves `*field` to the next field if it is this word, in any case. */
-static bool accept(const char **field, const char *word)
+static polyad_status read_field(const polyad_read_request *request, const polyad_line *line, const char **field,
+                                header *head)
 {
-    size_t length = strlen(word);
-    if (strncasecmp(*field, word, length) != 0 || !polyad_ends_field((*field)[length]))
-        return false;
-    *field = polyad_skip_blanks(*field + length);
-    return true;
-}
-
-static polyad_status read_banner(const polyad_input *input, const polyad_line *line, header *head)
-{
-    const char *field = polyad_input_at(input, line->begin);
-    if (!accept(&field, banner) || !accept(&field, "matrix"))
-        return polyad_text_unexpected(input, line->number, field, "%%MatrixMarket matrix");
-    head->is_array = accept(&field, "array");
-    if (!head->is_array && !accept(&field, "coordinate"))
-        return polyad_text_unexpected(input, line->number, field, "coordinate or array");
-    head->is_pattern = !head->is_array && accept(&field, "pattern");
-    if (!head->is_pattern && !accept(&field, "real") && !accept(&field, "double") && !accept(&field, "integer") &&
-        !accept(&field, "unsigned-integer"))
-        return polyad_text_unexpected(input, line->number, field,
+    static const char *const real_words[] = {"real", "double", "integer", "unsigned-integer"};
+    head->is_pattern = !head->is_array && polyad_accept_word(field, "pattern");
+    head->kind.parts = request->is_complex && polyad_accept_word(field, "complex") ? 2 : 1;
+    bool known = head->is_pattern || head->kind.parts == 2;
+    for (size_t i = 0; i < sizeof real_words / sizeof *real_words && !known; i++)
+        known = polyad_accept_word(field, real_words[i]);
+    if (!known)
+        return polyad_text_unexpected(request->input, line->number, *field,
                                       head->is_array ? "real or integer" : "real, integer or pattern");
-    if (accept(&field, "symmetric") || accept(&field, "hermitian"))
-        head->symmetry = POLYAD_SYMMETRIC;
-    else if (accept(&field, "skew-symmetric"))
-        head->symmetry = POLYAD_SKEW_SYMMETRIC;
-    else if (!accept(&field, "general"))
-        return polyad_text_unexpected(input, line->number, field, "general, symmetric, skew-symmetric or hermitian");
+    if (request->is_complex)
+        *request->is_complex = head->kind.parts == 2;
     return POLYAD_OK;
 }
 
-static polyad_status next_data_line(polyad_input *input, polyad_line *line)
+static polyad_status read_banner(const polyad_read_request *request, const polyad_line *line, header *head)
 {
-    do
-        POLYAD_TRY(polyad_text_next_line(input, line));
-    while (line->fields && *polyad_input_at(input, line->begin) == '%');
-    return POLYAD_OK;
+    static const char *const symmetries[] = {[POLYAD_GENERAL] = "general",
+                                             [POLYAD_SYMMETRIC] = "symmetric",
+                                             [POLYAD_SKEW_SYMMETRIC] = "skew-symmetric",
+                                             [POLYAD_HERMITIAN] = "hermitian"};
+    const polyad_input *input = request->input;
+    const char *field = polyad_input_at(input, line->begin);
+    if (!polyad_accept_word(&field, banner) || !polyad_accept_word(&field, "matrix"))
+        return polyad_text_unexpected(input, line->number, field, "%%MatrixMarket matrix");
+    head->is_array = polyad_accept_word(&field, "array");
+    if (!head->is_array && !polyad_accept_word(&field, "coordinate"))
+        return polyad_text_unexpected(input, line->number, field, "coordinate or array");
+    POLYAD_TRY(read_field(request, line, &field, head));
+    for (head->kind.symmetry = POLYAD_GENERAL; head->kind.symmetry <= POLYAD_HERMITIAN; head->kind.symmetry++)
+        if (polyad_accept_word(&field, symmetries[head->kind.symmetry]))
+            return POLYAD_OK;
+    return polyad_text_unexpected(input, line->number, field, "general, symmetric, skew-symmetric or hermitian");
 }
 
 static polyad_status read_sizes(const polyad_input *input, const polyad_line *line, header *head)
@@ -77,14 +72,16 @@ static polyad_status read_sizes(const polyad_input *input, const polyad_line *li
     POLYAD_TRY(polyad_text_check_sizes(input, line, 2, sizes));
     int64_t rows = head->shape[0] = sizes[0];
     int64_t columns = head->shape[1] = sizes[1];
-    if (head->symmetry != POLYAD_GENERAL && rows != columns)
+    polyad_symmetry symmetry = head->kind.symmetry;
+    if (symmetry != POLYAD_GENERAL && rows != columns)
         return polyad_text_fail(input, line->number,
                                 "the matrix is %" PRId64 " x %" PRId64 ", but a symmetric one must be square", rows,
                                 columns);
     head->size_line = line->number;
     head->listed = sizes[2];
     if (head->is_array)
-        head->listed = head->symmetry == POLYAD_GENERAL ? rows * columns : rows * (rows + head->symmetry) / 2;
+        head->listed = symmetry == POLYAD_GENERAL ? rows * columns
+                                                  : rows * (rows + (symmetry == POLYAD_SKEW_SYMMETRIC ? -1 : 1)) / 2;
     return POLYAD_OK;
 }
 
@@ -92,28 +89,24 @@ static polyad_status read_body(const polyad_read_request *request, const header 
                                polyad_tensor_file *file)
 {
     const polyad_input *input = request->input;
-    polyad_entry_layout layout = {.order = head->is_array ? 0 : 2,
-                                  .has_values = !head->is_pattern,
-                                  .allows_nan = head->is_array || request->options.absent_is_missing,
-                                  .percent_comments = true,
-                                  .index_base = request->options.index_base != 0,
-                                  .shape = head->shape,
-                                  .shape_from = "the header"};
+    polyad_entry_layout layout = polyad_layout_for(request, head->is_array ? 0 : 2);
+    layout.has_values = !head->is_pattern;
+    layout.further_values = head->kind.parts - 1;
+    layout.comment = '%';
+    layout.index_base = polyad_chosen_base(request);
+    layout.shape = head->shape;
     const int64_t *lines = NULL;
-    bool needs_lines = !head->is_array && head->symmetry != POLYAD_GENERAL;
-    POLYAD_TRY(
-        polyad_entries_read(request->context, request->input, first, &layout, file, needs_lines ? &lines : NULL));
+    bool is_general = head->kind.symmetry == POLYAD_GENERAL;
+    POLYAD_TRY(polyad_entries_read(request->context, request->input, first, &layout, file,
+                                   head->is_array || is_general ? NULL : &lines));
     polyad_tensor *tensor = &file->tensor;
-    if (tensor->entries != head->listed)
-        return polyad_text_fail(input, head->size_line,
-                                "the header declares %" PRId64 " entries, but the file has %" PRId64, head->listed,
-                                tensor->entries);
+    POLYAD_TRY(polyad_check_entry_count(input, head->size_line, head->listed, tensor->entries));
     if (!head->is_array)
-        return polyad_market_expand_entries(input, head->symmetry, lines, file);
+        return polyad_market_expand_entries(input, head->kind, lines, file);
     tensor->storage = POLYAD_DENSE_FORTRAN;
     tensor->order = 2;
     memcpy(tensor->shape, head->shape, sizeof head->shape);
-    return head->symmetry == POLYAD_GENERAL ? POLYAD_OK : polyad_market_expand_triangle(input, head->symmetry, file);
+    return is_general ? POLYAD_OK : polyad_market_expand_triangle(input, head->kind, file);
 }
 
 static polyad_status read_market(const polyad_read_request *request, polyad_tensor_file *file)
@@ -122,11 +115,35 @@ static polyad_status read_market(const polyad_read_request *request, polyad_tens
     polyad_line line = {0};
     header head = {0};
     POLYAD_TRY(polyad_text_next_line(input, &line));
-    POLYAD_TRY(read_banner(input, &line, &head));
-    POLYAD_TRY(next_data_line(input, &line));
+    POLYAD_TRY(read_banner(request, &line, &head));
+    POLYAD_TRY(polyad_text_next_line_after(input, '%', &line));
     POLYAD_TRY(read_sizes(input, &line, &head));
-    POLYAD_TRY(next_data_line(input, &line));
+    POLYAD_TRY(polyad_text_next_line_after(input, '%', &line));
     return read_body(request, &head, &line, file);
 }
 
-const polyad_format polyad_market_format = {.name = "matrix-market", .recognises = recognises, .read = read_market};
+static polyad_status put_matrix(polyad_output *output, const void *content)
+{
+    const polyad_write_request *request = content;
+    const polyad_tensor *matrix = request->tensor;
+    bool is_array = polyad_is_dense(matrix);
+    polyad_put_text(output, "%s matrix %s real general\n", banner, is_array ? "array" : "coordinate");
+    polyad_put_shape(output, is_array ? 2 : 3, (const int64_t[]){matrix->shape[0], matrix->shape[1], matrix->entries});
+    if (!is_array)
+        return polyad_put_entry_lines(request->context, output, matrix, DBL_DECIMAL_DIG);
+    polyad_put_column_lines(output, matrix);
+    return POLYAD_OK;
+}
+
+static polyad_status write_market(const polyad_write_request *request)
+{
+    return polyad_output_write(request->path, put_matrix, request);
+}
+
+const polyad_format polyad_market_format = {.name = "matrix-market",
+                                            .endings = ".mtx",
+                                            .recognises = recognises,
+                                            .read = read_market,
+                                            .write_sparse = write_market,
+                                            .write_dense = write_market,
+                                            .only_matrices = true};

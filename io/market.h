@@ -4,22 +4,27 @@
 
 #include "io/input.h"
 
-/* What the value at (i, j) is multiplied by to give that at (j, i). */
 typedef enum polyad_symmetry {
-    POLYAD_SKEW_SYMMETRIC = -1,
-    POLYAD_GENERAL = 0,
-    POLYAD_SYMMETRIC = 1
+    POLYAD_GENERAL,
+    POLYAD_SYMMETRIC,
+    POLYAD_SKEW_SYMMETRIC,
+    POLYAD_HERMITIAN
 } polyad_symmetry;
+
+typedef struct polyad_market_kind {
+    polyad_symmetry symmetry;
+    int parts; /* of each value: two if it is complex */
+} polyad_market_kind;
 
 /*
  * Gives a pattern its ones, and adds the mirror images after the entries that were read. `lines` has the line of each
  * entry, unless the matrix is general.
  */
-polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_symmetry symmetry, const int64_t *lines,
+polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_market_kind kind, const int64_t *lines,
                                            polyad_tensor_file *file);
 
 /* Replaces the columns of a lower triangle with the whole square matrix. */
-polyad_status polyad_market_expand_triangle(const polyad_input *input, polyad_symmetry symmetry,
+polyad_status polyad_market_expand_triangle(const polyad_input *input, polyad_market_kind kind,
                                             polyad_tensor_file *file);
 
 #endif

@@ -42,7 +42,7 @@ static polyad_status refuse_both_images(const polyad_input *input, const polyad_
 }
 
 /* Checks that the entries can be mirrored, and counts those that will be. */
-static polyad_status count_images(const polyad_input *input, polyad_symmetry symmetry, const polyad_tensor *tensor,
+static polyad_status count_images(const polyad_input *input, polyad_market_kind kind, const polyad_tensor *tensor,
                                   const int64_t *lines, int64_t *images)
 {
     const int32_t *rows = tensor->indices[0], *columns = tensor->indices[1];
@@ -51,9 +51,11 @@ static polyad_status count_images(const polyad_input *input, polyad_symmetry sym
     for (int64_t e = 0; e < tensor->entries; e++) {
         above += rows[e] < columns[e];
         below += rows[e] > columns[e];
-        if (symmetry == POLYAD_SKEW_SYMMETRIC && rows[e] == columns[e] && (!values || values[e] != 0))
-            return polyad_text_fail(input, lines[e], "found %g on the diagonal of a skew-symmetric matrix, expected 0",
-                                    values ? values[e] : 1);
+        for (int64_t i = e * kind.parts; i < (e + 1) * kind.parts && rows[e] == columns[e]; i++)
+            if (kind.symmetry == POLYAD_SKEW_SYMMETRIC && (!values || values[i] != 0))
+                return polyad_text_fail(input, lines[e],
+                                        "found %g on the diagonal of a skew-symmetric matrix, expected 0",
+                                        values ? values[i] : 1);
     }
     *images = above + below;
     return above && below ? refuse_both_images(input, tensor, lines) : POLYAD_OK;
@@ -66,28 +68,37 @@ static void replace_memory(polyad_tensor_file *file, double *values)
     file->tensor.values = values;
 }
 
-polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_symmetry symmetry, const int64_t *lines,
+/* What a part of the value at (i, j) is multiplied by to give that at (j, i). */
+static double mirror_sign(polyad_market_kind kind, int part)
+{
+    return kind.symmetry == POLYAD_SKEW_SYMMETRIC || (kind.symmetry == POLYAD_HERMITIAN && part == 1) ? -1 : 1;
+}
+
+polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_market_kind kind, const int64_t *lines,
                                            polyad_tensor_file *file)
 {
     polyad_tensor *tensor = &file->tensor;
-    int64_t images = 0;
-    if (symmetry != POLYAD_GENERAL)
-        POLYAD_TRY(count_images(input, symmetry, tensor, lines, &images));
+    int64_t images = 0, parts = kind.parts;
+    if (kind.symmetry != POLYAD_GENERAL)
+        POLYAD_TRY(count_images(input, kind, tensor, lines, &images));
     if (!images && tensor->values)
         return POLYAD_OK;
     int64_t total = tensor->entries + images;
     double *values;
-    POLYAD_TRY(polyad_allocate(&values, total, sizeof(double) + 2 * sizeof(int32_t), input->name));
-    int32_t *rows = (int32_t *)(values + total), *columns = rows + total;
+    POLYAD_TRY(polyad_allocate(&values, total, (size_t)parts * sizeof(double) + 2 * sizeof(int32_t), input->name));
+    int32_t *rows = (int32_t *)(values + total * parts), *columns = rows + total;
     for (int64_t e = 0, image = tensor->entries; e < tensor->entries; e++) {
         rows[e] = ((const int32_t *)tensor->indices[0])[e];
         columns[e] = ((const int32_t *)tensor->indices[1])[e];
-        values[e] = tensor->values ? ((const double *)tensor->values)[e] : 1;
-        if (images && rows[e] != columns[e]) {
-            rows[image] = columns[e];
-            columns[image] = rows[e];
-            values[image++] = symmetry * values[e];
-        }
+        for (int64_t i = e * parts; i < (e + 1) * parts; i++)
+            values[i] = tensor->values ? ((const double *)tensor->values)[i] : 1;
+        if (!images || rows[e] == columns[e])
+            continue;
+        rows[image] = columns[e];
+        columns[image] = rows[e];
+        for (int part = 0; part < parts; part++)
+            values[image * parts + part] = mirror_sign(kind, part) * values[e * parts + part];
+        image++;
     }
     replace_memory(file, values);
     tensor->indices[0] = rows;
@@ -96,18 +107,19 @@ polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_sym
     return POLYAD_OK;
 }
 
-polyad_status polyad_market_expand_triangle(const polyad_input *input, polyad_symmetry symmetry,
+polyad_status polyad_market_expand_triangle(const polyad_input *input, polyad_market_kind kind,
                                             polyad_tensor_file *file)
 {
     int64_t size = file->tensor.shape[0];
     double *values;
-    POLYAD_TRY(polyad_allocate(&values, size * size, sizeof *values, input->name));
+    POLYAD_TRY(polyad_allocate(&values, size * size, (size_t)kind.parts * sizeof *values, input->name));
     const double *next = file->tensor.values;
     for (int64_t column = 0; column < size; column++)
-        for (int64_t row = column + (symmetry == POLYAD_SKEW_SYMMETRIC); row < size; row++, next++) {
-            values[row + column * size] = *next;
-            values[column + row * size] = symmetry * *next;
-        }
+        for (int64_t row = column + (kind.symmetry == POLYAD_SKEW_SYMMETRIC); row < size; row++)
+            for (int part = 0; part < kind.parts; part++, next++) {
+                values[(column + row * size) * kind.parts + part] = mirror_sign(kind, part) * *next;
+                values[(row + column * size) * kind.parts + part] = *next;
+            }
     replace_memory(file, values);
     file->tensor.entries = size * size;
     return POLYAD_OK;

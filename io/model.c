@@ -1,5 +1,6 @@
 /* CP models as .npz archives. */
-#include "io/npz.h"
+#include "io/labels.h"
+#include "io/npz_format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,55 +8,58 @@
 
 static const int64_t format_version = 1;
 
-typedef struct factor_name {
+typedef struct array_name {
     char text[24];
-} factor_name;
+} array_name;
 
-static factor_name factor_for(int mode)
+static array_name name_for(const char *stem, int mode)
 {
-    factor_name name;
-    snprintf(name.text, sizeof name.text, "factor%d", mode);
+    array_name name;
+    snprintf(name.text, sizeof name.text, "%s%d", stem, mode);
     return name;
 }
 
-static bool is_whole(const polyad_cp_model *model)
+static array_name factor_for(int mode)
 {
-    bool whole = model->order >= 2 && model->order <= POLYAD_MAX_ORDER && model->rank >= 1 &&
-                 model->rank <= POLYAD_MAX_RANK && (model->type == POLYAD_F64 || model->type == POLYAD_F32);
-    for (int n = 0; whole && n < model->order; n++)
-        whole = model->factors[n] && model->shape[n] >= 1 && model->shape[n] <= POLYAD_MAX_MODE_SIZE;
-    return whole;
+    return name_for("factor", mode);
 }
 
-static void set_to_ones(double *weights, int64_t rank)
+static array_name labels_for(int mode)
 {
-    for (int64_t r = 0; r < rank; r++)
-        weights[r] = 1;
+    return name_for("labels", mode);
 }
 
-polyad_status polyad_cp_model_write(const char *path, const polyad_cp_model *model, const polyad_model_origin *origin)
+static polyad_status write_items(const polyad_write_request *request, void **label_memory)
 {
-    if (!path || !model || !is_whole(model))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "writing needs a path, and a model with a shape, rank and factors");
-    double *ones = NULL;
-    if (!model->weights) {
-        POLYAD_TRY(polyad_allocate(&ones, model->rank, sizeof *ones, "the weights"));
-        set_to_ones(ones, model->rank);
-    }
     static const int64_t zero = 0;
-    polyad_npz_item items[POLYAD_MAX_ORDER + 4] = {
+    const polyad_cp_model *model = request->model;
+    const polyad_tensor_labels *labels = request->options.labels;
+    polyad_npz_item items[2 * POLYAD_MAX_ORDER + 4] = {
         {.name = "format_version", .type = POLYAD_I64, .elements = &format_version},
-        {"weights", POLYAD_F64, 1, {model->rank}, ones ? ones : model->weights},
+        {.name = "weights", .type = POLYAD_F64, .dimensions = 1, .shape = {model->rank}, .elements = model->weights},
     };
     polyad_npz_item *item = items + 2;
     for (int n = 0; n < model->order; n++, item++) {
-        *item = (polyad_npz_item){"", model->type, 2, {model->shape[n], model->rank}, model->factors[n]};
+        *item = (polyad_npz_item){.type = model->type,
+                                  .dimensions = 2,
+                                  .shape = {model->shape[n], model->rank},
+                                  .elements = model->factors[n]};
         snprintf(item->name, sizeof item->name, "%s", factor_for(n).text);
     }
-    if (origin && origin->zero_based)
+    for (int n = 0; labels && n < model->order; n++)
+        if (labels->modes[n])
+            POLYAD_TRY(polyad_labels_npz_item(labels->modes[n], labels_for(n).text, item++, &label_memory[n]));
+    if (request->options.zero_based)
         *item = (polyad_npz_item){.name = "index_base", .type = POLYAD_I64, .elements = &zero};
-    polyad_status status = polyad_npz_write(path, items);
-    polyad_free(ones);
+    return polyad_npz_write(request->path, items);
+}
+
+polyad_status polyad_npz_model_write(const polyad_write_request *request)
+{
+    void *label_memory[POLYAD_MAX_ORDER] = {NULL};
+    polyad_status status = write_items(request, label_memory);
+    for (int n = 0; n < POLYAD_MAX_ORDER; n++)
+        polyad_free(label_memory[n]);
     return status;
 }
 
@@ -95,7 +99,7 @@ static polyad_status count_factors(const polyad_npz *archive, int *order)
 /* Adds a factor's size and type to the outline of a model. */
 static polyad_status outline_factor(const polyad_npz *archive, int mode, polyad_cp_model *outline)
 {
-    factor_name name = factor_for(mode);
+    array_name name = factor_for(mode);
     polyad_npy_array array;
     POLYAD_TRY(polyad_npz_describe(archive, name.text, &array));
     int64_t rows = array.shape[0], columns = array.shape[1];
@@ -116,38 +120,37 @@ static polyad_status outline_factor(const polyad_npz *archive, int mode, polyad_
     return POLYAD_OK;
 }
 
-static polyad_status read_model(const polyad_npz *archive, polyad_cp_model *model, polyad_model_origin *origin)
+static polyad_status read_labels(const polyad_npz *archive, int mode, polyad_tensor_file *file)
+{
+    if (!polyad_npz_has(archive, labels_for(mode).text))
+        return POLYAD_OK;
+    POLYAD_TRY(polyad_make_labels(file));
+    return polyad_labels_npz_read(archive, labels_for(mode).text, file->model->shape[mode], &file->labels->modes[mode]);
+}
+
+bool polyad_npz_is_model(const polyad_npz *archive)
+{
+    return polyad_npz_has(archive, factor_for(0).text);
+}
+
+polyad_status polyad_npz_model_read(const polyad_npz *archive, polyad_tensor_file *file)
 {
     POLYAD_TRY(check_version(archive));
     polyad_cp_model outline = {.type = POLYAD_F32};
     POLYAD_TRY(count_factors(archive, &outline.order));
     for (int n = 0; n < outline.order; n++)
         POLYAD_TRY(outline_factor(archive, n, &outline));
-    POLYAD_TRY(polyad_cp_model_allocate(model, outline.order, outline.shape, outline.rank, outline.type));
+    POLYAD_TRY(polyad_make_model(file, &outline));
 
-    set_to_ones(model->weights, model->rank);
+    const polyad_cp_model *model = file->model;
     POLYAD_TRY(read_optional(archive, "weights", model->rank, model->weights));
-    for (int n = 0; n < model->order; n++)
+    for (int n = 0; n < model->order; n++) {
         POLYAD_TRY(polyad_npz_read(archive, factor_for(n).text, model->shape[n] * model->rank, model->type,
                                    model->factors[n]));
+        POLYAD_TRY(read_labels(archive, n, file));
+    }
     double index_base = 1;
     POLYAD_TRY(read_optional(archive, "index_base", 1, &index_base));
-    if (origin)
-        *origin = (polyad_model_origin){.zero_based = index_base == 0};
+    file->tensor.index_base = index_base != 0;
     return POLYAD_OK;
-}
-
-polyad_status polyad_cp_model_read(const char *path, polyad_cp_model *model, polyad_model_origin *origin)
-{
-    if (model)
-        *model = (polyad_cp_model){0};
-    if (!path || !model)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "reading needs a path and a model to fill in");
-    polyad_npz archive;
-    POLYAD_TRY(polyad_npz_open(&archive, path));
-    polyad_status status = read_model(&archive, model, origin);
-    polyad_npz_close(&archive);
-    if (status != POLYAD_OK)
-        polyad_cp_model_free(model);
-    return status;
 }

@@ -19,7 +19,7 @@ enum {
 typedef enum accepted {
     ONLY_REAL,
     COMPLEX,
-    STRINGS
+    STRINGS /* and complex numbers */
 } accepted;
 
 static const char magic[] = POLYAD_NPY_MAGIC;
@@ -66,7 +66,7 @@ static polyad_status parse_type(const char *text, accepted also, polyad_npy_arra
         return bad_header("descr");
     if (also == STRINGS && (name[1] == 'S' || name[1] == 'U'))
         return parse_string_type(name, array);
-    array->is_complex = also == COMPLEX && (strcmp(name + 1, "c8") == 0 || strcmp(name + 1, "c16") == 0);
+    array->is_complex = also != ONLY_REAL && (strcmp(name + 1, "c8") == 0 || strcmp(name + 1, "c16") == 0);
     if (array->is_complex)
         memcpy(name + 1, name[2] == '8' ? "f4" : "f8", sizeof "f4");
     snprintf(word, sizeof word, " %.4s ", name + 1);
@@ -258,13 +258,21 @@ size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t 
 size_t polyad_npy_format_header_of(char kind, size_t element_bytes, int dimensions, const int64_t *shape,
                                    char header[POLYAD_NPY_HEADER_BYTES])
 {
+    polyad_npy_array array = {.kind = kind, .element_bytes = (int)element_bytes, .dimensions = dimensions};
+    for (int d = 0; d < dimensions; d++)
+        array.shape[d] = shape[d];
+    return polyad_npy_format_header_for(&array, header);
+}
+
+size_t polyad_npy_format_header_for(const polyad_npy_array *array, char header[POLYAD_NPY_HEADER_BYTES])
+{
     const size_t start = MAGIC_BYTES + VERSION_BYTES + 2, room = POLYAD_NPY_HEADER_BYTES;
     size_t length = start;
-    length +=
-        (size_t)snprintf(header + length, room - length, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                         BYTE_ORDER == BIG_ENDIAN ? '>' : '<', kind, element_bytes);
-    for (int d = 0; d < dimensions; d++)
-        length += (size_t)snprintf(header + length, room - length, "%" PRId64 ",", shape[d]);
+    length += (size_t)snprintf(header + length, room - length, "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (",
+                               BYTE_ORDER == BIG_ENDIAN ? '>' : '<', array->kind, array->element_bytes,
+                               array->fortran_order ? "True" : "False");
+    for (int d = 0; d < array->dimensions; d++)
+        length += (size_t)snprintf(header + length, room - length, "%" PRId64 ",", array->shape[d]);
     length += (size_t)snprintf(header + length, room - length, ")}");
 
     size_t total = roundup(length + 1, HEADER_ALIGNMENT);

@@ -33,7 +33,7 @@ polyad_status polyad_npy_read_header(const polyad_npy_source *source, polyad_npy
 /* The same, but the array may be complex. */
 polyad_status polyad_npy_read_complex_header(const polyad_npy_source *source, polyad_npy_array *array);
 
-/* The same, but it may hold strings. */
+/* The same, but it may also hold strings. */
 polyad_status polyad_npy_read_string_header(const polyad_npy_source *source, polyad_npy_array *array);
 
 /* Then reads the elements in C order, as POLYAD_F64 or POLYAD_F32. One that is not finite is an error. */
@@ -54,5 +54,8 @@ size_t polyad_npy_format_header(polyad_type type, int dimensions, const int64_t 
 /* The same for any of NumPy's kinds of element. */
 size_t polyad_npy_format_header_of(char kind, size_t element_bytes, int dimensions, const int64_t *shape,
                                    char header[POLYAD_NPY_HEADER_BYTES]);
+
+/* The same in either order. The elements are in the machine's byte order, and not complex. */
+size_t polyad_npy_format_header_for(const polyad_npy_array *array, char header[POLYAD_NPY_HEADER_BYTES]);
 
 #endif

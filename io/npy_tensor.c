@@ -1,9 +1,10 @@
-/* Dense tensors in NumPy's .npy files. A plain file that holds the machine's own f64 or f32 is mapped. */
-#include "io/formats.h"
-#include "io/npy.h"
+#include "io/npy_tensor.h"
+
+#include "io/cells.h"
 
 #include <endian.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -30,7 +31,7 @@ typedef struct conversion {
 
 static bool recognises(const polyad_input *input)
 {
-    return memcmp(input->window, POLYAD_NPY_MAGIC, strlen(POLYAD_NPY_MAGIC)) == 0;
+    return polyad_input_starts_with(input, POLYAD_NPY_MAGIC);
 }
 
 static polyad_status extend(cursor *at, int64_t count)
@@ -51,32 +52,35 @@ static polyad_status read_header_bytes(void *stream, void *bytes, int64_t count)
     return POLYAD_OK;
 }
 
-static polyad_status describe(const polyad_npy_array *array, polyad_tensor *tensor)
+polyad_status polyad_npy_describe(const polyad_npy_array *array, polyad_tensor *tensor)
 {
     if (array->dimensions < 2)
         return polyad_fail(POLYAD_ERROR_INPUT, "it is %d-dimensional, expected a matrix or a tensor",
                            array->dimensions);
-    polyad_tensor_init(tensor);
-    tensor->order = array->dimensions;
-    for (int n = 0; n < tensor->order; n++) {
-        tensor->shape[n] = array->shape[n];
-        if (array->shape[n] < 1 || array->shape[n] > POLYAD_MAX_MODE_SIZE)
-            return polyad_fail(POLYAD_ERROR_INPUT, "mode %d has size %" PRId64 ", expected 1 to the limit of %d", n + 1,
-                               array->shape[n], POLYAD_MAX_MODE_SIZE);
-    }
-    tensor->entries = array->elements;
+    POLYAD_TRY(polyad_set_shape(tensor, array->dimensions, array->shape));
+    tensor->entries = polyad_cell_count(tensor);
     tensor->storage = array->fortran_order ? POLYAD_DENSE_FORTRAN : POLYAD_DENSE_C;
     bool fits_f32 = array->element_bytes <= (array->kind == 'f' ? 4 : 2);
     tensor->value_type = fits_f32 ? POLYAD_F32 : POLYAD_F64;
     return POLYAD_OK;
 }
 
+bool polyad_npy_is_native(const polyad_npy_array *array)
+{
+    return array->kind == 'f' && array->element_bytes >= 4 && array->big_endian == (BYTE_ORDER == BIG_ENDIAN);
+}
+
+void polyad_npy_note_rounding(const polyad_npy_array *array, polyad_tensor_file *file)
+{
+    for (int64_t e = 0; array->kind != 'f' && array->element_bytes == 8 && e < file->tensor.entries; e++)
+        file->rounded |= fabs(polyad_value_at(&file->tensor, e)) >= 0x1p53;
+}
+
 /* Returns false if the elements must be read instead, as on a file system that cannot map. */
 static bool map_elements(const cursor *at, const polyad_npy_array *array, polyad_tensor_file *file)
 {
     const polyad_input *input = at->input;
-    bool native = array->kind == 'f' && array->element_bytes >= 4 && array->big_endian == (BYTE_ORDER == BIG_ENDIAN);
-    if (!native || !input->file_bytes || at->offset % array->element_bytes != 0)
+    if (!polyad_npy_is_native(array) || !input->file_bytes || at->offset % array->element_bytes != 0)
         return false;
     void *mapping = mmap(NULL, (size_t)input->file_bytes, PROT_READ, MAP_PRIVATE, input->descriptor, 0);
     if (mapping == MAP_FAILED)
@@ -115,32 +119,70 @@ static polyad_status read_elements(polyad_context *context, cursor *at, const po
             return polyad_npy_wrong_length(array, at->input->end - first_offset);
         batch.bytes = polyad_input_at(at->input, at->offset);
         batch.values = (char *)file->memory + (size_t)done * size;
-        POLYAD_TRY(polyad_for_each(context, "convert elements", howmany(batch.count, CHUNK_ELEMENTS),
-                                   CONVERSION_BYTES * (double)batch.count, convert_chunk, &batch));
+        POLYAD_TRY(polyad_input_for_each(context, "convert elements", howmany(batch.count, CHUNK_ELEMENTS),
+                                         CONVERSION_BYTES * (double)batch.count, convert_chunk, &batch));
         at->offset += bytes;
     }
     if (at->input->end > at->offset)
         return polyad_fail(POLYAD_ERROR_INPUT, "it holds more than the %" PRId64 " elements that it declares",
                            array->elements);
+    polyad_npy_note_rounding(array, file);
     return POLYAD_OK;
 }
 
-static polyad_status read_array(const polyad_read_request *request, cursor *at, polyad_tensor_file *file)
+static polyad_status read_array(const polyad_read_request *request, cursor *at, const polyad_npy_array *array,
+                                polyad_tensor_file *file)
 {
-    polyad_npy_array array;
-    POLYAD_TRY(polyad_npy_read_header(&(polyad_npy_source){read_header_bytes, at, at->input->file_bytes}, &array));
-    POLYAD_TRY(describe(&array, &file->tensor));
-    file->tensor.index_base = request->options.index_base != 0;
-    return map_elements(at, &array, file) ? POLYAD_OK : read_elements(request->context, at, &array, file);
+    POLYAD_TRY(polyad_npy_describe(array, &file->tensor));
+    int64_t present = at->input->file_bytes - at->offset;
+    if (at->input->file_bytes && (present % array->element_bytes || present / array->element_bytes != array->elements))
+        return polyad_npy_wrong_length(array, present);
+    return map_elements(at, array, file) ? POLYAD_OK : read_elements(request->context, at, array, file);
+}
+
+polyad_status polyad_npy_read_cells(const polyad_read_request *request, int64_t offset, const polyad_npy_array *array,
+                                    polyad_tensor_file *file)
+{
+    cursor at = {.input = request->input, .offset = offset};
+    polyad_status status = read_array(request, &at, array, file);
+    return at.input_failed ? status : polyad_blame_input(request, status);
 }
 
 static polyad_status read_npy(const polyad_read_request *request, polyad_tensor_file *file)
 {
     cursor at = {.input = request->input};
-    polyad_status status = read_array(request, &at, file);
-    if (status == POLYAD_OK || at.input_failed)
-        return status;
-    return polyad_fail(status, "%s: %s", at.input->name, polyad_error_message());
+    polyad_npy_array array;
+    polyad_status status =
+        polyad_npy_read_header(&(polyad_npy_source){read_header_bytes, &at, at.input->file_bytes}, &array);
+    POLYAD_TRY(at.input_failed ? status : polyad_blame_input(request, status));
+    return polyad_npy_read_cells(request, at.offset, &array, file);
 }
 
-const polyad_format polyad_npy_format = {.name = "npy", .recognises = recognises, .read = read_npy};
+polyad_status polyad_npy_put_header(polyad_output *output, const polyad_tensor *dense)
+{
+    polyad_npy_array array = {.kind = 'f',
+                              .element_bytes = (int)polyad_type_size(dense->value_type),
+                              .fortran_order = dense->storage == POLYAD_DENSE_FORTRAN,
+                              .dimensions = dense->order};
+    memcpy(array.shape, dense->shape, sizeof array.shape);
+    POLYAD_TRY(polyad_output_require_room(output, (double)polyad_cell_count(dense) * array.element_bytes));
+    char header[POLYAD_NPY_HEADER_BYTES];
+    polyad_put(output, header, polyad_npy_format_header_for(&array, header));
+    return POLYAD_OK;
+}
+
+static polyad_status put_array(polyad_output *output, const void *content)
+{
+    const polyad_tensor *dense = content;
+    POLYAD_TRY(polyad_npy_put_header(output, dense));
+    polyad_put(output, dense->values, (size_t)polyad_cell_count(dense) * polyad_type_size(dense->value_type));
+    return POLYAD_OK;
+}
+
+static polyad_status write_npy(const polyad_write_request *request)
+{
+    return polyad_output_write(request->path, put_array, request->tensor);
+}
+
+const polyad_format polyad_npy_format = {
+    .name = "npy", .endings = ".npy", .recognises = recognises, .read = read_npy, .write_dense = write_npy};

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct member_name {
-    char text[64];
+    char text[256 + sizeof ".npy"];
 } member_name;
 
 static member_name member_for(const char *name)
@@ -118,19 +118,24 @@ polyad_status polyad_npz_write_from(const char *path, const polyad_npz_item *ite
 
 polyad_status polyad_npz_open(polyad_npz *archive, const char *path)
 {
+    return polyad_npz_open_as(archive, path, path);
+}
+
+polyad_status polyad_npz_open_as(polyad_npz *archive, const char *path, const char *name)
+{
     struct stat status;
     if (stat(path, &status) != 0)
-        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
+        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: %s", name, strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: a .npz archive must be a regular file", path);
+        return polyad_fail(POLYAD_ERROR_FILE, "cannot read %s: a .npz archive must be a regular file", name);
     int code;
-    *archive = (polyad_npz){.path = path, .zip = zip_open(path, ZIP_RDONLY, &code), .file_bytes = status.st_size};
+    *archive = (polyad_npz){.path = name, .zip = zip_open(path, ZIP_RDONLY, &code), .file_bytes = status.st_size};
     if (archive->zip)
         return POLYAD_OK;
     if (code == ZIP_ER_NOZIP)
-        return polyad_fail(POLYAD_ERROR_INPUT, "%s is not a NumPy .npz archive, or is cut off", path);
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s is not a NumPy .npz archive, or is cut off", name);
     polyad_status failure = zip_failure(code == ZIP_ER_OPEN ? POLYAD_ERROR_FILE : POLYAD_ERROR_INPUT, code);
-    return polyad_fail(failure, "cannot read %s: %s", path, polyad_error_message());
+    return polyad_fail(failure, "cannot read %s: %s", name, polyad_error_message());
 }
 
 void polyad_npz_close(polyad_npz *archive)
@@ -191,6 +196,15 @@ polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, p
     return finish_array(archive, name, &source, begin_array(archive, name, &source, array));
 }
 
+polyad_status polyad_npz_describe_any(const polyad_npz *archive, const char *name, polyad_npy_array *array)
+{
+    polyad_npy_source source;
+    polyad_status status = open_array(archive, name, &source);
+    if (status == POLYAD_OK)
+        status = polyad_npy_read_string_header(&source, array);
+    return finish_array(archive, name, &source, status);
+}
+
 /* libzip compares the checksum only on meeting the end. */
 static polyad_status check_end(const polyad_npy_source *source)
 {
@@ -226,7 +240,7 @@ static polyad_status read_raw(const polyad_npz *archive, const char *name, polya
 {
     POLYAD_TRY(open_array(archive, name, source));
     POLYAD_TRY(polyad_npy_read_string_header(source, array));
-    POLYAD_TRY(polyad_allocate(elements, array->elements + 1, (size_t)array->element_bytes, "it"));
+    POLYAD_TRY(polyad_allocate(elements, array->elements, (size_t)array->element_bytes, "it"));
     POLYAD_TRY(read_bytes(source->stream, *elements, array->elements * array->element_bytes));
     return check_end(source);
 }

@@ -29,6 +29,8 @@ typedef struct polyad_npz {
 } polyad_npz;
 
 polyad_status polyad_npz_open(polyad_npz *archive, const char *path);
+/* The same, but messages call it `name`. */
+polyad_status polyad_npz_open_as(polyad_npz *archive, const char *path, const char *name);
 void polyad_npz_close(polyad_npz *archive);
 
 bool polyad_npz_has(const polyad_npz *archive, const char *name);
@@ -36,11 +38,14 @@ bool polyad_npz_has(const polyad_npz *archive, const char *name);
 /* Reads only an array's header. */
 polyad_status polyad_npz_describe(const polyad_npz *archive, const char *name, polyad_npy_array *array);
 
+/* The same for any array that polyad_npz_read_raw takes. */
+polyad_status polyad_npz_describe_any(const polyad_npz *archive, const char *name, polyad_npy_array *array);
+
 /* Reads an array that must have `count` elements, as polyad_npy_read_elements does. */
 polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
                               void *elements);
 
-/* Reads an array of any shape as the file has it, strings (of kind S or U) too. Free the elements with polyad_free. */
+/* Reads an array of any shape as the file has it, also complex or of kind S or U. Free it with polyad_free. */
 polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array,
                                   void **elements);
 

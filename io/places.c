@@ -1,5 +1,8 @@
 #include "io/places.h"
 
+#include "io/cells.h"
+#include "io/table.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -18,9 +21,7 @@ static polyad_status check_shape(const char *name, const polyad_tensor *tensor, 
 
 static bool is_missing(const polyad_tensor *dense, int64_t cell)
 {
-    if (dense->value_type == POLYAD_F32)
-        return isnan(((const float *)dense->values)[cell]);
-    return isnan(((const double *)dense->values)[cell]);
+    return isnan(polyad_value_at(dense, cell));
 }
 
 static polyad_status keep_holes(const char *name, polyad_tensor_file *file)
@@ -42,7 +43,10 @@ static polyad_status keep_holes(const char *name, polyad_tensor_file *file)
         }
         hole++;
     }
+    polyad_tensor_labels *labels = file->labels;
+    file->labels = NULL;
     polyad_tensor_file_free(file);
+    file->labels = labels;
     file->memory = indices;
     file->tensor.storage = POLYAD_SPARSE;
     file->tensor.index_type = POLYAD_I32;
@@ -52,15 +56,47 @@ static polyad_status keep_holes(const char *name, polyad_tensor_file *file)
     return POLYAD_OK;
 }
 
+/* A place's label in a mode, or NULL if the file has none there. */
+static const char *label_at(const polyad_tensor_file *file, int mode, int64_t entry)
+{
+    const polyad_labels *labels = file->labels ? file->labels->modes[mode] : NULL;
+    return labels ? polyad_labels_text(labels, polyad_index_at(&file->tensor, mode, entry)) : NULL;
+}
+
 static polyad_status write_lines(const char *name, polyad_tensor_file *file)
 {
     const polyad_tensor *places = &file->tensor;
-    const size_t room = sizeof " 2147483647";
-    POLYAD_TRY(polyad_allocate(&file->lines, places->entries, (size_t)places->order * room, name));
-    char *next = file->lines;
-    for (int64_t e = 0; e < places->entries; e++, next++)
+    const size_t index_room = sizeof "2147483647";
+    size_t room = 0;
+    for (int64_t e = 0; e < places->entries; e++)
         for (int n = 0; n < places->order; n++)
-            next += snprintf(next, room, "%s%" PRId32, n ? " " : "", ((const int32_t *)places->indices[n])[e]);
+            room += label_at(file, n, e) ? POLYAD_CSV_FIELD_BYTES(strlen(label_at(file, n, e))) : index_room;
+    POLYAD_TRY(polyad_allocate(&file->lines, (int64_t)room, 1, name));
+    file->separator = file->labels ? ',' : ' ';
+    char *next = file->lines;
+    for (int64_t e = 0; e < places->entries; e++)
+        for (int n = 0; n < places->order; n++) {
+            const char *label = label_at(file, n, e);
+            next += label ? polyad_csv_field(label, strlen(label), next)
+                          : (size_t)snprintf(next, index_room, "%" PRId32, ((const int32_t *)places->indices[n])[e]);
+            *next++ = (char)(n + 1 < places->order ? file->separator : '\0');
+        }
+    return POLYAD_OK;
+}
+
+/* Where both have labels, the file's may be in another order than the model's. */
+static polyad_status follow_labels(const polyad_read_request *request, int mode, polyad_tensor_file *file)
+{
+    const polyad_labels *known = request->options.labels ? request->options.labels->modes[mode] : NULL;
+    for (int64_t e = 0; known && e < file->tensor.entries && label_at(file, mode, e); e++) {
+        const char *label = label_at(file, mode, e);
+        int32_t row = polyad_labels_find(known, label, strlen(label));
+        if (row < 0)
+            return polyad_input_fail(request->input, "the model has no label %s in mode %d",
+                                     polyad_field_quotation((polyad_field){label, (int)strlen(label), false}).text,
+                                     mode + 1);
+        ((int32_t *)file->tensor.indices[mode])[e] = row + file->tensor.index_base;
+    }
     return POLYAD_OK;
 }
 
@@ -68,7 +104,10 @@ polyad_status polyad_turn_into_places(const polyad_read_request *request, polyad
 {
     const char *name = request->input->name;
     POLYAD_TRY(check_shape(name, &file->tensor, request->model));
-    if (file->tensor.storage == POLYAD_DENSE_C || file->tensor.storage == POLYAD_DENSE_FORTRAN)
+    if (polyad_is_dense(&file->tensor))
         POLYAD_TRY(keep_holes(name, file));
-    return write_lines(name, file);
+    POLYAD_TRY(write_lines(name, file));
+    for (int n = 0; n < file->tensor.order; n++)
+        POLYAD_TRY(follow_labels(request, n, file));
+    return POLYAD_OK;
 }

@@ -13,6 +13,7 @@
 typedef struct replacement {
     char target[PATH_MAX];
     char folder[PATH_MAX + sizeof ".polyad-XXXXXX"];
+    char draft[PATH_MAX + sizeof ".polyad-XXXXXX/draft"]; /* empty until the folder is made */
     bool exists;
     mode_t permissions; /* of the file that exists */
 } replacement;
@@ -45,20 +46,21 @@ static polyad_status make_draft_folder(const char *path, replacement *r)
     POLYAD_TRY(find_target(path, r));
     const char *slash = strrchr(r->target, '/');
     snprintf(r->folder, sizeof r->folder, "%.*s.polyad-XXXXXX", slash ? (int)(slash + 1 - r->target) : 0, r->target);
-    if (mkdtemp(r->folder))
-        return POLYAD_OK;
-    return errno == ENOENT ? polyad_fail(POLYAD_ERROR_FILE, "its folder does not exist") : system_failure(errno);
+    if (!mkdtemp(r->folder))
+        return errno == ENOENT ? polyad_fail(POLYAD_ERROR_FILE, "its folder does not exist") : system_failure(errno);
+    snprintf(r->draft, sizeof r->draft, "%s/draft", r->folder);
+    return POLYAD_OK;
 }
 
-static polyad_status publish(const char *draft, const replacement *r)
+static polyad_status flush_draft(const replacement *r)
 {
-    int descriptor = open(draft, O_WRONLY | O_CLOEXEC);
+    int descriptor = open(r->draft, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return system_failure(errno);
     /* Some file systems have no permissions, which is no reason to lose the result. */
     if (r->exists)
         (void)fchmod(descriptor, r->permissions);
-    polyad_status status = fsync(descriptor) == 0 && rename(draft, r->target) == 0 ? POLYAD_OK : system_failure(errno);
+    polyad_status status = fsync(descriptor) == 0 ? POLYAD_OK : system_failure(errno);
     close(descriptor);
     return status;
 }
@@ -68,19 +70,49 @@ static polyad_status name_the_path(polyad_status status, const char *path)
     return status == POLYAD_OK ? status : polyad_fail(status, "cannot write %s: %s", path, polyad_error_message());
 }
 
+static polyad_status replace(const char *const *paths, int count, polyad_files_writer *writer, const void *content,
+                             replacement *files)
+{
+    for (int i = 0; i < count; i++) {
+        POLYAD_TRY(name_the_path(make_draft_folder(paths[i], &files[i]), paths[i]));
+        POLYAD_TRY(name_the_path(writer(files[i].draft, i, content), paths[i]));
+        POLYAD_TRY(name_the_path(flush_draft(&files[i]), paths[i]));
+    }
+    for (int i = 0; i < count; i++)
+        if (rename(files[i].draft, files[i].target) != 0)
+            return name_the_path(system_failure(errno), paths[i]);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_replace_files(const char *const *paths, int count, polyad_files_writer *writer,
+                                   const void *content)
+{
+    replacement *files;
+    POLYAD_TRY(polyad_allocate(&files, count, sizeof *files, paths[0]));
+    polyad_status status = replace(paths, count, writer, content, files);
+    for (const replacement *r = files; r < files + count && *r->draft; r++) {
+        unlink(r->draft);
+        rmdir(r->folder);
+    }
+    polyad_free(files);
+    return status;
+}
+
+struct single_file {
+    polyad_file_writer *writer;
+    const void *content;
+};
+
+static polyad_status write_single(const char *draft, int index, const void *content)
+{
+    (void)index;
+    const struct single_file *file = content;
+    return file->writer(draft, file->content);
+}
+
 polyad_status polyad_replace_file(const char *path, polyad_file_writer *writer, const void *content)
 {
-    replacement r;
-    POLYAD_TRY(name_the_path(make_draft_folder(path, &r), path));
-    char draft[sizeof r.folder + sizeof "/draft"];
-    snprintf(draft, sizeof draft, "%s/draft", r.folder);
-    polyad_status status = writer(draft, content);
-    if (status == POLYAD_OK)
-        status = publish(draft, &r);
-    if (status != POLYAD_OK)
-        unlink(draft);
-    rmdir(r.folder);
-    return name_the_path(status, path);
+    return polyad_replace_files(&path, 1, write_single, &(struct single_file){writer, content});
 }
 
 polyad_status polyad_check_writable(const char *path)

@@ -10,4 +10,11 @@ typedef polyad_status polyad_file_writer(const char *draft, const void *content)
 /* Has `writer` make a draft beside `path`, flushes that to the disk, and renames it. A link at `path` is followed. */
 polyad_status polyad_replace_file(const char *path, polyad_file_writer *writer, const void *content);
 
+/* Creates the draft of file number `index`. */
+typedef polyad_status polyad_files_writer(const char *draft, int index, const void *content);
+
+/* The same for files that belong together: none is renamed until all are on the disk. */
+polyad_status polyad_replace_files(const char *const *paths, int count, polyad_files_writer *writer,
+                                   const void *content);
+
 #endif

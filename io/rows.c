@@ -1,9 +1,11 @@
-/* Reading a .npy matrix some rows at a time. */
+/* Reading a matrix some rows at a time. A .npy file is streamed, and one of another format is held whole. */
 #include <polyad/qr_io.h>
 
-#include "io/input.h"
+#include "io/cells.h"
+#include "io/formats.h"
 #include "io/npy.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,6 +17,7 @@ enum {
 
 struct polyad_row_reader {
     polyad_input input;
+    polyad_tensor_file held; /* dense; it has no values while a file is streamed */
     polyad_npy_array array;
     int64_t offset; /* of the next byte, or in Fortran order of the first element */
     int64_t next_row;
@@ -74,21 +77,60 @@ static polyad_status read_shape(polyad_row_file *file)
     return POLYAD_OK;
 }
 
-polyad_status polyad_row_file_open(const char *path, polyad_row_file *file)
+static polyad_status make_dense(const polyad_read_request *request, polyad_tensor_file *held)
+{
+    polyad_tensor_file sparse = *held;
+    *held = (polyad_tensor_file){0};
+    polyad_status status = polyad_entries_to_cells(&sparse.tensor, *request->is_complex ? 2 : 1, held);
+    polyad_tensor_file_free(&sparse);
+    return polyad_blame_input(request, status);
+}
+
+static polyad_status hold_matrix(const polyad_read_options *options, polyad_row_file *file)
+{
+    polyad_tensor_file *held = &file->reader->held;
+    polyad_read_request request = {.input = &file->reader->input,
+                                   .options = *options,
+                                   .purpose = POLYAD_FOR_ROWS,
+                                   .is_complex = &file->is_complex};
+    POLYAD_TRY(polyad_read_input(&request, held));
+    if (held->tensor.order != 2)
+        return polyad_input_fail(request.input, "it has %d dimensions, expected a matrix with a row for each sample",
+                                 held->tensor.order);
+    file->rows = held->tensor.shape[0];
+    file->columns = held->tensor.shape[1];
+    file->is_vector = file->columns == 1;
+    file->doubt = held->doubt;
+    return polyad_is_dense(&held->tensor) ? POLYAD_OK : make_dense(&request, held);
+}
+
+polyad_status polyad_row_file_open_as(const char *path, const polyad_read_options *options, polyad_row_file *file)
 {
     *file = (polyad_row_file){0};
-    if (!path)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the path is NULL");
+    if (!path || !options)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the path or the options are NULL");
     POLYAD_TRY(polyad_allocate(&file->reader, 1, sizeof *file->reader + strlen(path) + 1, path));
     memcpy(file->reader->path, path, strlen(path) + 1);
-    POLYAD_TRY(polyad_input_open(&file->reader->input, file->reader->path));
-    return name_the_file(file->reader, read_shape(file));
+    polyad_input *input = &file->reader->input;
+    POLYAD_TRY(polyad_input_open(input, file->reader->path));
+    bool is_npy = options->format ? strcmp(options->format, polyad_npy_format.name) == 0
+                                  : !input->end || polyad_npy_format.recognises(input);
+    return is_npy ? name_the_file(file->reader, read_shape(file)) : hold_matrix(options, file);
+}
+
+polyad_status polyad_row_file_open(const char *path, polyad_row_file *file)
+{
+    polyad_read_options options;
+    polyad_read_options_init(&options);
+    return polyad_row_file_open_as(path, &options, file);
 }
 
 void polyad_row_file_close(polyad_row_file *file)
 {
-    if (file->reader)
+    if (file->reader) {
         polyad_input_close(&file->reader->input);
+        polyad_tensor_file_free(&file->reader->held);
+    }
     polyad_free(file->reader);
     file->reader = NULL;
 }
@@ -125,6 +167,23 @@ static polyad_status read_run(struct polyad_row_reader *reader, int64_t position
     return POLYAD_OK;
 }
 
+static void copy_held(const polyad_row_file *file, int64_t first_row, int64_t count, struct destination to)
+{
+    const polyad_tensor *matrix = &file->reader->held.tensor;
+    polyad_npy_array array = {.kind = 'f',
+                              .element_bytes = (int)polyad_type_size(matrix->value_type),
+                              .is_complex = file->is_complex,
+                              .big_endian = BYTE_ORDER == BIG_ENDIAN};
+    int64_t size = array.element_bytes * (array.is_complex ? 2 : 1);
+    if (matrix->storage == POLYAD_DENSE_C) {
+        store(&array, (const char *)matrix->values + first_row * file->columns * size, count * file->columns, to);
+        return;
+    }
+    to.step = file->columns;
+    for (int64_t column = 0; column < file->columns; column++, to.first += to.element_bytes)
+        store(&array, (const char *)matrix->values + (column * file->rows + first_row) * size, count, to);
+}
+
 /* A pipe's length is known only now, and so is whether gzip's checksum holds. */
 static polyad_status expect_end(struct polyad_row_reader *reader)
 {
@@ -145,6 +204,10 @@ polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_
                              reader->by_columns ? file->columns : 1};
     int64_t first_row = reader->next_row;
     reader->next_row += count;
+    if (reader->held.tensor.values) {
+        copy_held(file, first_row, count, to);
+        return POLYAD_OK;
+    }
     if (!reader->by_columns) {
         POLYAD_TRY(read_run(reader, 0, count * file->columns, to));
         return reader->next_row == file->rows ? expect_end(reader) : POLYAD_OK;

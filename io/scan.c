@@ -2,8 +2,10 @@
 
 #include <float.h>
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum {
     MAX_DOUBLE_POWER = 22, /* the last power of ten that a double holds exactly */
@@ -31,6 +33,21 @@ int polyad_count_fields(const char *text, const char **end)
     if (end)
         *end = text;
     return fields;
+}
+
+/* The end of a field that is this word, or NULL. */
+static const char *skip_word(const char *field, const char *word)
+{
+    size_t length = strlen(word);
+    return strncasecmp(field, word, length) == 0 && polyad_ends_field(field[length]) ? field + length : NULL;
+}
+
+bool polyad_accept_word(const char **field, const char *word)
+{
+    const char *end = skip_word(*field, word);
+    if (end)
+        *field = polyad_skip_blanks(end);
+    return end != NULL;
 }
 
 polyad_quotation polyad_quote_field(const char *field)
@@ -128,5 +145,19 @@ const char *polyad_scan_decimal(const char *text, double *value)
         return NULL;
     if (*text == '-')
         *value = -*value;
+    return end;
+}
+
+const char *polyad_scan_non_finite(const char *text, double *value)
+{
+    static const struct {
+        const char *word;
+        double value;
+    } words[] = {{"nan", NAN}, {"na", NAN}, {"inf", INFINITY}, {"infinity", INFINITY}};
+    const char *end = NULL;
+    for (size_t i = 0; i < sizeof words / sizeof *words && !end; i++) {
+        end = skip_word(skip_sign(text), words[i].word);
+        *value = *text == '-' && isinf(words[i].value) ? -INFINITY : words[i].value;
+    }
     return end;
 }

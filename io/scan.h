@@ -57,6 +57,9 @@ static inline const char *polyad_skip_line(const char *text)
 /* Counts a line's fields, and stores the end of the last in `end` unless that is NULL. */
 int polyad_count_fields(const char *text, const char **end);
 
+/* Moves `*field` to the next field if it is this word, in any case. */
+bool polyad_accept_word(const char **field, const char *word);
+
 /* A field made fit for a message: in quotes, cut short, and with its odd bytes spelled out. */
 typedef struct polyad_quotation {
     char text[64];
@@ -89,7 +92,10 @@ static inline const char *polyad_scan_digits(const char *text, int64_t *value)
 /* A decimal number, correctly rounded; it may overflow to infinity. The words inf and nan are not numbers. */
 const char *polyad_scan_decimal(const char *text, double *value);
 
-/* The same, but quicker on counts. */
+/* NaN, R's NA or infinity, in any case and with any sign. */
+const char *polyad_scan_non_finite(const char *text, double *value);
+
+/* A decimal number again, but quicker on counts. */
 static inline const char *polyad_scan_real(const char *text, double *value)
 {
     int64_t count;

@@ -3,6 +3,7 @@
 #include "io/scan.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -49,6 +50,21 @@ polyad_status polyad_text_wholes(const polyad_input *input, const polyad_line *l
     return POLYAD_OK;
 }
 
+polyad_status polyad_text_reals(const polyad_input *input, const polyad_line *line, int64_t count, double *values)
+{
+    if (line->fields != count)
+        return polyad_text_fail(input, line->number, "found %d field%s, expected %" PRId64 " number%s", line->fields,
+                                line->fields == 1 ? "" : "s", count, count == 1 ? "" : "s");
+    const char *field = polyad_input_at(input, line->begin);
+    for (int i = 0; i < line->fields; i++) {
+        const char *end = polyad_scan_real(field, &values[i]);
+        if (!end || !isfinite(values[i]))
+            return polyad_text_unexpected(input, line->number, field, "a finite number");
+        field = polyad_skip_blanks(end);
+    }
+    return POLYAD_OK;
+}
+
 polyad_status polyad_text_check_sizes(const polyad_input *input, const polyad_line *line, int order,
                                       const int64_t *shape)
 {
@@ -82,7 +98,7 @@ static polyad_status load_line(polyad_input *input, polyad_line *line)
 
 polyad_status polyad_text_next_line(polyad_input *input, polyad_line *line)
 {
-    if (line->number == 0 && memcmp(input->window, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (line->number == 0 && polyad_input_starts_with(input, byte_order_mark))
         line->next_offset = (int64_t)strlen(byte_order_mark);
     while (line->next_offset <= input->end) {
         POLYAD_TRY(load_line(input, line));
@@ -97,6 +113,27 @@ polyad_status polyad_text_next_line(polyad_input *input, polyad_line *line)
     line->begin = line->end = input->end;
     line->fields = 0;
     return POLYAD_OK;
+}
+
+polyad_status polyad_text_next_line_after(polyad_input *input, char comment, polyad_line *line)
+{
+    do
+        POLYAD_TRY(polyad_text_next_line(input, line));
+    while (line->fields && *polyad_input_at(input, line->begin) == comment);
+    return POLYAD_OK;
+}
+
+const char *polyad_text_first_field(const polyad_input *input, char comment)
+{
+    const char *text = input->window, *end = polyad_input_at(input, input->end);
+    if (polyad_input_starts_with(input, byte_order_mark))
+        text += strlen(byte_order_mark);
+    for (; text < end; text = polyad_skip_line(text)) {
+        text = polyad_skip_blanks(text);
+        if (!polyad_holds_no_data(*text) && *text != comment)
+            return text;
+    }
+    return end;
 }
 
 /* Jobs read a plain file for themselves, so that its text is never resident and reading scales with the cores. */
@@ -183,7 +220,7 @@ static polyad_status run_pass(polyad_context *context, const char *name, double 
     *reached = 0;
     work->first_failed = count;
     double bytes = (double)(work->chunks[count - 1].end - work->chunks[0].begin);
-    POLYAD_TRY(polyad_for_each(context, name, count, cost * bytes, try_chunk, work));
+    POLYAD_TRY(polyad_input_for_each(context, name, count, cost * bytes, try_chunk, work));
     /* Repeating the first failure puts its message on this thread. */
     for (*reached = work->first_failed; *reached < count;)
         POLYAD_TRY(run_chunk(work, (*reached)++));

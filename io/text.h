@@ -15,6 +15,12 @@ typedef struct polyad_line {
 /* Moves to the next such line; a zeroed `line` stands before the first. All that was passed stays in the window. */
 polyad_status polyad_text_next_line(polyad_input *input, polyad_line *line);
 
+/* The same, for a format in which lines that start with this mark are comments too. */
+polyad_status polyad_text_next_line_after(polyad_input *input, char comment, polyad_line *line);
+
+/* Where that would first stop, or the window's end: for recognising a format. */
+const char *polyad_text_first_field(const polyad_input *input, char comment);
+
 /* Fails with POLYAD_ERROR_INPUT, and a message that starts with the input's name and the line. */
 polyad_status polyad_text_fail(const polyad_input *input, int64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
@@ -26,6 +32,9 @@ polyad_status polyad_text_unexpected(const polyad_input *input, int64_t line, co
 /* Reads all of a line's fields as whole numbers. */
 polyad_status polyad_text_wholes(const polyad_input *input, const polyad_line *line, const char *expected,
                                  int64_t *values);
+
+/* Reads a line that must be `count` finite numbers. */
+polyad_status polyad_text_reals(const polyad_input *input, const polyad_line *line, int64_t count, double *values);
 
 /* Checks the sizes that a header's line declares. */
 polyad_status polyad_text_check_sizes(const polyad_input *input, const polyad_line *line, int order,

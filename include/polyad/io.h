@@ -2,15 +2,51 @@
 #ifndef POLYAD_IO_H
 #define POLYAD_IO_H
 
+#include <polyad/labels.h>
 #include <polyad/planted.h>
 
 /* A line of text with more bytes than this may be refused. */
 #define POLYAD_MAX_LINE_BYTES (1 << 20)
 
+/* The names that a table gave to the indices of its modes. */
+typedef struct polyad_tensor_labels {
+    polyad_labels *modes[POLYAD_MAX_ORDER]; /* NULL for a mode without any */
+} polyad_tensor_labels;
+
+/* For labels that were taken out of a file. NULL is allowed. */
+POLYAD_API void polyad_tensor_labels_free(polyad_tensor_labels *labels);
+
+/*
+ * Puts the rows of a model, whose labels are `own`, in the order of the labels `wanted`. Where a mode of the model
+ * lacks one of those, it is left as it is, or if its bit is set in `strict_modes`, the call fails. Either may be NULL.
+ */
+POLYAD_API polyad_status polyad_cp_model_align(polyad_cp_model *model, const polyad_tensor_labels *own,
+                                               const polyad_tensor_labels *wanted, uint32_t strict_modes);
+
+/* Of a file that lists values without their indices. */
+typedef enum polyad_element_order {
+    POLYAD_ORDER_OF_FORMAT,
+    POLYAD_ORDER_ROW,   /* the last index runs fastest */
+    POLYAD_ORDER_COLUMN /* the first does */
+} polyad_element_order;
+
+/* Whether the first row of a table holds names. */
+typedef enum polyad_table_header {
+    POLYAD_HEADER_AUTO,
+    POLYAD_HEADER_PRESENT,
+    POLYAD_HEADER_ABSENT
+} polyad_table_header;
+
 typedef struct polyad_read_options {
     int index_base;         /* 0 or 1; with the default, -1, it is 0 if any index is 0 and otherwise 1 */
     bool absent_is_missing; /* a sparse file then gives POLYAD_OBSERVED, and its values may be NaN */
-    int64_t reserved[16];
+    const char *format;     /* a name from doc/formats.md; NULL: told from the content */
+    const char *array;      /* which to take from a .npz or MATLAB file that has several */
+    const int64_t *shape;   /* NULL, or for PLANC's and FROSTT's files, which store none: sizes, ended by a 0 */
+    const polyad_tensor_labels *labels; /* for places: the model's, by which they are then named */
+    polyad_element_order element_order; /* for Tensor Toolbox text */
+    polyad_table_header header;
+    int64_t reserved[11];
 } polyad_read_options;
 
 POLYAD_API void polyad_read_options_init(polyad_read_options *options);
@@ -18,12 +54,18 @@ POLYAD_API void polyad_read_options_init(polyad_read_options *options);
 /* What was read from a file. It owns the arrays. */
 typedef struct polyad_tensor_file {
     polyad_tensor tensor; /* in the file's order, with its duplicates and its index base */
-    const char *format;   /* "frostt", "npy" or "matrix-market" */
+    const char *format;   /* a name from doc/formats.md, such as "frostt", "npy" or "matrix-market" */
     char *lines;          /* from polyad_places_read: each entry's own text, ended by a zero byte */
     void *memory;         /* holds the tensor's arrays, */
     void *mapping;        /* unless this does: the file itself, which must not be changed meanwhile */
     int64_t mapped_bytes;
-    int64_t reserved[14];
+    polyad_cp_model *model;       /* in place of the tensor, from the calls that read models */
+    polyad_tensor_labels *labels; /* or NULL */
+    const char *doubt;            /* NULL, or a warning that names another way to read the file */
+    uint32_t labelled_modes;      /* bit n set: it has labels for mode n */
+    bool rounded;                 /* it has integers of 2^53 or more, which a double may not hold exactly */
+    char separator;               /* between the fields of `lines` */
+    int64_t reserved[10];
 } polyad_tensor_file;
 
 /*
@@ -41,7 +83,14 @@ POLYAD_API polyad_status polyad_places_read(polyad_context *context, const char 
                                             const polyad_read_options *options, const polyad_cp_model *model,
                                             polyad_tensor_file *file);
 
-/* Frees the arrays and lines, and keeps the rest: the format, shape and counts. It may be called again. */
+/* Likewise reads a CP model in any format, with its labels. The tensor holds only the shape and the index base. */
+POLYAD_API polyad_status polyad_model_file_read(const char *path, polyad_tensor_file *file);
+
+/* Reads whichever of the two the file holds. */
+POLYAD_API polyad_status polyad_file_read(polyad_context *context, const char *path, const polyad_read_options *options,
+                                          polyad_tensor_file *file);
+
+/* Frees all that the file owns, and keeps the rest: the format, shape and counts. It may be called again. */
 POLYAD_API void polyad_tensor_file_free(polyad_tensor_file *file);
 
 /* What a model file remembers of the data that the model was fitted to. */
@@ -58,8 +107,9 @@ POLYAD_API polyad_status polyad_cp_model_write(const char *path, const polyad_cp
                                                const polyad_model_origin *origin);
 
 /*
- * Reads such a file, or any .npz with real arrays factor0, factor1, ... The model is POLYAD_F32 if all of them are,
- * and otherwise POLYAD_F64. Free it with polyad_cp_model_free; on failure it is zeroed. `origin` may be NULL.
+ * Reads such a file, any .npz with real arrays factor0, factor1, ..., or a model in another format. It is POLYAD_F32
+ * if all its factors are, and otherwise POLYAD_F64. Free it with polyad_cp_model_free; on failure it is zeroed.
+ * `origin` may be NULL.
  */
 POLYAD_API polyad_status polyad_cp_model_read(const char *path, polyad_cp_model *model, polyad_model_origin *origin);
 
@@ -69,6 +119,29 @@ POLYAD_API polyad_status polyad_cp_model_read(const char *path, polyad_cp_model 
  */
 POLYAD_API polyad_status polyad_planted_write(polyad_context *context, const char *path, polyad_planted *planted,
                                               int64_t *entries);
+
+typedef struct polyad_write_options {
+    const char *format;                 /* a name from doc/formats.md; NULL: told from the path's ending */
+    const polyad_tensor_labels *labels; /* or NULL */
+    bool zero_based;                    /* of a model: as in its origin */
+    bool absent_is_missing;             /* of a dense tensor: a sparse format lists its zeros, and leaves out its NaN */
+    bool allow_loss;                    /* leave out labels or a shape that the format cannot hold, and do not fail */
+    int64_t reserved[16];
+} polyad_write_options;
+
+POLYAD_API void polyad_write_options_init(polyad_write_options *options);
+
+/*
+ * Writes a tensor so that it reads back with the same shape, values and labels, or fails and names what would be lost.
+ * Earlier files get the same care as from polyad_cp_model_write. A path that ends in .gz is gzipped, and "-" is
+ * standard output. `options` may be NULL, and so may `format`, which gets the format's name.
+ */
+POLYAD_API polyad_status polyad_tensor_write(polyad_context *context, const char *path, const polyad_tensor *tensor,
+                                             const polyad_write_options *options, const char **format);
+
+/* The same for a model. */
+POLYAD_API polyad_status polyad_cp_model_export(const char *path, const polyad_cp_model *model,
+                                                const polyad_write_options *options, const char **format);
 
 /* Fails if a file could not be written at `path`, so that a long run need not find out last. It leaves no trace. */
 POLYAD_API polyad_status polyad_check_writable(const char *path);

@@ -14,6 +14,7 @@
 #include <polyad/qr.h>
 #include <polyad/qr_io.h>
 #include <polyad/ranks.h>
+#include <polyad/sizes.h>
 #include <polyad/spec.h>
 
 #endif

@@ -2,18 +2,25 @@
 #ifndef POLYAD_QR_IO_H
 #define POLYAD_QR_IO_H
 
+#include <polyad/io.h>
 #include <polyad/qr.h>
 
-/* A NumPy .npy matrix, real or complex, that is read some rows at a time. A vector is one column. */
+/*
+ * A matrix, real or complex, that is read some rows at a time. A vector is one column. A .npy file is streamed, and
+ * one of any other format is held in memory.
+ */
 typedef struct polyad_row_file {
     int64_t rows, columns;
     bool is_vector, is_complex;
     struct polyad_row_reader *reader;
-    int64_t reserved[8];
+    const char *doubt; /* as in polyad_tensor_file */
+    int64_t reserved[7];
 } polyad_row_file;
 
 /* A file or pipe, gzipped or not; "-" is standard input. Fortran order needs a plain file. Close it in any case. */
 POLYAD_API polyad_status polyad_row_file_open(const char *path, polyad_row_file *file);
+POLYAD_API polyad_status polyad_row_file_open_as(const char *path, const polyad_read_options *options,
+                                                 polyad_row_file *file);
 POLYAD_API void polyad_row_file_close(polyad_row_file *file);
 
 /* Reads `count` more rows as POLYAD_F64 or POLYAD_F32. A real file can be read as complex. NaN and infinity pass. */

@@ -104,9 +104,8 @@ static const struct {
     {"1,1,1,3\n", "not by commas"},
     {"1, 1, 1, 3\n", "not by commas"},
     {"1 1 1 3,5\n", "decimals need a point"},
-    {"sptensor\n3\n2 2 2\n1\n1 1 1 3\n", "Tensor Toolbox"},
     {"\x93NUMPY\x01", ".npy"},
-    {"PK\x03\x04", "zip"},
+    {"PK\x03\x04", ".npz archive"},
     {"\377\3761", "UTF-16"},
 };
 

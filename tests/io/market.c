@@ -60,7 +60,7 @@ static const struct {
     {BANNER "coordinate real general\n2 2 3\n1 1 1\n", "line 2: the header declares 3 entries, but the file has 1"},
     {BANNER "array real general\n2000000000 2000000000\n1\n", "4000000000000000000 entries, but the file has 1"},
     {BANNER "array real symmetric\n2 2\n1\n2\n2\n3\n", "declares 3 entries, but the file has 4"},
-    {BANNER "array real general\n2 2\n1 2\n3 4\n", "line 3: found 2 fields, expected one value"},
+    {BANNER "array real general\n2 2\n1 2\n3 4\n", "line 3: found 2 fields, expected 1"},
     {BANNER "array real general\n1 2\n1\ninf\n", "line 4: found \"inf\""},
     {BANNER "coordinate real general\n2 2 1\n0 1 1\n", "line 3: found \"0\", expected an index from 1"},
     {BANNER "coordinate real general\n2 2 1\n1 3 1\n", "line 3: index \"3\" is outside mode 2"},

@@ -42,7 +42,7 @@ START_TEST(failures_name_the_cause_and_keep_the_old_file)
         {1, "polyad qr a.npy --window 5 --rhs b.npy", "b.npy has 29 rows"},
         {1, "polyad qr a.npy --window 5 --steering b.npy", "each of the 4 columns"},
         {1, "polyad qr absent.npy --window 5", "cannot read absent.npy"},
-        {1, "echo 1 2 3 4 5 6 | polyad qr - --window 5", "standard input: it is not a .npy"},
+        {1, "echo 1 2 3 4 5 6 | polyad qr - --window 5", "standard input has 1 row"},
         {1, "head -c 900 a.npy | polyad qr - --window 5", "cut off"},
         {1, "cat a.npy b.npy | polyad qr - --window 5", "more than its header declares"},
     };

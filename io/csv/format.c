@@ -1,0 +1,145 @@
+/* Tables as formats: telling a dense matrix from a list of coordinates, and either from a model. */
+#include "io/csv/sheet.h"
+
+#include <inttypes.h>
+
+typedef enum reading {
+    MATRIX,
+    DOUBTFUL_MATRIX,
+    COORDINATES,
+    AMBIGUOUS
+} reading;
+
+static bool names_a_value(const polyad_sheet *sheet, int column)
+{
+    static const char *const names[] = {"value", "values", "val", "count", "counts", "freq", "rating"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (polyad_sheet_names(sheet, column, names[i]))
+            return true;
+    return false;
+}
+
+/* Judges by the columns that would be coordinates: all but the last. doc/formats.md gives the rules. */
+static reading judge(const polyad_sheet *sheet)
+{
+    int first = polyad_sheet_has_corner(sheet), last = sheet->table.columns - 1;
+    if (last - first < 2 || last - first > POLYAD_MAX_ORDER || sheet->request->purpose == POLYAD_FOR_ROWS)
+        return MATRIX;
+    if (names_a_value(sheet, last))
+        return COORDINATES;
+    bool later_words = false, measures = false, few_gaps = true;
+    for (int c = first; c < last; c++) {
+        const polyad_column_survey *column = &sheet->columns[c];
+        later_words |= c > 0 && polyad_column_is_words(column);
+        measures |= !polyad_column_is_words(column) && column->indices < sheet->rows;
+        few_gaps &= column->largest <= sheet->rows;
+    }
+    if (later_words || (polyad_column_is_words(&sheet->columns[0]) && sheet->first_column_repeats && !first))
+        return measures ? AMBIGUOUS : COORDINATES;
+    if (measures || first || polyad_column_is_words(&sheet->columns[0]))
+        return MATRIX;
+    return few_gaps ? AMBIGUOUS : DOUBTFUL_MATRIX;
+}
+
+/* A table of the model's own size gives its holes as the places. */
+static bool lists_places(const polyad_sheet *sheet)
+{
+    const polyad_cp_model *model = sheet->request->model;
+    int named = polyad_sheet_has_corner(sheet) || polyad_column_is_words(&sheet->columns[0]);
+    bool has_its_size =
+        model->order == 2 && sheet->rows == model->shape[0] && sheet->table.columns - named == model->shape[1];
+    if (!has_its_size)
+        return true;
+    for (int c = named; c < sheet->table.columns && c < POLYAD_SURVEYED_COLUMNS; c++)
+        if (sheet->columns[c].words + sheet->columns[c].numbers < sheet->rows && !names_a_value(sheet, c))
+            return false;
+    return sheet->table.columns <= model->order + 1;
+}
+
+static polyad_status read_as_matrix(polyad_sheet *sheet, polyad_tensor_file *file)
+{
+    file->format = polyad_table_format.name;
+    return polyad_sheet_read_matrix(sheet, file);
+}
+
+static polyad_status read_as_coordinates(polyad_sheet *sheet, polyad_tensor_file *file)
+{
+    file->format = polyad_coordinates_format.name;
+    return sheet->request->model ? polyad_sheet_read_places(sheet, file) : polyad_sheet_read_coordinates(sheet, file);
+}
+
+static polyad_status read_as_judged(polyad_sheet *sheet, polyad_tensor_file *file)
+{
+    const polyad_read_request *request = sheet->request;
+    if (polyad_sheet_is_model(sheet))
+        return polyad_sheet_read_model(sheet, file);
+    if (request->purpose == POLYAD_FOR_MODEL)
+        return polyad_refuse_as_model(request, "a table");
+    if (request->model)
+        return lists_places(sheet) ? read_as_coordinates(sheet, file) : read_as_matrix(sheet, file);
+    reading found = judge(sheet);
+    if (found == AMBIGUOUS)
+        return polyad_input_fail(request->input,
+                                 "it is ambiguous: its %d columns may be a dense matrix (--format table), or the "
+                                 "coordinates and the value of an entry (--format coordinates)",
+                                 sheet->table.columns);
+    if (found == DOUBTFUL_MATRIX)
+        file->doubt = "its whole numbers were read as a dense matrix (--format table). If each row is the coordinates "
+                      "and the value of an entry, give --format coordinates";
+    return found == COORDINATES ? read_as_coordinates(sheet, file) : read_as_matrix(sheet, file);
+}
+
+static polyad_status read_sheet(const polyad_read_request *request,
+                                polyad_status (*read)(polyad_sheet *sheet, polyad_tensor_file *file),
+                                polyad_tensor_file *file)
+{
+    polyad_sheet sheet;
+    polyad_status status = polyad_sheet_open(request, &sheet);
+    if (status == POLYAD_OK)
+        status = read(&sheet, file);
+    polyad_sheet_close(&sheet);
+    return status;
+}
+
+static polyad_status read_table(const polyad_read_request *request, polyad_tensor_file *file)
+{
+    return read_sheet(request, read_as_matrix, file);
+}
+
+static polyad_status read_coordinates(const polyad_read_request *request, polyad_tensor_file *file)
+{
+    return read_sheet(request, read_as_coordinates, file);
+}
+
+static polyad_status read_csv(const polyad_read_request *request, polyad_tensor_file *file)
+{
+    return read_sheet(request, read_as_judged, file);
+}
+
+static polyad_status write_dense(const polyad_write_request *request)
+{
+    return request->tensor->order == 2 ? polyad_csv_write_matrix(request) : polyad_csv_write_coordinates(request);
+}
+
+const polyad_format polyad_table_format = {.name = "table",
+                                           .endings = ".csv",
+                                           .read = read_table,
+                                           .write_dense = polyad_csv_write_matrix,
+                                           .only_matrices = true,
+                                           .keeps_tensor_labels = true};
+
+const polyad_format polyad_coordinates_format = {.name = "coordinates",
+                                                 .endings = ".csv",
+                                                 .read = read_coordinates,
+                                                 .write_sparse = polyad_csv_write_coordinates,
+                                                 .write_dense = polyad_csv_write_coordinates,
+                                                 .keeps_tensor_labels = true};
+
+const polyad_format polyad_csv_format = {.name = "csv",
+                                         .endings = ".csv",
+                                         .read = read_csv,
+                                         .write_sparse = polyad_csv_write_coordinates,
+                                         .write_dense = write_dense,
+                                         .write_model = polyad_csv_write_model,
+                                         .keeps_tensor_labels = true,
+                                         .keeps_model_labels = true};

@@ -1,0 +1,148 @@
+/* A table as a dense matrix. Its header, and a first column of names, are the labels. */
+#include "io/cells.h"
+#include "io/csv/sheet.h"
+
+#include <inttypes.h>
+
+typedef struct matrix {
+    bool has_row_names;
+    polyad_field *row_names;
+    double *values;
+} matrix;
+
+/* Whether the first row's cells, from `column` on, are whole numbers that rise by one. Stores the first. */
+static bool counts_up(const polyad_sheet *sheet, int column, int64_t *first)
+{
+    int64_t index;
+    if (sheet->table.columns - column < 2 || !polyad_field_is_index(sheet->names[column], first))
+        return false;
+    for (int c = column + 1; c < sheet->table.columns; c++)
+        if (!polyad_field_is_index(sheet->names[c], &index) || index != *first + c - column)
+            return false;
+    return true;
+}
+
+/* Columns whose names are numbers look like a row of values. */
+static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file)
+{
+    if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->table.columns < 2 || sheet->rows < 2)
+        return POLYAD_OK;
+    const polyad_column_survey *column = &sheet->columns[0];
+    polyad_field corner = sheet->names[0];
+    bool has_row_names = polyad_column_is_words(column) && column->numbers == 0;
+    int64_t first;
+    if (!corner.length &&
+        (has_row_names || (counts_up(sheet, 1, &first) && first <= 1 && column->indices == sheet->rows - 1)))
+        return polyad_sheet_promote_header(sheet);
+    bool is_word = corner.length && !polyad_field_is_number(corner) && !polyad_field_is_missing(corner);
+    bool from_pandas = counts_up(sheet, 0, &first) && first == 0 && column->indices == 1;
+    if (!corner.length || (is_word && !has_row_names && sheet->request->purpose != POLYAD_FOR_ROWS) || from_pandas)
+        return polyad_text_fail(sheet->table.input, sheet->table.first_row.number,
+                                "it is ambiguous: this row, which starts with %s, may name the columns (--header yes) "
+                                "or hold values (--header no)",
+                                corner.length ? polyad_field_quotation(corner).text : "an empty field");
+    if (has_row_names && counts_up(sheet, 1, &first))
+        file->doubt = "its first row was read as values (--header no). If it names the columns, give --header yes";
+    return POLYAD_OK;
+}
+
+static bool has_row_names(const polyad_sheet *sheet)
+{
+    if (sheet->table.columns < 2)
+        return false;
+    const polyad_column_survey *column = &sheet->columns[0];
+    /* As in "nm, 250, 260": a word names the first column, and numbers the others. */
+    bool only_word = polyad_sheet_has_header(sheet) && !polyad_field_is_number(sheet->names[0]) &&
+                     polyad_field_is_number(sheet->names[1]);
+    return only_word || polyad_sheet_has_corner(sheet) || column->words > column->numbers;
+}
+
+static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, void *argument)
+{
+    const matrix *m = argument;
+    int columns = sheet->table.columns - m->has_row_names;
+    if (m->has_row_names)
+        m->row_names[row.index] = row.fields[0];
+    for (int c = 0; c < columns; c++)
+        POLYAD_TRY(polyad_sheet_value(sheet, row.line, row.fields[m->has_row_names + c], true,
+                                      &m->values[row.index * columns + c]));
+    return POLYAD_OK;
+}
+
+static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *names, int mode,
+                                polyad_tensor_file *file)
+{
+    polyad_labels *labels;
+    polyad_status status = polyad_sheet_labels(sheet, names, file->tensor.shape[mode], &labels);
+    if (status == POLYAD_OK && labels)
+        status = polyad_make_labels(file);
+    if (status != POLYAD_OK)
+        polyad_labels_destroy(labels);
+    else if (labels)
+        file->labels->modes[mode] = labels;
+    else
+        file->doubt = mode ? "the names of its columns repeat or are empty, so the columns are numbered instead"
+                           : "the names of its rows repeat or are empty, so the rows are numbered instead";
+    return status;
+}
+
+static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_tensor_file *file)
+{
+    const int64_t shape[] = {sheet->rows, sheet->table.columns - m->has_row_names};
+    POLYAD_TRY(polyad_blame_input(sheet->request, polyad_set_shape(&file->tensor, 2, shape)));
+    POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &m->values));
+    POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? sheet->rows : 0, sizeof *m->row_names, "the labels"));
+    POLYAD_TRY(polyad_sheet_visit(sheet, read_row, m));
+    if (sheet->request->purpose == POLYAD_FOR_ROWS)
+        return POLYAD_OK;
+    POLYAD_TRY(m->has_row_names ? keep_names(sheet, m->row_names, 0, file) : POLYAD_OK);
+    return polyad_sheet_has_header(sheet) ? keep_names(sheet, sheet->names + m->has_row_names, 1, file) : POLYAD_OK;
+}
+
+polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *file)
+{
+    POLYAD_TRY(settle_header(sheet, file));
+    matrix m = {.has_row_names = has_row_names(sheet)};
+    polyad_status status = read_matrix(sheet, &m, file);
+    polyad_free(m.row_names);
+    return status;
+}
+
+static polyad_status check_line(const polyad_output *output, z_off_t *begin)
+{
+    z_off_t end = gztell(output->stream);
+    if (end - *begin > POLYAD_MAX_LINE_BYTES)
+        return polyad_fail(POLYAD_ERROR_INPUT,
+                           "a row is longer than the limit of %d bytes; --to coordinates can hold it",
+                           POLYAD_MAX_LINE_BYTES);
+    *begin = end;
+    return POLYAD_OK;
+}
+
+static polyad_status put_matrix(polyad_output *output, const void *content)
+{
+    const polyad_write_request *request = content;
+    const polyad_tensor *dense = request->tensor;
+    polyad_tensor_labels labels = request->options.labels ? *request->options.labels : (polyad_tensor_labels){0};
+    int64_t columns = dense->shape[1];
+    z_off_t line_begin = 0;
+    if (labels.modes[0] && labels.modes[1])
+        polyad_put_text(output, ",");
+    for (int64_t c = 0; labels.modes[1] && c < columns; c++)
+        polyad_put_label(output, labels.modes[1], c, c + 1 < columns ? ',' : '\n');
+    POLYAD_TRY(check_line(output, &line_begin));
+    for (polyad_walk walk = polyad_walk_begin(dense, POLYAD_DENSE_C); !walk.ended && !output->error;
+         polyad_walk_on(&walk)) {
+        bool is_last = walk.index[1] + 1 == columns;
+        if (labels.modes[0] && walk.index[1] == 0)
+            polyad_put_label(output, labels.modes[0], walk.index[0], ',');
+        polyad_put_real(output, polyad_value_at(dense, walk.position), is_last ? '\n' : ',');
+        POLYAD_TRY(is_last ? check_line(output, &line_begin) : POLYAD_OK);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_csv_write_matrix(const polyad_write_request *request)
+{
+    return polyad_output_write(request->path, put_matrix, request);
+}

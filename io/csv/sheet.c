@@ -1,0 +1,247 @@
+#include "io/csv/sheet.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/param.h>
+
+typedef struct visit {
+    const polyad_sheet *sheet;
+    /* `row.index` counts from the chunk's first row. */
+    polyad_status (*visit_row)(const struct visit *work, int64_t chunk, polyad_sheet_row row);
+    polyad_row_visitor *visitor;
+    void *argument;
+} visit;
+
+typedef struct chunk_survey {
+    int64_t rows;
+    polyad_column_survey columns[POLYAD_SURVEYED_COLUMNS];
+} chunk_survey;
+
+typedef struct survey {
+    chunk_survey *chunks;
+    polyad_labels *first_words;
+} survey;
+
+static polyad_field *allocate_row(const polyad_table *table)
+{
+    return calloc((size_t)(table->margin + table->columns) + 1, sizeof(polyad_field));
+}
+
+static polyad_status visit_chunk(void *argument, int64_t index, const char *text)
+{
+    const visit *work = argument;
+    const polyad_table *table = &work->sheet->table;
+    const polyad_chunk *chunk = &work->sheet->batch.chunks[index];
+    polyad_field *fields = allocate_row(table);
+    polyad_status status = fields ? POLYAD_OK : polyad_input_out_of_memory(table->input);
+    polyad_sheet_row row = {.line = chunk->first_line, .fields = fields};
+    for (; status == POLYAD_OK && row.line < chunk->first_line + chunk->lines; row.line++) {
+        bool is_row;
+        status = polyad_table_row(table, row.line, &text, fields, &is_row);
+        if (status == POLYAD_OK && is_row)
+            status = work->visit_row(work, index, row);
+        row.index += is_row;
+    }
+    free(fields);
+    return status;
+}
+
+static polyad_status visit_chunks(visit work)
+{
+    const polyad_read_request *request = work.sheet->request;
+    int64_t reached;
+    return polyad_text_parse(request->context, request->input, &work.sheet->batch, visit_chunk, &work, &reached);
+}
+
+static polyad_status call_visitor(const visit *work, int64_t chunk, polyad_sheet_row row)
+{
+    row.index += work->sheet->first_rows[chunk];
+    return work->visitor(work->sheet, row, work->argument);
+}
+
+polyad_status polyad_sheet_visit(const polyad_sheet *sheet, polyad_row_visitor *visitor, void *argument)
+{
+    return visit_chunks((visit){sheet, call_visitor, visitor, argument});
+}
+
+bool polyad_field_is_index(polyad_field field, int64_t *index)
+{
+    char text[40];
+    if (field.length > (int)sizeof text - POLYAD_INPUT_PADDING ||
+        (field.length > 1 && field.text[0] == '0' && field.text[1] != '.'))
+        return false;
+    memset(text, '\n', sizeof text);
+    memcpy(text, field.text, (size_t)field.length);
+    return polyad_scan_whole(text, index) == text + field.length && *index < POLYAD_MAX_MODE_SIZE;
+}
+
+static polyad_status survey_row(const visit *work, int64_t chunk, polyad_sheet_row row)
+{
+    const survey *all = work->argument;
+    chunk_survey *own = &all->chunks[chunk];
+    own->rows = row.index + 1;
+    for (int c = 0; c < MIN(work->sheet->table.columns, POLYAD_SURVEYED_COLUMNS); c++) {
+        polyad_column_survey *column = &own->columns[c];
+        polyad_field field = row.fields[c];
+        int64_t index;
+        int32_t label;
+        if (polyad_field_is_index(field, &index)) {
+            column->numbers++;
+            column->indices++;
+            column->largest = MAX(column->largest, index);
+            column->has_zero |= index == 0;
+        } else if (polyad_field_is_number(field)) {
+            column->numbers++;
+        } else if (!polyad_field_is_missing(field)) {
+            column->words++;
+            if (c == 0)
+                POLYAD_TRY(
+                    polyad_table_label(&work->sheet->table, row.line, field, "a label", all->first_words, &label));
+        }
+    }
+    return POLYAD_OK;
+}
+
+static void add_chunk(polyad_sheet *sheet, const chunk_survey *chunk)
+{
+    sheet->rows += chunk->rows;
+    for (int c = 0; c < POLYAD_SURVEYED_COLUMNS; c++) {
+        polyad_column_survey *sum = &sheet->columns[c];
+        const polyad_column_survey *part = &chunk->columns[c];
+        *sum =
+            (polyad_column_survey){sum->words + part->words, sum->numbers + part->numbers, sum->indices + part->indices,
+                                   MAX(sum->largest, part->largest), sum->has_zero || part->has_zero};
+    }
+}
+
+static polyad_status survey_chunks(polyad_sheet *sheet, survey *all)
+{
+    POLYAD_TRY(polyad_allocate(&sheet->first_rows, sheet->batch.count, sizeof(int64_t), "a table"));
+    POLYAD_TRY(polyad_allocate(&all->chunks, sheet->batch.count, sizeof *all->chunks, "a table"));
+    POLYAD_TRY(polyad_labels_create(&all->first_words));
+    POLYAD_TRY(visit_chunks((visit){.sheet = sheet, .visit_row = survey_row, .argument = all}));
+    for (int64_t c = 0; c < sheet->batch.count; c++) {
+        sheet->first_rows[c] = sheet->rows;
+        add_chunk(sheet, &all->chunks[c]);
+    }
+    sheet->first_column_repeats = polyad_labels_count(all->first_words) < sheet->columns[0].words;
+    return sheet->rows ? POLYAD_OK : polyad_input_fail(sheet->table.input, "it has no rows of values");
+}
+
+static polyad_status read_names(polyad_sheet *sheet)
+{
+    const polyad_table *table = &sheet->table;
+    const polyad_line *line = polyad_sheet_has_header(sheet) ? &table->header : &table->first_row;
+    if (!(sheet->names = allocate_row(table)))
+        return polyad_input_out_of_memory(table->input);
+    const char *text = polyad_input_at(table->input, line->begin);
+    polyad_table_split(table->separator, &text, sheet->names, table->margin + table->columns, NULL);
+    memmove(sheet->names, sheet->names + table->margin, (size_t)table->columns * sizeof *sheet->names);
+    return POLYAD_OK;
+}
+
+static polyad_status take_survey(polyad_sheet *sheet)
+{
+    polyad_sheet_close(sheet);
+    if (!sheet->table.first_row.number)
+        return polyad_input_fail(sheet->table.input, "it has no rows of values");
+    POLYAD_TRY(read_names(sheet));
+    sheet->batch = polyad_table_first_batch(&sheet->table);
+    POLYAD_TRY(polyad_text_next_batch(sheet->request->context, sheet->request->input, &sheet->batch));
+    survey all = {0};
+    polyad_status status = survey_chunks(sheet, &all);
+    polyad_free(all.chunks);
+    polyad_labels_destroy(all.first_words);
+    return status;
+}
+
+polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet *sheet)
+{
+    *sheet = (polyad_sheet){.request = request};
+    polyad_table *table = &sheet->table;
+    POLYAD_TRY(polyad_input_load(request->input));
+    POLYAD_TRY(polyad_table_open(request->input, table));
+    if (request->options.header == POLYAD_HEADER_PRESENT && !table->header.number && table->first_row.number)
+        polyad_table_promote_header(table);
+    if (request->options.header == POLYAD_HEADER_ABSENT && table->header.number) {
+        table->first_row = table->header;
+        table->header = (polyad_line){0};
+    }
+    return take_survey(sheet);
+}
+
+polyad_status polyad_sheet_promote_header(polyad_sheet *sheet)
+{
+    polyad_table_promote_header(&sheet->table);
+    return take_survey(sheet);
+}
+
+void polyad_sheet_close(polyad_sheet *sheet)
+{
+    free(sheet->names);
+    free(sheet->batch.chunks);
+    polyad_free(sheet->first_rows);
+    *sheet = (polyad_sheet){.request = sheet->request, .table = sheet->table};
+}
+
+bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word)
+{
+    if (!polyad_sheet_has_header(sheet) || column >= sheet->table.columns)
+        return false;
+    polyad_field name = sheet->names[column];
+    size_t length = strlen(word);
+    return (size_t)name.length == length && strncasecmp(name.text, word, length) == 0;
+}
+
+static bool is_infinity(polyad_field field, double *value)
+{
+    char text[sizeof "-infinity" + POLYAD_INPUT_PADDING];
+    memset(text, '\n', sizeof text);
+    size_t length = polyad_field_copy(field, text, sizeof "-infinity");
+    return polyad_scan_non_finite(text, value) == text + length;
+}
+
+polyad_status polyad_sheet_value(const polyad_sheet *sheet, int64_t line, polyad_field field, bool allows_missing,
+                                 double *value)
+{
+    bool for_rows = sheet->request->purpose == POLYAD_FOR_ROWS;
+    if (for_rows && is_infinity(field, value))
+        return POLYAD_OK;
+    if (!polyad_field_is_missing(field))
+        return polyad_table_number(&sheet->table, line, field, "a finite number", value);
+    *value = NAN;
+    if (allows_missing || for_rows)
+        return POLYAD_OK;
+    return polyad_text_fail(sheet->table.input, line,
+                            "found %s, expected a finite number. Missing values need --absent missing, with which "
+                            "absent entries are missing too, instead of zero",
+                            field.length ? polyad_field_quotation(field).text : "an empty field");
+}
+
+polyad_status polyad_sheet_labels(const polyad_sheet *sheet, const polyad_field *fields, int64_t count,
+                                  polyad_labels **labels)
+{
+    POLYAD_TRY(polyad_labels_create(labels));
+    for (int64_t i = 0; i < count; i++) {
+        char text[POLYAD_MAX_LABEL_BYTES + 1];
+        size_t length = polyad_field_copy(polyad_field_unguard(fields[i]), text, sizeof text);
+        int32_t row;
+        POLYAD_TRY(polyad_blame_input(sheet->request, polyad_labels_add(*labels, text, length, &row)));
+        if (row != i || !length) {
+            polyad_labels_destroy(*labels);
+            *labels = NULL;
+            break;
+        }
+    }
+    return POLYAD_OK;
+}
+
+void polyad_put_label(polyad_output *output, const polyad_labels *labels, int64_t row, char after)
+{
+    char field[POLYAD_CSV_FIELD_BYTES(POLYAD_MAX_LABEL_BYTES)];
+    const char *text = polyad_labels_text(labels, row);
+    size_t length = polyad_csv_field(text, strlen(text), field);
+    field[length] = after;
+    polyad_put(output, field, length + 1);
+}

@@ -1,0 +1,96 @@
+/*
+ * A table of text that is held whole, and what its columns hold. Its rows are visited in parallel: once to survey
+ * them, and again by the reading that the survey, or the user, has chosen.
+ */
+#ifndef IO_CSV_SHEET_H
+#define IO_CSV_SHEET_H
+
+#include "io/formats.h"
+#include "io/output.h"
+#include "io/table.h"
+
+enum {
+    POLYAD_SURVEYED_COLUMNS = POLYAD_MAX_ORDER + 2 /* row numbers, coordinates and a value */
+};
+
+typedef struct polyad_column_survey {
+    int64_t words; /* cells that are neither numbers nor missing */
+    int64_t numbers;
+    int64_t indices; /* numbers that are whole, from 0 to the limit of a mode, and without leading zeros */
+    int64_t largest; /* of those */
+    bool has_zero;
+} polyad_column_survey;
+
+typedef struct polyad_sheet {
+    const polyad_read_request *request;
+    polyad_table table;
+    polyad_batch batch;
+    polyad_field *names; /* the header's fields, or else the first row's */
+    int64_t *first_rows; /* of each chunk */
+    int64_t rows;
+    polyad_column_survey columns[POLYAD_SURVEYED_COLUMNS];
+    bool first_column_repeats; /* a word */
+} polyad_sheet;
+
+/* Reads the input, and surveys it. Close the sheet even if this fails. */
+polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet *sheet);
+void polyad_sheet_close(polyad_sheet *sheet);
+
+/* Makes the first row the header, and surveys the rest again. */
+polyad_status polyad_sheet_promote_header(polyad_sheet *sheet);
+
+static inline bool polyad_sheet_has_header(const polyad_sheet *sheet)
+{
+    return sheet->table.header.number != 0;
+}
+
+/* Whether the header's name for a column is this word, in any case. */
+bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word);
+
+/* Whether the first column has no name, as with the row names that pandas and R write. */
+static inline bool polyad_sheet_has_corner(const polyad_sheet *sheet)
+{
+    return polyad_sheet_has_header(sheet) && !sheet->names[0].length && sheet->table.columns > 1;
+}
+
+static inline bool polyad_column_is_words(const polyad_column_survey *column)
+{
+    return column->words > 0 && column->words >= column->numbers;
+}
+
+typedef struct polyad_sheet_row {
+    int64_t index, line;
+    const polyad_field *fields;
+} polyad_sheet_row;
+
+typedef polyad_status polyad_row_visitor(const polyad_sheet *sheet, polyad_sheet_row row, void *argument);
+
+/* Visits every row, on any threads. The failure returned is the first in the input. */
+polyad_status polyad_sheet_visit(const polyad_sheet *sheet, polyad_row_visitor *visitor, void *argument);
+
+/* Whether a field is an index in the survey's sense. */
+bool polyad_field_is_index(polyad_field field, int64_t *index);
+
+/* A finite number; or NaN for a missing one, if that is allowed; or infinity, for the rows of a stream. */
+polyad_status polyad_sheet_value(const polyad_sheet *sheet, int64_t line, polyad_field field, bool allows_missing,
+                                 double *value);
+
+/* Labels from `count` fields, or NULL if any is empty or they are not distinct. */
+polyad_status polyad_sheet_labels(const polyad_sheet *sheet, const polyad_field *fields, int64_t count,
+                                  polyad_labels **labels);
+
+/* Writes a row's label as text that a spreadsheet will not run, and a comma or a newline. */
+void polyad_put_label(polyad_output *output, const polyad_labels *labels, int64_t row, char after);
+
+/* The readings of a sheet. */
+polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *file);
+polyad_status polyad_sheet_read_coordinates(const polyad_sheet *sheet, polyad_tensor_file *file);
+polyad_status polyad_sheet_read_places(polyad_sheet *sheet, polyad_tensor_file *file);
+bool polyad_sheet_is_model(const polyad_sheet *sheet);
+polyad_status polyad_sheet_read_model(const polyad_sheet *sheet, polyad_tensor_file *file);
+
+polyad_status polyad_csv_write_matrix(const polyad_write_request *request);
+polyad_status polyad_csv_write_coordinates(const polyad_write_request *request);
+polyad_status polyad_csv_write_model(const polyad_write_request *request);
+
+#endif

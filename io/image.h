@@ -1,0 +1,18 @@
+/* All of an input as a plain, mapped file, for formats that are not read from start to end. */
+#ifndef IO_IMAGE_H
+#define IO_IMAGE_H
+
+#include "io/input.h"
+
+typedef struct polyad_image {
+    int descriptor;
+    char path[32]; /* opens the same file, for libraries that take no descriptor */
+    const unsigned char *bytes;
+    int64_t count;
+} polyad_image;
+
+/* A pipe or a gzip stream is copied into memory. Nothing may have been dropped yet. Close it even if this fails. */
+polyad_status polyad_image_open(polyad_input *input, polyad_image *image);
+void polyad_image_close(polyad_image *image);
+
+#endif

@@ -1,0 +1,14 @@
+/* MATLAB's .mat files. read.c and write.c use matio; in a build without it, absent.c refuses them. */
+#ifndef IO_MATLAB_MATLAB_H
+#define IO_MATLAB_MATLAB_H
+
+#include "io/formats.h"
+
+/* Of version 5: the text that opens a file, and the type and length that open each element. */
+#define POLYAD_MATLAB_HEADER_BYTES 128
+#define POLYAD_MATLAB_TAG_BYTES 8
+
+polyad_status polyad_matlab_read(const polyad_read_request *request, polyad_tensor_file *file);
+polyad_status polyad_matlab_write(const polyad_write_request *request);
+
+#endif
