@@ -8,7 +8,7 @@ AM_TESTS_ENVIRONMENT = export POLYAD_COMMAND='$(abs_builddir)/polyad' POLYAD_SOU
 	CC='$(CC)' CFLAGS='$(CFLAGS)' LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/leaks.supp:print_suppressions=0';
 
 # `make check`, and then what each program printed: its counts, and what it skipped.
-.PHONY: test
+.PHONY: test fuzz
 test:
 	@$(MAKE) $(AM_MAKEFLAGS) check; status=$$?; cat $(TEST_LOGS); exit $$status
 
@@ -28,6 +28,7 @@ include tests/diagnostics/Makefile.inc
 include tests/qr/Makefile.inc
 include tests/io/Makefile.inc
 include tests/formats/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/ratings/Makefile.inc
 include tests/als/Makefile.inc
 include tests/embedding/Makefile.inc
