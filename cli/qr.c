@@ -1,16 +1,17 @@
 #include "cli/command.h"
 #include "cli/common.h"
 #include "cli/interrupt.h"
+#include "cli/qr_run.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
-#include <polyad/qr_io.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    NOT_GIVEN = -1,                        /* as the library has it too */
-    PIECE_ELEMENTS = POLYAD_QR_MAX_COLUMNS /* so that a piece holds a row of any file */
+    NOT_GIVEN = -1,                         /* as the library has it too */
+    PIECE_ELEMENTS = POLYAD_QR_MAX_COLUMNS, /* so that a piece holds a row of any file */
+    MOST_PART_ELEMENTS = 1 << 23
 };
 
 static struct {
@@ -45,18 +46,6 @@ static const command_option qr_options[] = {
     {0},
 };
 
-typedef struct qr_run {
-    const char *path;
-    polyad_row_file stream, sides, steering;
-    polyad_qr_options options;
-    char *steering_rows, *piece;
-    polyad_qr_plan *plan;
-    polyad_qr_stream *factoring;
-    polyad_qr_file *output;
-    int64_t windows, non_finite, rank_min, rank_max;
-    double read_seconds, prepare_seconds, solve_seconds, write_seconds;
-} qr_run;
-
 static size_t element_bytes(const qr_run *run)
 {
     return polyad_type_size(run->options.type) * (run->options.is_complex ? 2 : 1);
@@ -78,12 +67,15 @@ static polyad_status check_usage(const qr_run *run)
 }
 
 /* `rows` is what the file must have, or -1 for the stream, to which the reading options apply. */
-static polyad_status open_matrix(const char *path, int64_t rows, const char *what, polyad_row_file *file)
+static polyad_status open_matrix(const qr_run *run, const char *path, int64_t rows, const char *what,
+                                 polyad_row_file *file)
 {
     if (!path)
         return POLYAD_OK;
     polyad_read_options options = read_options();
-    POLYAD_TRY(rows < 0 ? polyad_row_file_open_as(path, &options, file) : polyad_row_file_open(path, file));
+    if (rows >= 0)
+        polyad_read_options_init(&options);
+    POLYAD_TRY(polyad_row_file_open_parts(run->context, path, &options, file));
     warn_of_doubt(path, file->doubt);
     if (file->columns > POLYAD_QR_MAX_COLUMNS)
         return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " columns, but the limit is %d: is it transposed?",
@@ -96,12 +88,12 @@ static polyad_status open_matrix(const char *path, int64_t rows, const char *wha
 
 static polyad_status open_inputs(qr_run *run)
 {
-    POLYAD_TRY(open_matrix(run->path, -1, NULL, &run->stream));
+    POLYAD_TRY(open_matrix(run, run->path, -1, NULL, &run->stream));
     if (run->stream.rows < given.window)
         return polyad_fail(POLYAD_ERROR_INPUT, "%s has %" PRId64 " row%s, fewer than the window of %" PRId64,
                            input_name(run->path), run->stream.rows, plural(run->stream.rows), given.window);
-    POLYAD_TRY(open_matrix(given.sides, run->stream.rows, "rows of the stream", &run->sides));
-    return open_matrix(given.steering, run->stream.columns, "columns of the stream", &run->steering);
+    POLYAD_TRY(open_matrix(run, given.sides, run->stream.rows, "rows of the stream", &run->sides));
+    return open_matrix(run, given.steering, run->stream.columns, "columns of the stream", &run->steering);
 }
 
 static void set_options(qr_run *run)
@@ -127,21 +119,22 @@ static void set_options(qr_run *run)
     options->method = (polyad_qr_method)given.method;
     options->shared_windows = given.shared;
     options->adapted_windows = given.adapted;
-    options->stream_rows = run->stream.rows;
+    options->stream_rows = MIN(run->stream.rows, run->stream.rows / polyad_context_ranks(run->context) + given.window);
 }
 
 /* The file has a vector in each column, and the library wants one in each row. */
 static polyad_status read_steering(qr_run *run)
 {
     size_t size = element_bytes(run), count = (size_t)run->steering.columns, length = (size_t)run->steering.rows;
-    POLYAD_TRY(polyad_allocate(&run->steering_rows, run->steering.rows, count * size, "the steering vectors"));
-    for (size_t i = 0; i < length; i++) {
-        POLYAD_TRY(polyad_row_file_read(&run->steering, 1, run->options.type, run->options.is_complex, run->piece));
+    POLYAD_TRY(polyad_allocate(&run->steering_rows, run->steering.rows + 1, count * size, "the steering vectors"));
+    char *row = run->steering_rows + length * count * size;
+    for (size_t i = 0; polyad_context_rank(run->context) == 0 && i < length; i++) {
+        POLYAD_TRY(polyad_row_file_read(&run->steering, 1, run->options.type, run->options.is_complex, row));
         for (size_t j = 0; j < count; j++)
-            memcpy(run->steering_rows + (j * length + i) * size, run->piece + j * size, size);
+            memcpy(run->steering_rows + (j * length + i) * size, row + j * size, size);
     }
     run->options.steering = run->steering_rows;
-    return POLYAD_OK;
+    return polyad_ranks_broadcast(run->context, 0, run->steering_rows, length * count * size);
 }
 
 static polyad_status on_window(void *user, const polyad_qr_window *window)
@@ -166,46 +159,85 @@ static int64_t windows_expected(const qr_run *run)
     return (run->stream.rows - given.window) / given.stride + 1;
 }
 
-static polyad_status prepare(polyad_context *context, qr_run *run)
+/* One of several ranks ends a batch with each piece, so there a piece is made of whole batches. */
+static int64_t rows_in_a_piece(const qr_run *run)
 {
-    double start = polyad_clock();
-    set_options(run);
-    POLYAD_TRY(polyad_allocate(&run->piece, 2 * PIECE_ELEMENTS, element_bytes(run), "rows of the stream"));
-    POLYAD_TRY(given.steering ? read_steering(run) : POLYAD_OK);
-    POLYAD_TRY(polyad_qr_plan_create(context, &run->options, &run->plan));
-    POLYAD_TRY(
-        polyad_qr_stream_create(run->plan, &(polyad_qr_receiver){.receive = on_window, .user = run}, &run->factoring));
+    int64_t width = MAX(run->stream.columns, run->sides.columns);
+    int64_t rows = PIECE_ELEMENTS / width;
+    if (polyad_context_ranks(run->context) == 1)
+        return rows;
+    int64_t most = MAX(given.window, MOST_PART_ELEMENTS / width);
+    int64_t batch = MIN(polyad_qr_plan_report(run->plan)->latency, most) + MIN(given.stride, most);
+    return MIN(most, (rows / batch + 1) * batch);
+}
+
+static polyad_status create_output(qr_run *run)
+{
     polyad_qr_file_shape shape = {.windows = windows_expected(run),
                                   .side_is_vector = run->sides.is_vector,
                                   .steering_is_vector = run->steering.is_vector};
-    POLYAD_TRY(common.output ? polyad_qr_file_create(common.output, &run->options, &shape, &run->output) : POLYAD_OK);
+    return polyad_qr_file_create(polyad_context_rank(run->context) ? NULL : common.output, &run->options, &shape,
+                                 &run->output);
+}
+
+static polyad_status prepare(qr_run *run)
+{
+    double start = polyad_clock();
+    set_options(run);
+    POLYAD_TRY(given.steering ? read_steering(run) : POLYAD_OK);
+    POLYAD_TRY(polyad_qr_plan_create(run->context, &run->options, &run->plan));
+    POLYAD_TRY(
+        polyad_qr_stream_create(run->plan, &(polyad_qr_receiver){.receive = on_window, .user = run}, &run->factoring));
+    run->piece_rows = rows_in_a_piece(run);
+    POLYAD_TRY(polyad_allocate(&run->piece, run->piece_rows * run->stream.columns, element_bytes(run), run->path));
+    if (given.sides)
+        POLYAD_TRY(
+            polyad_allocate(&run->side_piece, run->piece_rows * run->sides.columns, element_bytes(run), given.sides));
+    POLYAD_TRY(common.output ? create_output(run) : POLYAD_OK);
     run->prepare_seconds = polyad_clock() - start;
     return POLYAD_OK;
 }
 
-static polyad_status push_piece(qr_run *run, int64_t count)
+/* `count` is for all ranks together. */
+static polyad_status push_pieces(qr_run *run, int64_t count)
 {
     const polyad_qr_options *options = &run->options;
-    char *sides = given.sides ? run->piece + PIECE_ELEMENTS * element_bytes(run) : NULL;
+    int64_t own = 0;
     double start = polyad_clock();
-    POLYAD_TRY(polyad_row_file_read(&run->stream, count, options->type, options->is_complex, run->piece));
-    if (sides)
-        POLYAD_TRY(polyad_row_file_read(&run->sides, count, options->type, options->is_complex, sides));
+    POLYAD_TRY(polyad_row_file_read_part(run->context, &run->stream, count, options->type, options->is_complex,
+                                         run->piece, &own));
+    if (given.sides)
+        POLYAD_TRY(polyad_row_file_read_part(run->context, &run->sides, count, options->type, options->is_complex,
+                                             run->side_piece, &own));
     run->read_seconds += polyad_clock() - start;
-    return polyad_qr_push(run->factoring, run->piece, sides, count);
+    POLYAD_TRY(polyad_qr_push_part(run->factoring, run->piece, run->side_piece, own));
+    start = polyad_clock();
+    POLYAD_TRY(run->output ? polyad_qr_file_gather(run->context, run->output) : POLYAD_OK);
+    run->write_seconds += polyad_clock() - start;
+    return POLYAD_OK;
 }
 
 static polyad_status push_stream(qr_run *run)
 {
     double start = polyad_clock();
-    int64_t most = PIECE_ELEMENTS / MAX(run->stream.columns, run->sides.columns);
+    int ranks = polyad_context_ranks(run->context);
+    int64_t most = run->piece_rows * ranks;
     for (int64_t done = 0; done < run->stream.rows; done += most) {
-        POLYAD_TRY(push_piece(run, MIN(most, run->stream.rows - done)));
-        show_progress("window %" PRId64 " of %" PRId64, run->windows, windows_expected(run));
+        POLYAD_TRY(push_pieces(run, MIN(most, run->stream.rows - done)));
+        show_progress("window %" PRId64 " of %" PRId64, MIN(run->windows * ranks, windows_expected(run)),
+                      windows_expected(run));
     }
     POLYAD_TRY(polyad_qr_finish(run->factoring));
     run->solve_seconds = polyad_clock() - start - run->read_seconds - run->write_seconds;
     return POLYAD_OK;
+}
+
+static polyad_status combine_counts(qr_run *run)
+{
+    POLYAD_TRY(polyad_ranks_reduce(run->context, POLYAD_SUM, POLYAD_I64, &run->windows, 1));
+    POLYAD_TRY(polyad_ranks_reduce(run->context, POLYAD_SUM, POLYAD_I64, &run->non_finite, 1));
+    POLYAD_TRY(polyad_ranks_reduce(run->context, POLYAD_MIN, POLYAD_I64, &run->rank_min, 1));
+    return polyad_ranks_reduce(run->context, POLYAD_MAX, POLYAD_I64, &run->rank_max, 1);
 }
 
 static polyad_status commit_output(qr_run *run)
@@ -217,93 +249,29 @@ static polyad_status commit_output(qr_run *run)
     return POLYAD_OK;
 }
 
-static void print_report(const polyad_context *context, const qr_run *run)
-{
-    const polyad_qr_report *report = polyad_qr_plan_report(run->plan);
-    int threads = polyad_context_threads(context);
-    printf(LABEL "%" PRId64 " of %" PRId64 " x %" PRId64 "%s, stride %" PRId64 "\n", "windows", run->windows,
-           given.window, run->options.columns, run->options.is_complex ? ", complex" : "", given.stride);
-    if (run->non_finite < run->windows)
-        printf(LABEL "%" PRId64 " to %" PRId64 "%s\n", "rank", run->rank_min, run->rank_max,
-               run->options.pivot ? "" : ", by the diagonal alone; --pivot reveals it");
-    printf(LABEL "%s: %" PRId64 " shared, %" PRId64 " adapted at a time, latency %" PRId64 " row%s\n", "method",
-           polyad_qr_method_name(report->method), report->shared_windows, report->adapted_windows, report->latency,
-           plural(report->latency));
-    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
-           report->placement.info.name, threads, plural(threads), polyad_type_name(run->options.type));
-    printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
-           run->prepare_seconds, run->solve_seconds, run->write_seconds);
-    printf(LABEL "%s\n", "results", common.output ? common.output : "not written; --output FILE.npz keeps them");
-}
-
-static json_t *stream_json(const qr_run *run)
-{
-    bool has_ranks = run->non_finite < run->windows;
-    /* clang-format off */
-    return json_pack("{sI sI sI sI sI sb sb so so sI}",
-                     "rows", (json_int_t)run->stream.rows,
-                     "columns", (json_int_t)run->options.columns,
-                     "window", (json_int_t)given.window,
-                     "stride", (json_int_t)given.stride,
-                     "windows", (json_int_t)run->windows,
-                     "complex", run->options.is_complex,
-                     "pivot", run->options.pivot,
-                     "rank_min", has_ranks ? json_integer(run->rank_min) : json_null(),
-                     "rank_max", has_ranks ? json_integer(run->rank_max) : json_null(),
-                     "non_finite_windows", (json_int_t)run->non_finite);
-    /* clang-format on */
-}
-
-static json_t *report_json(const polyad_context *context, const qr_run *run)
-{
-    const polyad_qr_report *report = polyad_qr_plan_report(run->plan);
-    /* clang-format off */
-    return json_pack("{ss sI sI sI sI ss ss ss si s{sf sf sf sf}}",
-                     "method", polyad_qr_method_name(report->method),
-                     "shared", (json_int_t)report->shared_windows,
-                     "adapted", (json_int_t)report->adapted_windows,
-                     "latency", (json_int_t)report->latency,
-                     "working_bytes", (json_int_t)report->working_bytes,
-                     "precision", polyad_type_name(run->options.type),
-                     "device", polyad_device_name(report->placement.device),
-                     "device_name", report->placement.info.name,
-                     "threads", polyad_context_threads(context),
-                     "seconds",
-                         "read", run->read_seconds,
-                         "prepare", run->prepare_seconds,
-                         "solve", run->solve_seconds,
-                         "write", run->write_seconds);
-    /* clang-format on */
-}
-
-static polyad_status factor(polyad_context *context, qr_run *run)
+static polyad_status factor(qr_run *run)
 {
     POLYAD_TRY(check_usage(run));
     POLYAD_TRY(open_inputs(run));
-    POLYAD_TRY(prepare(context, run));
+    POLYAD_TRY(prepare(run));
     polyad_status status = push_stream(run);
     clear_progress();
     POLYAD_TRY(status);
-    if (run->output)
+    POLYAD_TRY(combine_counts(run));
+    if (run->output && polyad_context_rank(run->context) == 0)
         POLYAD_TRY(commit_output(run));
-    if (run->non_finite)
-        warning("NaN, infinity or an overflow is in %" PRId64
-                " window%s, flagged in `finite` and left out of the ranks",
-                run->non_finite, plural(run->non_finite));
-    if (common.json)
-        return print_json(stream_json(run), report_json(context, run));
-    print_report(context, run);
-    return POLYAD_OK;
+    return report_qr(run);
 }
 
 static polyad_status run_qr(polyad_context *context, char *const *operands)
 {
-    qr_run run = {.path = operands[0], .rank_min = INT64_MAX};
-    polyad_status status = factor(context, &run);
+    qr_run run = {.context = context, .path = operands[0], .rank_min = INT64_MAX};
+    polyad_status status = factor(&run);
     polyad_qr_file_destroy(run.output);
     polyad_qr_stream_destroy(run.factoring);
     polyad_qr_plan_destroy(run.plan);
     polyad_free(run.piece);
+    polyad_free(run.side_piece);
     polyad_free(run.steering_rows);
     polyad_row_file_close(&run.stream);
     polyad_row_file_close(&run.sides);
@@ -324,4 +292,5 @@ const command qr_command = {
                 "  polyad qr x.npy --window 60 --rhs y.npy --no-r --output betas.npz\n",
     .options = {qr_options, solver_options, device_options, reading_options, json_options, general_options},
     .run = run_qr,
+    .on_every_rank = true,
 };

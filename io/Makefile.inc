@@ -2,7 +2,7 @@ libcore_la_SOURCES += io/entries.c io/entries.h io/foreign.c io/formats.c io/for
 	io/input.h io/model.c io/npy.c io/npy.h io/npz.c io/npz.h io/replace.c io/replace.h io/scan.c io/scan.h \
 	io/text.c io/text.h
 libcore_la_SOURCES += io/market.c io/market.h io/market_expand.c io/npy_tensor.c io/places.c io/places.h io/planted.c
-libcore_la_SOURCES += io/qr_file.c io/rows.c
+libcore_la_SOURCES += io/qr_file.c io/row_parts.c io/rows.c io/rows.h
 libcore_la_SOURCES += io/arrays.c io/arrays.h io/bin.c io/bin.h io/cells.c io/cells.h io/choice.c io/choice.h \
 	io/factors.c io/factors.h io/genten.c io/image.c io/image.h io/ktensor.c io/npy_tensor.h io/npz_format.c \
 	io/npz_format.h io/output.c io/output.h io/packed.c io/packed.h io/planc.c io/scipy.c io/splatt.c \

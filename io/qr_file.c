@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <polyad/ranks.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -30,6 +31,10 @@ struct polyad_qr_file {
     int64_t windows, appended;
     size_t element_bytes;
     FILE *spools[ARRAY_COUNT]; /* each a whole .npy in the end; NULL for an array that is left out */
+    struct {
+        char *bytes;
+        size_t length;
+    } memories[ARRAY_COUNT]; /* that hold the spools if the path is empty */
     char path[];
 };
 
@@ -62,6 +67,8 @@ static struct layout layout_of(const polyad_qr_file *file, const polyad_qr_file_
 
 static polyad_status cannot_write(const polyad_qr_file *file)
 {
+    if (!*file->path)
+        return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory for the results that wait for rank 0");
     return polyad_fail(POLYAD_ERROR_FILE, "cannot write %s: %s", file->path, strerror(errno));
 }
 
@@ -114,20 +121,33 @@ static polyad_status begin_arrays(polyad_qr_file *file, const polyad_qr_file_sha
     return POLYAD_OK;
 }
 
+static polyad_status begin_in_memory(polyad_qr_file *file, const polyad_qr_file_shape *shape)
+{
+    for (enum array_id array = 0; array < ARRAY_COUNT; array++) {
+        if (!layout_of(file, shape, array).is_wanted)
+            continue;
+        file->spools[array] = open_memstream(&file->memories[array].bytes, &file->memories[array].length);
+        if (!file->spools[array])
+            return cannot_write(file);
+    }
+    return POLYAD_OK;
+}
+
 polyad_status polyad_qr_file_create(const char *path, const polyad_qr_options *options,
                                     const polyad_qr_file_shape *shape, polyad_qr_file **file)
 {
     *file = NULL;
     if (!options || !shape || shape->windows < 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the options or the shape are NULL, or the windows are negative");
-    POLYAD_TRY(polyad_check_writable(path));
+    POLYAD_TRY(path ? polyad_check_writable(path) : POLYAD_OK);
+    path = path ? path : "";
     polyad_qr_file *made = NULL;
-    POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made + strlen(path) + 1, path));
+    POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made + strlen(path) + 1, "a file of results"));
     memcpy(made->path, path, strlen(path) + 1);
     made->options = *options;
     made->windows = shape->windows;
     made->element_bytes = polyad_type_size(options->type) * (options->is_complex ? 2 : 1);
-    polyad_status status = begin_arrays(made, shape);
+    polyad_status status = *path ? begin_arrays(made, shape) : begin_in_memory(made, shape);
     if (status == POLYAD_OK)
         *file = made;
     else
@@ -169,8 +189,55 @@ polyad_status polyad_qr_file_append(polyad_qr_file *file, const polyad_qr_window
     return POLYAD_OK;
 }
 
+/* `counts` has room for two numbers for each rank, and the first half is zero. */
+static polyad_status move_array(polyad_context *context, polyad_qr_file *file, int sender, enum array_id array,
+                                int64_t *counts)
+{
+    FILE *spool = file->spools[array];
+    bool sends = polyad_context_rank(context) == sender;
+    if (sends && fflush(spool) != 0)
+        return cannot_write(file);
+    counts[0] = sends ? ftello(spool) : 0;
+    int64_t *received_counts = counts + polyad_context_ranks(context);
+    char *received = NULL;
+    POLYAD_TRY(polyad_ranks_exchange(context, 1, file->memories[array].bytes, counts, &received, received_counts));
+    fwrite(received, 1, (size_t)received_counts[sender], spool);
+    polyad_free(received);
+    if (ferror(spool))
+        return cannot_write(file);
+    if (sends)
+        rewind(spool);
+    return POLYAD_OK;
+}
+
+/* One rank at a time, so that rank 0 needs no more memory than any other. */
+static polyad_status move_windows(polyad_context *context, polyad_qr_file *file, int64_t *counts)
+{
+    bool is_first = polyad_context_rank(context) == 0;
+    if (is_first != (*file->path != 0))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the file must have a path on rank 0, and none on the others");
+    for (int sender = 1; sender < polyad_context_ranks(context); sender++)
+        for (enum array_id array = 0; array < ARRAY_COUNT; array++)
+            POLYAD_TRY(file->spools[array] ? move_array(context, file, sender, array, counts) : POLYAD_OK);
+    POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_I64, &file->appended, 1));
+    file->appended *= is_first;
+    return POLYAD_OK;
+}
+
+polyad_status polyad_qr_file_gather(polyad_context *context, polyad_qr_file *file)
+{
+    int64_t *counts = NULL;
+    polyad_ranks_begin(context);
+    polyad_status status = polyad_allocate(&counts, 2 * polyad_context_ranks(context), sizeof *counts, "counts");
+    status = polyad_ranks_end(context, status == POLYAD_OK ? move_windows(context, file, counts) : status);
+    polyad_free(counts);
+    return status;
+}
+
 polyad_status polyad_qr_file_commit(polyad_qr_file *file)
 {
+    if (!*file->path)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "a file without a path cannot be committed");
     if (file->appended != file->windows)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "%s was to hold %" PRId64 " windows, but was given %" PRId64,
                            file->path, file->windows, file->appended);
@@ -190,8 +257,10 @@ polyad_status polyad_qr_file_commit(polyad_qr_file *file)
 
 void polyad_qr_file_destroy(polyad_qr_file *file)
 {
-    for (enum array_id array = 0; file && array < ARRAY_COUNT; array++)
+    for (enum array_id array = 0; file && array < ARRAY_COUNT; array++) {
         if (file->spools[array])
             fclose(file->spools[array]);
+        free(file->memories[array].bytes);
+    }
     polyad_free(file);
 }

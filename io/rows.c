@@ -1,5 +1,5 @@
 /* Reading a matrix some rows at a time. A .npy file is streamed, and one of another format is held whole. */
-#include <polyad/qr_io.h>
+#include "io/rows.h"
 
 #include "io/cells.h"
 #include "io/formats.h"
@@ -19,7 +19,7 @@ struct polyad_row_reader {
     polyad_input input;
     polyad_tensor_file held; /* dense; it has no values while a file is streamed */
     polyad_npy_array array;
-    int64_t offset; /* of the next byte, or in Fortran order of the first element */
+    int64_t offset; /* of the next byte, or in a plain file of the first element */
     int64_t next_row;
     bool by_columns;
     bool input_failed; /* and so its message names the file already */
@@ -149,14 +149,14 @@ static void store(const polyad_npy_array *array, const char *bytes, int64_t coun
     }
 }
 
-/* Elements that follow one another in the file: the next ones, or in Fortran order those from `position` on. */
+/* Elements that follow one another in the file: the next ones, or in a plain file those from `position` on. */
 static polyad_status read_run(struct polyad_row_reader *reader, int64_t position, int64_t count, struct destination to)
 {
     char bytes[PIECE_ELEMENTS * LARGEST_ELEMENT_BYTES + POLYAD_INPUT_PADDING];
     int64_t size = reader->array.element_bytes * (reader->array.is_complex ? 2 : 1);
     for (int64_t done = 0, piece = 0; done < count; done += piece) {
         piece = MIN(count - done, PIECE_ELEMENTS);
-        if (reader->by_columns)
+        if (reader->input.file_bytes)
             POLYAD_TRY(
                 polyad_input_copy(&reader->input, reader->offset + (position + done) * size, piece * size, bytes));
         else
@@ -209,10 +209,20 @@ polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_
         return POLYAD_OK;
     }
     if (!reader->by_columns) {
-        POLYAD_TRY(read_run(reader, 0, count * file->columns, to));
-        return reader->next_row == file->rows ? expect_end(reader) : POLYAD_OK;
+        POLYAD_TRY(read_run(reader, first_row * file->columns, count * file->columns, to));
+        return reader->next_row == file->rows && !reader->input.file_bytes ? expect_end(reader) : POLYAD_OK;
     }
     for (int64_t column = 0; column < file->columns; column++, to.first += to.element_bytes)
         POLYAD_TRY(read_run(reader, column * file->rows + first_row, count, to));
     return POLYAD_OK;
+}
+
+bool polyad_row_file_can_skip(const polyad_row_file *file)
+{
+    return file->reader->input.file_bytes && !file->reader->held.tensor.values;
+}
+
+void polyad_row_file_skip(polyad_row_file *file, int64_t count)
+{
+    file->reader->next_row += count;
 }

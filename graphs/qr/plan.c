@@ -44,6 +44,7 @@ static polyad_status make_plan(polyad_context *context, polyad_qr_plan *plan)
 
 static polyad_status prepare(polyad_context *context, const polyad_qr_options *options, polyad_qr_plan *plan)
 {
+    plan->context = context;
     POLYAD_TRY(polyad_qr_accept_options(plan, options));
     POLYAD_TRY(copy_steering(plan));
     plan->samples = padded_rows(plan, options->window, options->columns + options->right_hand_sides);

@@ -24,6 +24,7 @@ struct qr_delivery {
 };
 
 struct polyad_qr_plan {
+    polyad_context *context;
     bool is_running;
     polyad_qr_options options;
     struct qr_arguments arguments; /* what all nodes share; its stride skips no row, as streams drop those */

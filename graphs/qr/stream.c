@@ -1,21 +1,8 @@
 /* A stream gathers the rows of one batch, has the plan run on them, and keeps those that the next batch shares. */
-#include "graphs/qr/plan.h"
+#include "graphs/qr/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-struct polyad_qr_stream {
-    polyad_qr_plan *plan;
-    polyad_qr_receiver receiver;
-    char *samples;
-    size_t sample_bytes;
-    struct progress {
-        int64_t held;      /* rows in `samples` */
-        int64_t delivered; /* windows */
-        int64_t phase;     /* rows since the last multiple of the stride; those past the window are in none */
-        bool has_failed;
-    } progress;
-};
 
 polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_receiver *receiver,
                                       polyad_qr_stream **stream)
@@ -40,8 +27,11 @@ polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_rece
 
 void polyad_qr_stream_destroy(polyad_qr_stream *stream)
 {
-    if (stream)
-        polyad_free(stream->samples);
+    if (!stream)
+        return;
+    polyad_free(stream->samples);
+    for (int array = 0; array < STREAM_ARRAYS; array++)
+        polyad_free(stream->carried[array]);
     polyad_free(stream);
 }
 
@@ -96,7 +86,7 @@ static polyad_status check_usable(const polyad_qr_stream *stream)
     return POLYAD_OK;
 }
 
-polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+polyad_status polyad_qr_check_push(const polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
 {
     POLYAD_TRY(check_usable(stream));
     const polyad_qr_options *options = &stream->plan->options;
@@ -105,6 +95,13 @@ polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const v
     if (count && !sides != !options->right_hand_sides)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan has %" PRId64 " right-hand sides, but they are %sNULL",
                            options->right_hand_sides, sides ? "not " : "");
+    return POLYAD_OK;
+}
+
+polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+{
+    POLYAD_TRY(polyad_qr_check_push(stream, rows, sides, count));
+    const polyad_qr_options *options = &stream->plan->options;
     size_t row_bytes = (size_t)options->columns * qr_element_bytes(options);
     size_t side_bytes = (size_t)options->right_hand_sides * qr_element_bytes(options);
     struct progress *progress = &stream->progress;
@@ -132,9 +129,11 @@ polyad_status polyad_qr_finish(polyad_qr_stream *stream)
 {
     POLYAD_TRY(check_idle(stream));
     polyad_status status = polyad_qr_flush(stream);
-    if (status == POLYAD_OK && stream->progress.delivered == 0)
+    int64_t rows = stream->rows_in_parts ? stream->rows_in_parts : stream->progress.held;
+    if (status == POLYAD_OK && stream->progress.delivered == 0 && rows < stream->plan->options.window)
         status = polyad_fail(POLYAD_ERROR_INPUT, "the stream has %" PRId64 " rows, fewer than the window of %" PRId64,
-                             stream->progress.held, stream->plan->options.window);
+                             rows, stream->plan->options.window);
     stream->progress = (struct progress){0};
+    stream->rows_in_parts = 0;
     return status;
 }

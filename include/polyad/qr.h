@@ -138,6 +138,14 @@ POLYAD_API void polyad_qr_stream_destroy(polyad_qr_stream *stream);
  */
 POLYAD_API polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count);
 
+/*
+ * The same for a stream that is spread over the context's ranks, in place of polyad_qr_push. It is collective: the
+ * ranks' rows, in the order of the ranks, come next in the stream, and any rank may have none. Each window goes to the
+ * receiver of the rank with its last row. On several ranks that happens during the call, so parts should be long.
+ */
+POLYAD_API polyad_status polyad_qr_push_part(polyad_qr_stream *stream, const void *rows, const void *sides,
+                                             int64_t count);
+
 /* Delivers every window that is complete, at the cost of a whole batch. The stream can go on. */
 POLYAD_API polyad_status polyad_qr_flush(polyad_qr_stream *stream);
 

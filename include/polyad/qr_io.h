@@ -12,6 +12,7 @@
 typedef struct polyad_row_file {
     int64_t rows, columns;
     bool is_vector, is_complex;
+    bool is_dealt; /* by rank 0, to the others */
     struct polyad_row_reader *reader;
     const char *doubt; /* as in polyad_tensor_file */
     int64_t reserved[7];
@@ -27,6 +28,15 @@ POLYAD_API void polyad_row_file_close(polyad_row_file *file);
 POLYAD_API polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_type type, bool as_complex,
                                               void *rows);
 
+/*
+ * The same two, collectively on the context's ranks. The next `count` rows are cut evenly among them, in order; each
+ * gets its own and their number. A plain .npy file must be there on every rank, and any other only on rank 0.
+ */
+POLYAD_API polyad_status polyad_row_file_open_parts(polyad_context *context, const char *path,
+                                                    const polyad_read_options *options, polyad_row_file *file);
+POLYAD_API polyad_status polyad_row_file_read_part(polyad_context *context, polyad_row_file *file, int64_t count,
+                                                   polyad_type type, bool as_complex, void *rows, int64_t *own_count);
+
 /* A NumPy .npz file of results, as doc/qr.md describes. Until it is committed they wait in unnamed files beside it. */
 typedef struct polyad_qr_file polyad_qr_file;
 
@@ -40,6 +50,12 @@ typedef struct polyad_qr_file_shape {
 POLYAD_API polyad_status polyad_qr_file_create(const char *path, const polyad_qr_options *options,
                                                const polyad_qr_file_shape *shape, polyad_qr_file **file);
 POLYAD_API polyad_status polyad_qr_file_append(polyad_qr_file *file, const polyad_qr_window *window);
+
+/*
+ * For several ranks: only rank 0 gives a path, and commits. The others give NULL, and keep their windows in memory
+ * until this collective call puts them after rank 0's, in the order of the ranks.
+ */
+POLYAD_API polyad_status polyad_qr_file_gather(polyad_context *context, polyad_qr_file *file);
 
 /* After the last window. An earlier file is replaced only once the new one is whole and on the disk. */
 POLYAD_API polyad_status polyad_qr_file_commit(polyad_qr_file *file);

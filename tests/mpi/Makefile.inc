@@ -11,4 +11,6 @@ check_PROGRAMS += tests/mpi/host
 tests_mpi_host_SOURCES = tests/mpi/host.c tests/mpi/host.h tests/mpi/host_graphs.c tests/mpi/host_setup.c
 tests_mpi_host_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 tests_mpi_host_LDADD = libcore.la
+tests_mpi_host_SOURCES += tests/mpi/host_qr.c
+tests_mpi_mpi_SOURCES += tests/mpi/qr.c
 endif

@@ -26,4 +26,5 @@ void add_cases(Suite *suite)
     tcase_add_test(tests, graphs_work_on_communicators_of_any_size);
     tcase_add_test(tests, a_host_with_plain_init_is_told_what_to_change);
     tcase_add_test(tests, only_one_rank_speaks);
+    add_qr_case(suite);
 }

@@ -15,5 +15,6 @@ bool message_has(const char *words);
 /* Each is collective. */
 void try_setup_calls(polyad_context *context);
 void try_graphs(polyad_context *context);
+void try_qr(polyad_context *context);
 
 #endif

@@ -6,4 +6,6 @@
 
 #define MPIRUN "\"$POLYAD_SOURCE/tests/mpi/mpirun\" "
 
+void add_qr_case(Suite *suite);
+
 #endif

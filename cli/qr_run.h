@@ -1,0 +1,23 @@
+/* One run of polyad qr. */
+#ifndef CLI_QR_RUN_H
+#define CLI_QR_RUN_H
+
+#include <polyad/qr_io.h>
+
+typedef struct qr_run {
+    polyad_context *context;
+    const char *path;
+    polyad_row_file stream, sides, steering;
+    polyad_qr_options options;
+    char *steering_rows, *piece, *side_piece;
+    int64_t piece_rows;
+    polyad_qr_plan *plan;
+    polyad_qr_stream *factoring;
+    polyad_qr_file *output;
+    int64_t windows, non_finite, rank_min, rank_max;
+    double read_seconds, prepare_seconds, solve_seconds, write_seconds;
+} qr_run;
+
+polyad_status report_qr(const qr_run *run);
+
+#endif

@@ -1,0 +1,11 @@
+/* What reading a matrix by parts needs of the reader of rows. */
+#ifndef IO_ROWS_H
+#define IO_ROWS_H
+
+#include <polyad/qr_io.h>
+
+/* A plain .npy file, whose rows can be passed over without being read. */
+bool polyad_row_file_can_skip(const polyad_row_file *file);
+void polyad_row_file_skip(polyad_row_file *file, int64_t count);
+
+#endif
