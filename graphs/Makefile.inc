@@ -43,7 +43,8 @@ libcore_la_SOURCES += \
 	graphs/qr/options.c \
 	graphs/qr/plan.c graphs/qr/plan.h \
 	graphs/qr/schedule.c \
+	graphs/qr/subgraph.c \
 	graphs/qr/parts.c graphs/qr/stream.c graphs/qr/stream.h
-pkginclude_HEADERS += include/polyad/cp_plan.h
+pkginclude_HEADERS += include/polyad/cp_plan.h include/polyad/qr_graph.h
 libcore_la_SOURCES += graphs/cp/estimate.c graphs/cp/norm.c
 pkginclude_HEADERS += include/polyad/sizes.h

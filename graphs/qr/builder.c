@@ -5,6 +5,7 @@
  */
 #include "graphs/qr/plan.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -33,7 +34,7 @@ struct builder {
     int level_count;
     struct level *result; /* whose factors are delivered */
     struct ring q, vectors;
-    polyad_data *steering, *turn;
+    polyad_data *steering;
 };
 
 static struct ring new_ring(struct builder *builder, const struct level *level, const char *name, polyad_view each)
@@ -100,9 +101,7 @@ static void add_data(struct builder *builder)
     polyad_type type = plan->options.type;
     int64_t size = plan->options.columns, vectors = qr_vector_count(&plan->options);
     polyad_view factor = shape_of(type, size, polyad_qr_factor_columns(&plan->arguments, type));
-    polyad_graph_wrap(builder->graph, "samples", plan->samples, &plan->sample_data);
     polyad_graph_wrap(builder->graph, "steering vectors", plan->steering, &builder->steering);
-    polyad_graph_wrap(builder->graph, "turn", (polyad_view){&plan->turn, POLYAD_I32, 1, 1, 1}, &builder->turn);
     for (struct level *level = builder->levels; level < builder->levels + builder->level_count; level++) {
         level->factors = new_ring(builder, level, "factors", factor);
         level->labels = new_ring(builder, level, "labels", shape_of(POLYAD_I32, 1, QR_ORDER + size));
@@ -149,8 +148,10 @@ static void add_products(struct builder *builder, const struct level *last)
 static void add_delivery(struct builder *builder)
 {
     const struct level *result = builder->result;
-    polyad_tile operands[POLYAD_MAX_PARAMETERS] = {polyad_whole(builder->turn), chunk_in(result, result->labels)};
-    int count = 2;
+    polyad_tile operands[2 * POLYAD_MAX_PARAMETERS];
+    int count = builder->plan->destination_count;
+    memcpy(operands, builder->plan->destinations, sizeof builder->plan->destinations);
+    operands[count++] = chunk_in(result, result->labels);
     if (builder->plan->options.with_r)
         operands[count++] = chunk_in(result, result->factors);
     if (builder->q.rows_each)

@@ -34,6 +34,10 @@ static polyad_status make_plan(polyad_context *context, polyad_qr_plan *plan)
                                polyad_type_size(plan->options.type), "a window's rows"));
     plan->samples.address = plan->stand_in;
     POLYAD_TRY(polyad_graph_create(context, &plan->graph));
+    polyad_data *turn = NULL;
+    polyad_graph_wrap(plan->graph, "samples", plan->samples, &plan->sample_data);
+    polyad_graph_wrap(plan->graph, "turn", (polyad_view){&plan->turn, POLYAD_I32, 1, 1, 1}, &turn);
+    plan->destinations[plan->destination_count++] = polyad_whole(turn);
     plan->deliver = polyad_qr_delivery_codelet(plan->options.on_device);
     polyad_qr_build(plan);
     polyad_plan_options options;
@@ -42,7 +46,7 @@ static polyad_status make_plan(polyad_context *context, polyad_qr_plan *plan)
     return polyad_plan_create(plan->graph, &options, &plan->plan);
 }
 
-static polyad_status prepare(polyad_context *context, const polyad_qr_options *options, polyad_qr_plan *plan)
+polyad_status polyad_qr_prepare(polyad_context *context, const polyad_qr_options *options, polyad_qr_plan *plan)
 {
     plan->context = context;
     POLYAD_TRY(polyad_qr_accept_options(plan, options));
@@ -50,7 +54,7 @@ static polyad_status prepare(polyad_context *context, const polyad_qr_options *o
     plan->samples = padded_rows(plan, options->window, options->columns + options->right_hand_sides);
     POLYAD_TRY(polyad_qr_schedule(context, plan));
     plan->samples.rows += (plan->schedule.batch - 1) * plan->arguments.stride;
-    return make_plan(context, plan);
+    return POLYAD_OK;
 }
 
 polyad_status polyad_qr_plan_create(polyad_context *context, const polyad_qr_options *options, polyad_qr_plan **plan)
@@ -60,7 +64,9 @@ polyad_status polyad_qr_plan_create(polyad_context *context, const polyad_qr_opt
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context or the options are NULL");
     polyad_qr_plan *made = NULL;
     POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made, "a plan"));
-    polyad_status status = prepare(context, options, made);
+    polyad_status status = polyad_qr_prepare(context, options, made);
+    if (status == POLYAD_OK)
+        status = make_plan(context, made);
     if (status == POLYAD_OK)
         *plan = made;
     else

@@ -35,6 +35,8 @@ struct polyad_qr_plan {
     void *stand_in;                /* for them, before any has */
     polyad_data *sample_data;
     polyad_codelet deliver;
+    polyad_tile destinations[POLYAD_MAX_PARAMETERS]; /* its first operands: the turn, or a caller's data */
+    int destination_count;
     int32_t turn; /* deliveries update it, which keeps them in order */
     struct qr_delivery delivery;
     polyad_graph *graph;
@@ -47,10 +49,13 @@ polyad_status polyad_qr_accept_options(polyad_qr_plan *plan, const polyad_qr_opt
 /* Fills in the schedule and the placement. */
 polyad_status polyad_qr_schedule(polyad_context *context, polyad_qr_plan *plan);
 
-/* Adds the data and nodes to the graph, which remembers any error, and counts their memory in the report. */
+/* Both of those, and all else that comes before the graph. */
+polyad_status polyad_qr_prepare(polyad_context *context, const polyad_qr_options *options, polyad_qr_plan *plan);
+
+/* Adds a batch's nodes and scratch to the graph, which has the samples, and counts their memory in the report. */
 void polyad_qr_build(polyad_qr_plan *plan);
 
-/* The operands of a delivery are the turn, the labels, and those of R, Q and the vectors that are asked for. */
+/* The operands of a delivery are its destinations, the labels, and whichever of R, Q and the vectors are wanted. */
 struct delivery_arguments {
     polyad_qr_plan *plan;
     int64_t first; /* within the batch */

@@ -12,6 +12,7 @@
 #include <polyad/plan.h>
 #include <polyad/planted.h>
 #include <polyad/qr.h>
+#include <polyad/qr_graph.h>
 #include <polyad/qr_io.h>
 #include <polyad/ranks.h>
 #include <polyad/sizes.h>

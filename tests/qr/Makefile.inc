@@ -6,6 +6,7 @@ tests_qr_qr_SOURCES = $(qr_trials) \
 	tests/qr/factors.c \
 	tests/qr/ranks.c \
 	tests/qr/streaming.c \
+	tests/qr/subgraph.c \
 	tests/qr/suite.c \
 	tests/cli/run.c tests/cli/run.h tests/io/files.c tests/io/files.h
 tests_qr_qr_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)

@@ -51,6 +51,7 @@ void run_device_trials(polyad_context *context, polyad_device device, int count)
 void add_factors_case(Suite *suite);
 void add_ranks_case(Suite *suite);
 void add_streaming_case(Suite *suite);
+void add_subgraph_case(Suite *suite);
 void add_devices_case(Suite *suite);
 void add_command_case(Suite *suite);
 
