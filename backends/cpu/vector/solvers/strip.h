@@ -5,7 +5,7 @@
 #ifndef BACKENDS_CPU_VECTOR_SOLVERS_STRIP_H
 #define BACKENDS_CPU_VECTOR_SOLVERS_STRIP_H
 
-#include "backends/cpu/vector/vector.h"
+#include "backends/cpu/vector/shuffles.h"
 #include "codelets/solvers/solver.h"
 
 #include <string.h>
@@ -46,33 +46,6 @@ INLINE vector magnitude(vector values)
     return (vector)((lane_mask)values & ~(lane_mask)(-(vector){0}));
 }
 
-/* Lanes of a and b in turn, from lane `first` of each. */
-INLINE vector interleave(vector a, vector b, int first)
-{
-#ifdef __clang__
-    vector mixed = {0};
-    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
-        mixed[lane] = (lane % 2 ? b : a)[first + lane / 2];
-    return mixed;
-#else
-    lane_mask sources = {0};
-    UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)
-        sources[lane] = lane % 2 * VECTOR_LANES + first + lane / 2;
-    return __builtin_shuffle(a, b, sources);
-#endif
-}
-
-INLINE void transpose(vector square[VECTOR_LANES])
-{
-    UNROLLED (int round = 0; round < __builtin_ctz(VECTOR_LANES); round++) {
-        vector mixed[VECTOR_LANES];
-        UNROLLED (int i = 0; i < VECTOR_LANES; i++)
-            mixed[i] = interleave(square[i / 2], square[i / 2 + VECTOR_LANES / 2], i % 2 * VECTOR_LANES / 2);
-        UNROLLED (int i = 0; i < VECTOR_LANES; i++)
-            square[i] = mixed[i];
-    }
-}
-
 /* Lanes past the end of the block repeat its last row. */
 static void load_strip(component *strip, const polyad_view *block, int64_t first_row)
 {
@@ -82,7 +55,7 @@ static void load_strip(component *strip, const polyad_view *block, int64_t first
             vector square[VECTOR_LANES];
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
                 square[i] = *(vector *)(row_at(&in, first_row + i < in.rows ? first_row + i : in.rows - 1) + column);
-            transpose(square);
+            transpose_square(square);
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
                 strip[column + i][v] = square[i];
         }
@@ -98,7 +71,7 @@ static void store_strip(const polyad_view *block, int64_t first_row, component *
             vector square[VECTOR_LANES];
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
                 square[i] = column + i < rank ? strip[column + i][v] : (vector){0};
-            transpose(square);
+            transpose_square(square);
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
                 if (first_row + i < out.rows)
                     *(vector *)(row_at(&out, first_row + i) + column) = square[i];
