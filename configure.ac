@@ -30,7 +30,7 @@ POLYAD_MATIO
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([The Random123 headers were not found.])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
-AC_SUBST([PRIVATE_LIBS], ["$MPI_LIBS $STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS -lpthread -lm"])
+AC_SUBST([PRIVATE_LIBS], ["$MPI_LIBS $STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS $JANSSON_LIBS -lpthread -lm"])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 POLYAD_EMBEDDING

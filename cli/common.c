@@ -13,6 +13,7 @@ const command_option solver_options[] = {
     {"output", "FILE.npz", "write the model, which numpy.load opens", .text = &common.output},
     {"precision", "f64|f32", "of the factors and the arithmetic (f64)", .choice = &common.precision},
     {"scheduler", "NAME", "one of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
+    {"trace", "FILE", "record what ran where: .html, .json for Perfetto, or .dot", .text = &common.trace},
     {0},
 };
 

@@ -20,6 +20,7 @@ typedef struct common_settings {
     int64_t gpu_megabytes;
     int precision; /* a polyad_type */
     const char *output;
+    const char *trace;
     int index_base; /* -1: told from the file */
     int absent;     /* ABSENT_ZERO or ABSENT_MISSING */
     const char *format, *array;

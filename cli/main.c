@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/common.h"
 #include "cli/report.h"
+#include "cli/tracing.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -75,7 +76,7 @@ static polyad_status run_command(const command *c, int argc, char **argv)
     polyad_context *context;
     POLYAD_TRY(c->on_every_rank ? create_shared_context(&context) : create_context(&context));
     polyad_ranks_begin(context);
-    polyad_status status = polyad_ranks_end(context, c->run(context, operands));
+    polyad_status status = polyad_ranks_end(context, run_traced(c, context, operands));
     polyad_context_destroy(context);
     return status;
 }

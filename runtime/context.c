@@ -1,5 +1,6 @@
 #include "runtime/engine.h"
 #include "runtime/mpi/world.h"
+#include "runtime/trace/hooks.h"
 
 #include <polyad/memory.h>
 
@@ -49,14 +50,17 @@ polyad_status polyad_context_create_in(struct world *world, const polyad_context
 
 polyad_status polyad_context_create(const polyad_context_options *options, polyad_context **context)
 {
-    return polyad_context_create_in(NULL, options, context);
+    POLYAD_TRY(polyad_context_create_in(NULL, options, context));
+    return polyad_trace_open_context(context);
 }
 
 void polyad_context_destroy(polyad_context *context)
 {
-    if (context)
-        polyad_engine_leave();
-    if (context && context->world)
+    if (!context)
+        return;
+    polyad_trace_close_context(context);
+    polyad_engine_leave();
+    if (context->world)
         context->world->setup->destroy(context->world);
     polyad_free(context);
 }

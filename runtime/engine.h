@@ -14,6 +14,8 @@ struct polyad_context {
     polyad_backend backends[POLYAD_MAX_BACKENDS]; /* the program's own */
     int backend_count;
     struct world *world; /* NULL with one rank */
+    struct trace *trace; /* NULL unless it is being traced */
+    char *trace_path;    /* from POLYAD_TRACE, or NULL */
 };
 
 /* Settles the CPU workers, or checks the options against those already settled, and fills in the context around its

@@ -2,8 +2,11 @@
 #include "runtime/mpi/sharing.h"
 #include "runtime/plan.h"
 #include "runtime/residence.h"
+#include "runtime/trace/hooks.h"
 
 #include <stdio.h>
+
+static _Thread_local int tasks_in_progress;
 
 void polyad_run_fail(struct run *run, polyad_status status)
 {
@@ -33,6 +36,7 @@ void polyad_record_node(const struct task *task, int64_t node, struct executor e
 {
     polyad_plan *plan = task->plan;
     plan->steps[node].seconds += end - start;
+    polyad_trace_add_span(task, node, executor, start, end);
     int64_t slot = plan->options.max_records ? plan->run.record_count++ : 0;
     if (slot < plan->options.max_records)
         plan->records[slot] =
@@ -46,7 +50,7 @@ void polyad_record_node(const struct task *task, int64_t node, struct executor e
                             .end = end};
 }
 
-void polyad_execute(struct task *task, struct executor executor)
+static void run_nodes(struct task *task, struct executor executor)
 {
     polyad_plan *plan = task->plan;
     double start = polyad_clock();
@@ -63,6 +67,18 @@ void polyad_execute(struct task *task, struct executor executor)
         polyad_record_node(task, node, executor, start, end);
         start = end;
     }
+}
+
+void polyad_execute(struct task *task, struct executor executor)
+{
+    tasks_in_progress++;
+    run_nodes(task, executor);
+    tasks_in_progress--;
+}
+
+bool polyad_is_executing(void)
+{
+    return tasks_in_progress > 0;
 }
 
 double polyad_plan_seconds_in(const polyad_plan *plan, const polyad_codelet *codelet)

@@ -38,6 +38,10 @@ struct unit {
     void *mark; /* during a capture */
 };
 
+enum {
+    STEPWISE_RUNS = 2 /* of a task on a GPU, which go node by node */
+};
+
 /* A task's history on one GPU. */
 struct region {
     int runs; /* counted only up to the capture */
@@ -72,6 +76,15 @@ struct run {
     bool finished;
 };
 
+/* A plan's place in its context's trace. */
+struct traced {
+    struct trace *trace; /* NULL except during a run that is traced */
+    int64_t serial;      /* of the trace that the rest is about */
+    int32_t plan, run;   /* -1: there was no room for it */
+    int32_t first_node, caller_lane;
+    bool has_workers;
+};
+
 struct polyad_plan {
     const polyad_graph *graph;
     polyad_plan_options options;
@@ -100,6 +113,7 @@ struct polyad_plan {
     bool attached;           /* to a started StarPU */
     struct traffic *traffic; /* NULL unless the graph is shared with other ranks */
     polyad_record *records;
+    struct traced traced;
     struct run run;
 };
 
@@ -133,6 +147,9 @@ struct executor {
 /* Runs a task's nodes on this thread. After a failure or cancellation these run only exchanges with other ranks. */
 void polyad_execute(struct task *task, struct executor executor);
 void polyad_execute_on_gpu(struct task *task, struct executor executor);
+
+/* Whether this thread is inside polyad_execute. */
+bool polyad_is_executing(void);
 
 /* Calls a node's kernel with the operands at the plan's views. `call` gives the workspace and the queue. */
 polyad_status polyad_call_node(polyad_plan *plan, int64_t index, enum side side, polyad_call call);

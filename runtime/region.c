@@ -6,10 +6,6 @@
 #include "runtime/plan.h"
 #include "runtime/residence.h"
 
-enum {
-    STEPWISE_RUNS = 2
-};
-
 struct visit {
     struct task *task;
     polyad_plan *plan;

@@ -9,6 +9,7 @@
 #include "runtime/plan.h"
 #include "runtime/replicas.h"
 #include "runtime/submit.h"
+#include "runtime/trace/hooks.h"
 
 static bool stages_remain(const polyad_plan *plan)
 {
@@ -85,12 +86,14 @@ static polyad_status begin_run(polyad_plan *plan, polyad_status status)
     for (int64_t node = 0; node < plan->graph->nodes.count; node++)
         plan->steps[node].seconds = 0;
     polyad_engine_begin_run();
+    polyad_trace_begin_run(plan);
     return POLYAD_OK;
 }
 
 static polyad_status outcome(polyad_plan *plan)
 {
     polyad_status status = plan->run.status;
+    polyad_trace_end_run(plan);
     plan->run.busy = false;
     if (status == POLYAD_CANCELLED)
         polyad_fail(status, "the run was cancelled");

@@ -4,6 +4,7 @@
 
 #include "runtime/engine.h"
 #include "runtime/residence.h"
+#include "runtime/watched_matrix.h"
 
 #include <stdlib.h>
 
@@ -38,9 +39,7 @@ static void register_piece(polyad_plan *plan, int64_t index)
     starpu_data_handle_t *handle = &plan->replicas->handles[index];
     unsigned home_memory = polyad_residence_home(plan, piece.data);
     char *home = block_on(plan, piece.data, home_memory) + piece.rows.begin * stride_bytes(view);
-    starpu_matrix_data_register(handle, (int)home_memory, (uintptr_t)home, (uint32_t)view->stride,
-                                (uint32_t)view->columns, (uint32_t)(piece.rows.end - piece.rows.begin),
-                                polyad_type_size(view->type));
+    *handle = polyad_register_watched(plan, piece, home_memory, home);
     starpu_data_set_sequential_consistency_flag(*handle, 0);
     size_t offset = (size_t)(piece.rows.begin * row_bytes(view));
     for (unsigned memory = 0; memory < STARPU_MAXNODES; memory++) {

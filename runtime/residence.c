@@ -2,6 +2,7 @@
 
 #include "runtime/aside.h"
 #include "runtime/submit.h"
+#include "runtime/trace/hooks.h"
 
 #include <starpu.h>
 
@@ -304,7 +305,10 @@ polyad_status polyad_residence_locate(polyad_plan *plan, int64_t node, struct ex
             block = plan->residence->sites[executor.memory].staging;
             offset = staged;
             staged += staged_bytes(plan, i);
+            struct transfer upload = {
+                {operand.data, operand.rows}, STARPU_MAIN_RAM, executor.memory, polyad_clock(), true};
             POLYAD_TRY(plan->gpu_operations->upload(plan->gpus[executor.gpu], block, offset, host_rows_of(view)));
+            polyad_trace_add_transfer(plan, upload);
         }
         bool is_pointer = executor.gpu < 0 || plan->gpu_operations->has_pointers;
         if (block || executor.gpu >= 0) {

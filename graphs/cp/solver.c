@@ -5,6 +5,7 @@
 #include "codelets/rows.h"
 
 #include <math.h>
+#include <polyad/trace.h>
 
 /* Whose MTTKRP is needed. A model is evaluated through the last mode's. */
 static uint32_t wanted_modes(const struct problem *problem)
@@ -88,6 +89,14 @@ polyad_cp_report polyad_cp_choices(const struct problem *problem)
                               .alpha = problem->alpha};
 }
 
+static void plot_factors(polyad_context *context, const polyad_cp_model *model)
+{
+    for (int mode = 0; mode < model->order; mode++) {
+        polyad_view factor = {model->factors[mode], model->type, model->shape[mode], model->rank, model->rank};
+        polyad_trace_columns(context, factor, "Mode %d at rank %d", mode + 1, (int)model->rank);
+    }
+}
+
 static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,
                            polyad_cp_model *model, polyad_cp_report *report)
 {
@@ -113,6 +122,7 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     report->prepare_seconds += prepared - began;
     report->first_iteration_seconds += prepared - began;
     report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
+    plot_factors(problem->context, model);
     return POLYAD_OK;
 }
 

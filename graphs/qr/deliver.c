@@ -1,6 +1,7 @@
 /* The node that hands results to the caller. Being in the graph, it gets them while they are in the cache. */
 #include "graphs/qr/plan.h"
 
+#include <polyad/trace.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -52,8 +53,19 @@ static polyad_qr_window window_of(const polyad_qr_options *options, const polyad
         .stride = MAX(batch->q.stride, batch->vectors.stride)};
 }
 
+static void plot_ranks(const polyad_qr_plan *plan, const polyad_qr_batch *batch)
+{
+    static const polyad_plot plot = {"Rank over time", "window", "rank"};
+    for (int64_t i = 0; i < batch->count; i++) {
+        const int32_t *labels = (const int32_t *)batch->labels.address + i * batch->labels.stride;
+        polyad_trace_point(plan->context, &plot, (double)(batch->first + i), labels[QR_RANK], "rank");
+    }
+}
+
 static polyad_status call_receiver(const polyad_qr_plan *plan, polyad_qr_batch batch)
 {
+    if (!batch.queue)
+        plot_ranks(plan, &batch);
     const polyad_qr_receiver *receiver = &plan->delivery.receiver;
     if (receiver->receive_batch && batch.count > 0)
         POLYAD_TRY(receiver->receive_batch(receiver->user, &batch));

@@ -17,5 +17,6 @@
 #include <polyad/ranks.h>
 #include <polyad/sizes.h>
 #include <polyad/spec.h>
+#include <polyad/trace.h>
 
 #endif

@@ -1,6 +1,8 @@
 /* A context on a communicator, and the blocking calls on it. */
 #include "runtime/mpi/communicator.h"
 
+#include "runtime/trace/hooks.h"
+
 #include <math.h>
 #include <sched.h>
 #include <time.h>
@@ -153,7 +155,7 @@ static polyad_status create_context(struct communicator *draft, const polyad_con
     }
     status = polyad_world_agree(&draft->world, status);
     if (status == POLYAD_OK)
-        return POLYAD_OK;
+        return polyad_trace_open_context(context);
     if (*context) {
         polyad_context_destroy(*context);
         *context = NULL;

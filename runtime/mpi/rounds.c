@@ -1,5 +1,6 @@
 /* Running an exchange or a vote: rows are packed behind a label, delivered, and copied or added into place. */
 #include "runtime/mpi/traffic.h"
+#include "runtime/trace/hooks.h"
 
 #include <string.h>
 
@@ -52,7 +53,8 @@ static __typeof__(add_f64) *const adders[] = {
     [POLYAD_F64] = add_f64, [POLYAD_F32] = add_f32, [POLYAD_I64] = add_i64, [POLYAD_I32] = add_i32};
 
 /* Sends the label with each message of a round. Returns what it and those received say together. */
-static struct label deliver(polyad_plan *plan, int64_t round, struct label label, polyad_traffic *total)
+static struct label deliver(polyad_plan *plan, int64_t round, const char *data, struct label label,
+                            polyad_traffic *total)
 {
     struct traffic *traffic = plan->traffic;
     const struct sharing *sharing = plan->graph->sharing;
@@ -63,8 +65,10 @@ static struct label deliver(polyad_plan *plan, int64_t round, struct label label
         }
     }
     struct span parcels = traffic->parcels_of[round];
+    double start = polyad_clock();
     traffic->world->courier->deliver(traffic->world, &traffic->parcels.items[parcels.begin],
                                      parcels.end - parcels.begin);
+    polyad_trace_add_messages(plan, round, data, start);
     FOR_SPAN (i, sharing->rounds.items[round].messages) {
         label.failed |= traffic->labels[i]->failed;
         label.flag |= traffic->labels[i]->flag;
@@ -92,7 +96,8 @@ static void run_round(polyad_plan *plan, const polyad_call *call, int64_t index)
             total->words += messages[i].rows.count * exchange->columns;
         }
     }
-    if (deliver(plan, index, label, total).failed)
+    const polyad_data *data = plan->graph->operands.items[source.view - plan->views].data;
+    if (deliver(plan, index, data->name, label, total).failed)
         return;
     FOR_SPAN (i, round->messages) {
         if (messages[i].direction == RECEIVE)
@@ -120,7 +125,7 @@ void polyad_traffic_vote(polyad_plan *plan)
     double start = polyad_clock();
     struct label label = {plan->run.status != POLYAD_OK, plan->run.flag};
     FOR_SPAN (round, plan->graph->sharing->vote)
-        label = deliver(plan, round, label, total);
+        label = deliver(plan, round, "vote", label, total);
     plan->run.flag = label.flag;
     plan->traffic->is_over = label.failed;
     total->seconds += polyad_clock() - start;
