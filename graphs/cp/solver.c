@@ -93,7 +93,7 @@ static void plot_factors(polyad_context *context, const polyad_cp_model *model)
 {
     for (int mode = 0; mode < model->order; mode++) {
         polyad_view factor = {model->factors[mode], model->type, model->shape[mode], model->rank, model->rank};
-        polyad_trace_columns(context, factor, "Mode %d at rank %d", mode + 1, (int)model->rank);
+        polyad_trace_columns(context, factor, "Factor of mode %d, rank %d", mode + 1, (int)model->rank);
     }
 }
 

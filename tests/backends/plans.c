@@ -92,4 +92,5 @@ void add_plan_tests(Suite *suite, polyad_device gpu_kind)
     tcase_add_test(tests, loading_kernels_is_no_codelets_time);
     tcase_add_loop_test(tests, an_absent_gpu_is_an_error, 0, 2);
     tcase_add_test(tests, every_offered_scheduler_works);
+    add_trace_tests(tests);
 }

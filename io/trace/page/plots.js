@@ -64,11 +64,17 @@ function drawPlot(picture, curves) {
   picture.onpointerleave = (pointer) => showTooltip(pointer, null);
 }
 
+// Names that differ only in a last number, as in "column 1" and "column 2", are spelt out only once.
+function briefNames(curves) {
+  const stem = (name) => name.replace(/ \d+$/, " ");
+  return curves.map(({ name }, i) => (i && stem(name) === stem(curves[i - 1].name) ? name.slice(stem(name).length) : name));
+}
+
 function showPlots(model) {
   const plots = Map.groupBy(model.curves.filter((curve) => curve.xs.length), (curve) => curve.title);
   const draws = [...plots].map(([title, curves]) => {
     const picture = svg("svg", { role: "img", "aria-label": title });
-    const legend = curves.slice(0, MOST_IN_LEGEND).map((curve, i) => html("span", {}, swatch(colourOf(i)), curve.name));
+    const legend = briefNames(curves).slice(0, MOST_IN_LEGEND).map((name, i) => html("span", {}, swatch(colourOf(i)), name));
     byId("plots").append(html("section", { class: "card" }, html("div", { class: "bar" }, html("h2", {}, title)),
       picture, html("div", { class: "legend" }, curves.length > 1 ? legend : [])));
     return () => drawPlot(picture, curves);
