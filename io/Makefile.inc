@@ -8,14 +8,14 @@ libcore_la_SOURCES += io/arrays.c io/arrays.h io/bin.c io/bin.h io/cells.c io/ce
 	io/npz_format.h io/output.c io/output.h io/packed.c io/packed.h io/planc.c io/scipy.c io/splatt.c \
 	io/tensor_labels.c io/toolbox.c io/toolbox.h io/write.c
 libcore_la_SOURCES += io/csv/coordinates.c io/csv/format.c io/csv/matrix.c io/csv/model.c io/csv/sheet.c io/csv/sheet.h
+libcore_la_SOURCES += io/matlab/check.c io/matlab/format.c io/matlab/matlab.h
 
 noinst_LTLIBRARIES += io/libmatlab.la
 libcore_la_LIBADD += io/libmatlab.la
 io_libmatlab_la_CPPFLAGS = $(AM_CPPFLAGS) $(MATIO_CPPFLAGS)
-io_libmatlab_la_SOURCES = io/matlab/format.c io/matlab/matlab.h
 if HAVE_MATIO
-io_libmatlab_la_SOURCES += io/matlab/loader.c io/matlab/loader.h io/matlab/read.c io/matlab/write.c
+io_libmatlab_la_SOURCES = io/matlab/loader.c io/matlab/loader.h io/matlab/read.c io/matlab/write.c
 io_libmatlab_la_LIBADD = -ldl
 else
-io_libmatlab_la_SOURCES += io/matlab/absent.c
+io_libmatlab_la_SOURCES = io/matlab/absent.c
 endif

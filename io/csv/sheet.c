@@ -135,6 +135,9 @@ static polyad_status read_names(polyad_sheet *sheet)
     const polyad_line *line = polyad_sheet_has_header(sheet) ? &table->header : &table->first_row;
     if (!(sheet->names = allocate_row(table)))
         return polyad_input_out_of_memory(table->input);
+    /* A first row that was made the header may be shorter than the others. */
+    for (int c = 0; c < table->margin + table->columns; c++)
+        sheet->names[c].text = "";
     const char *text = polyad_input_at(table->input, line->begin);
     polyad_table_split(table->separator, &text, sheet->names, table->margin + table->columns, NULL);
     memmove(sheet->names, sheet->names + table->margin, (size_t)table->columns * sizeof *sheet->names);

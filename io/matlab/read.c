@@ -5,14 +5,12 @@
 #include "io/matlab/loader.h"
 #include "io/matlab/matlab.h"
 
-#include <byteswap.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    VERSION_5 = 0x0100,
     MAX_DEFLATE_RATIO = 1032
 };
 
@@ -28,27 +26,6 @@ static const char *const class_names[] = {
     [MAT_C_SPARSE] = "sparse", [MAT_C_DOUBLE] = "double", [MAT_C_SINGLE] = "single", [MAT_C_INT8] = "int8",
     [MAT_C_UINT8] = "uint8",   [MAT_C_INT16] = "int16",   [MAT_C_UINT16] = "uint16", [MAT_C_INT32] = "int32",
     [MAT_C_UINT32] = "uint32", [MAT_C_INT64] = "int64",   [MAT_C_UINT64] = "uint64"};
-
-/* matio does not always notice that a file of version 5 ends within a variable. */
-static polyad_status check_length(const polyad_image *image)
-{
-    uint16_t mark[2] = {0}; /* the version, and two letters that show the byte order */
-    if (image->count >= POLYAD_MATLAB_HEADER_BYTES)
-        memcpy(mark, image->bytes + POLYAD_MATLAB_HEADER_BYTES - sizeof mark, sizeof mark);
-    bool swapped = mark[1] != ('M' << 8 | 'I');
-    if ((swapped ? bswap_16(mark[0]) : mark[0]) != VERSION_5)
-        return POLYAD_OK;
-    int64_t offset = POLYAD_MATLAB_HEADER_BYTES;
-    for (uint32_t tag[2]; offset + POLYAD_MATLAB_TAG_BYTES <= image->count;) {
-        memcpy(tag, image->bytes + offset, sizeof tag);
-        offset += POLYAD_MATLAB_TAG_BYTES + (int64_t)(swapped ? bswap_32(tag[1]) : tag[1]);
-    }
-    if (offset > image->count)
-        return polyad_fail(POLYAD_ERROR_INPUT,
-                           "it is cut off: its variables take %" PRId64 " bytes, but it has %" PRId64, offset,
-                           image->count);
-    return POLYAD_OK;
-}
 
 static void copy_shape(const matvar_t *variable, int64_t *shape)
 {
@@ -178,7 +155,7 @@ static polyad_status read_variable(const polyad_read_request *request, const pol
 
 static polyad_status read_image(const polyad_read_request *request, const polyad_image *image, polyad_tensor_file *file)
 {
-    POLYAD_TRY(check_length(image));
+    POLYAD_TRY(polyad_matlab_check(image->bytes, image->count));
     polyad_matio matio;
     POLYAD_TRY(polyad_matio_enter(&matio));
     mat_t *mat = matio.Mat_Open(image->path, MAT_ACC_RDONLY);

@@ -142,7 +142,7 @@ void sow_text(polyad_context *context, fuzz_keeper *keep)
 
 void sow_binary(polyad_context *context, fuzz_keeper *keep)
 {
-    sow_formats(context, keep, (const char *[]){"npy", "splatt", "blco", "genten", "planc", NULL});
+    sow_formats(context, keep, (const char *[]){"npy", "splatt", "blco", "genten", "planc", "matlab", NULL});
 }
 
 /* A member of one-byte integers, or of one string. The shape ends with a 0. */

@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "io/cells.h"
+#include "io/matlab/matlab.h"
 
 #include <polyad/qr_io.h>
 #include <stdio.h>
@@ -128,7 +129,7 @@ static void read_text(polyad_context *context, uint8_t bits, const uint8_t *file
     read_path(context, bits, is_several ? factors[0] : single[0], is_several ? "factors" : NULL);
 }
 
-/* NumPy's .npy, and the layouts of SPLATT, BLCO, GenTen and PLANC. */
+/* NumPy's .npy; the layouts of SPLATT, BLCO, GenTen and PLANC; and the frames of a MATLAB file. */
 static void read_binary(polyad_context *context, uint8_t bits, const uint8_t *file, size_t count)
 {
     write_files((const char *[]){"fuzzed.bin", "fuzzed.info", NULL}, file, count);
@@ -181,7 +182,11 @@ const fuzz_target fuzz_targets[] = {
 
 void fuzz_run(const fuzz_target *target, polyad_context *context, const uint8_t *input, size_t count)
 {
-    /* MATLAB files are parsed by matio. */
-    if (count > 0 && !memmem(input, MIN(count, 8), "MATLAB", strlen("MATLAB")))
+    if (count == 0)
+        return;
+    /* The frames of a MATLAB file are checked by polyad, and the rest is parsed by matio. */
+    if (memmem(input, MIN(count, 8), "MATLAB", strlen("MATLAB")))
+        (void)polyad_matlab_check(input + 1, (int64_t)count - 1);
+    else
         target->read(context, input[0], input + 1, count - 1);
 }

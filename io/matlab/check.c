@@ -1,0 +1,111 @@
+/*
+ * matio reads a file of version 5 that is cut off or damaged without a word, and leaves values unset. So the frame of
+ * each variable is checked first: its length, its checksum if it is compressed, and the count of its values.
+ */
+#include "io/matlab/matlab.h"
+
+#include <byteswap.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    VERSION_5 = 0x0100,
+    NATIVE_MARK = 'M' << 8 | 'I',
+    TYPE_MATRIX = 14,
+    TYPE_COMPRESSED = 15,
+    FIRST_NUMERIC_CLASS = 6,
+    LAST_NUMERIC_CLASS = 15,
+    WORD_BYTES = 4,
+    HEAD_BYTES = 1 << 14 /* far more than comes before a variable's values */
+};
+
+/* By the number of a type. */
+static const int type_bytes[] = {0, 1, 1, 2, 2, 4, 4, 4, 0, 8, 0, 0, 8, 8};
+
+/* The first bytes of something. Beyond them it reads as zeros. */
+typedef struct head {
+    const unsigned char *bytes;
+    int64_t count;
+    bool swapped;
+} head;
+
+typedef struct element {
+    int64_t type, bytes;
+    int64_t begin, next; /* the offsets of its data, and of the next element within a variable */
+} element;
+
+static int64_t word_at(head from, int64_t offset)
+{
+    uint32_t word = 0;
+    if (offset + WORD_BYTES <= from.count)
+        memcpy(&word, from.bytes + offset, sizeof word);
+    return from.swapped ? bswap_32(word) : word;
+}
+
+/* A small element has its length in the upper half of its type, and its data in place of the length. */
+static element element_at(head from, int64_t offset)
+{
+    int64_t type = word_at(from, offset), bytes = word_at(from, offset + WORD_BYTES),
+            begin = offset + POLYAD_MATLAB_TAG_BYTES;
+    if (type >> 16)
+        return (element){type & 0xffff, type >> 16, offset + WORD_BYTES, begin};
+    return (element){type, bytes, begin, begin + roundup(bytes, POLYAD_MATLAB_TAG_BYTES)};
+}
+
+/* `length` is that of the whole variable, with its tag. */
+static bool is_sound(head variable, int64_t length)
+{
+    element whole = element_at(variable, 0), flags = element_at(variable, whole.begin);
+    if (whole.begin + whole.bytes > length)
+        return false;
+    int64_t class = word_at(variable, flags.begin) & 0xff;
+    if (whole.type != TYPE_MATRIX || class < FIRST_NUMERIC_CLASS || class > LAST_NUMERIC_CLASS)
+        return true;
+    element sizes = element_at(variable, flags.next), name = element_at(variable, sizes.next);
+    element values = element_at(variable, name.next);
+    double bytes = values.type < (int64_t)(sizeof type_bytes / sizeof *type_bytes) ? type_bytes[values.type] : 0;
+    for (int64_t offset = sizes.begin; offset < MIN(sizes.begin + sizes.bytes, variable.count); offset += WORD_BYTES)
+        bytes *= (double)word_at(variable, offset);
+    return bytes == (double)values.bytes && (!values.bytes || values.begin + values.bytes <= length);
+}
+
+static bool inflates_soundly(head packed)
+{
+    unsigned char first[HEAD_BYTES], rest[HEAD_BYTES];
+    z_stream stream = {.next_in = (unsigned char *)packed.bytes, .avail_in = (uInt)packed.count};
+    int result = inflateInit(&stream);
+    while (result == Z_OK) {
+        stream.next_out = stream.total_out ? rest : first;
+        stream.avail_out = HEAD_BYTES;
+        result = inflate(&stream, Z_NO_FLUSH);
+    }
+    int64_t length = (int64_t)stream.total_out;
+    inflateEnd(&stream);
+    return result == Z_STREAM_END && is_sound((head){first, MIN(length, HEAD_BYTES), packed.swapped}, length);
+}
+
+polyad_status polyad_matlab_check(const unsigned char *bytes, int64_t count)
+{
+    uint16_t marks[2] = {0}; /* the version, and two letters that show the byte order */
+    if (count >= POLYAD_MATLAB_HEADER_BYTES)
+        memcpy(marks, bytes + POLYAD_MATLAB_HEADER_BYTES - sizeof marks, sizeof marks);
+    const head file = {bytes, count, marks[1] != NATIVE_MARK};
+    if ((file.swapped ? bswap_16(marks[0]) : marks[0]) != VERSION_5)
+        return POLYAD_OK;
+    for (int64_t offset = POLYAD_MATLAB_HEADER_BYTES, end; offset < count; offset = end) {
+        element variable = element_at(file, offset);
+        end = variable.begin + variable.bytes;
+        if (end > count)
+            return polyad_fail(POLYAD_ERROR_INPUT,
+                               "it is cut off: a variable ends at byte %" PRId64 ", but it has %" PRId64, end, count);
+        bool sound = variable.type == TYPE_COMPRESSED
+                         ? inflates_soundly((head){bytes + variable.begin, variable.bytes, file.swapped})
+                         : is_sound((head){bytes + offset, end - offset, file.swapped}, end - offset);
+        if (!sound)
+            return polyad_fail(
+                POLYAD_ERROR_INPUT,
+                "the variable at byte %" PRId64 " is damaged: its sizes or its checksum do not fit its data", offset);
+    }
+    return POLYAD_OK;
+}

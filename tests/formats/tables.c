@@ -1,0 +1,117 @@
+/* Tables: dense, or as coordinates, however they were saved. */
+#include "tests/formats/cases.h"
+
+#include <stdio.h>
+
+#define MATRIX "2x2: 1.5 2 nan 4; mode 1: b a; mode 2: x y"
+#define ENTRIES "2x2: 0 1.5 2 4; mode 1: a b; mode 2: 7 007"
+
+static const struct {
+    const char *text, *expected;
+} readings[] = {
+    {",x,y\nb,1.5,2\na,,4\n", MATRIX},
+    {"\xef\xbb\xbfSurvey;;\r\n;;\r\nname;x;y\r\n\"b\";\"1,5\";2\r\n\r\na;NA;4\r\n;;\r\n", MATRIX},
+    {"A title\nname\tx\ty\nb\t1.5\t2\na\t#N/A\t4", MATRIX},
+    {"who,code,n\na,007,1.5\nb,7,2\nb,007,4\n", NULL},
+    {"who,code,count\na,007,1.5\nb,7,2\nb,007,4\n", ENTRIES},
+    {"Visits\r\n\r\nwho;code;value\r\na;007;1,5\r\n\"b\";7;2\r\nb;007;4\r\n", ENTRIES},
+    {",who,what,n\n0,a,x,1\n1,b,y,2\n", "2x2: 1 0 0 2; mode 1: a b; mode 2: x y"},
+    {"a,10,1\na,9,2\nb,9,3\n", "2x2: 2 1 3 0; mode 1: a b; mode 2: 9 10"},
+    {"a x 1\n\"b,c\" '=y 2\n", "2x2: 1 0 0 2; mode 1: a b,c; mode 2: x =y"},
+    {"i,j,value\n1,3,5\n2,1,6\n", "2x3: 0 0 5 6 0 0"},
+    {"label1,index2,value\n30,2,5\n4,1,6\n", "2x2: 6 0 0 5; mode 1: 4 30"},
+    {"1.5,2,3\n4,5,6\n", "2x3: 1.5 2 3 4 5 6"},
+    {"1,2,3\n2,4,6\n", "2x3: 1 2 3 2 4 6; in doubt"},
+    {"gene,s,t,u\ng,1,0,2\nh,0,3,1\n", "2x3: 1 0 2 0 3 1; mode 1: g h; mode 2: s t u"},
+    {",0,1\n0,1.5,2\n1,3,4\n", "2x2: 1.5 2 3 4; mode 1: 0 1; mode 2: 0 1"},
+    {",250,260\na,1,2\nb,3,4\n", "2x2: 1 2 3 4; mode 1: a b; mode 2: 250 260"},
+    {"x,x\n1.5,2\n", "1x2: 1.5 2; in doubt"},
+    {"land,1990,1991\na,1.5,2\n", "2x2: 1990 1991 1.5 2; mode 1: land a; in doubt"},
+};
+
+START_TEST(a_table_is_read_by_what_its_columns_hold)
+{
+    for (int i = 0; i < LENGTH(readings); i++) {
+        write_text("t", readings[i].text);
+        if (readings[i].expected)
+            assert_reads_as("t", NULL, readings[i].expected);
+        else
+            assert_refused("t", NULL, "ambiguous");
+    }
+}
+
+static const struct {
+    const char *text, *words;
+} refusals[] = {
+    {"1,1,1,3\n2,2,2,4\n",
+     "a dense matrix (--format table), or the coordinates and the value of an entry (--format coordinates)"},
+    {"0,1,2\n1.5,2.5,3\n0.5,1,2\n",
+     "line 1: it is ambiguous: this row, which starts with \"0\", may name the columns (--header yes)"},
+    {"nm,250,260\n300,1.5,2\n310,2.5,3\n", "(--header yes) or hold values (--header no)"},
+    {"1.5,2.5,3\n1.5,4x,3\n1,2,3\n", "line 2: found \"4x\", expected a finite number"},
+    {"x,y\n1.5,2\n3,inf\n4,5\n", "line 3: found \"inf\""},
+    {"x,y,z\n1.5,2,3\n4,5\n6,7,8\n", "line 3: found 2 fields, expected 3"},
+    {"x;y\n1,5;2\n1.234;3\n", "\"1.234\" is ambiguous"},
+    {"a,x,1\nb,y,\nc,z,2\n",
+     "line 2: found an empty field, expected a finite number. Missing values need --absent missing"},
+    {"a,x,1\nb,,2\nc,z,2\n", "line 2: found an empty field, expected a label"},
+    {"", "it has no rows"},
+};
+
+START_TEST(what_is_ambiguous_or_wrong_is_named)
+{
+    for (int i = 0; i < LENGTH(refusals); i++) {
+        write_text("t.csv", refusals[i].text);
+        assert_refused("t.csv", NULL, refusals[i].words);
+    }
+}
+
+START_TEST(options_settle_what_is_ambiguous)
+{
+    polyad_read_options options = default_options();
+    write_text("t.csv", "1,1,3\n2,2,4\n");
+    options.format = "coordinates";
+    assert_reads_as("t.csv", &options, "2x2: 3 0 0 4");
+    options.format = "table";
+    assert_reads_as("t.csv", &options, "2x3: 1 1 3 2 2 4");
+    options.header = POLYAD_HEADER_PRESENT;
+    write_text("t.csv", "nm,250,260\n300,1.5,2\n310,2.5,3\n");
+    assert_reads_as("t.csv", &options, "2x2: 1.5 2 2.5 3; mode 1: 300 310; mode 2: 250 260");
+    write_text("t.csv", "7,8\n1,2,3\n4,5,6\n");
+    assert_reads_as("t.csv", &options, "2x3: 1 2 3 4 5 6; in doubt");
+    options.header = POLYAD_HEADER_ABSENT;
+    write_text("t.csv", ",1.5\n2,3\n");
+    assert_reads_as("t.csv", &options, "2x2: nan 1.5 2 3");
+}
+
+/* Several chunks, with blank rows between them. */
+START_TEST(a_long_table_keeps_its_order_and_its_line_numbers)
+{
+    enum {
+        ROWS = 40000
+    };
+    FILE *stream = fopen("t.csv", "w");
+    for (int row = 0; row < ROWS; row++)
+        fprintf(stream, "row%d,%d.5,-1\n%s", row, row, row % 100 ? "" : ",,\n");
+    fflush(stream);
+    polyad_tensor_file file;
+    assert_ok(polyad_tensor_read(context, "t.csv", NULL, &file));
+    int wrong = file.tensor.shape[0] != ROWS;
+    for (int64_t row = 0; row < file.tensor.shape[0]; row++)
+        wrong += value_at(&file.tensor, (int64_t[POLYAD_MAX_ORDER]){row}) != (double)row + 0.5;
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_str_eq(polyad_labels_text(file.labels->modes[0], ROWS - 1), "row39999");
+    polyad_tensor_file_free(&file);
+    fputs("last,1,x\n", stream);
+    fclose(stream);
+    assert_refused("t.csv", NULL, "line 40401: found \"x\"");
+}
+
+void add_tables_case(Suite *suite)
+{
+    TCase *tests = add_reading_case(suite, "tables");
+    tcase_add_test(tests, a_table_is_read_by_what_its_columns_hold);
+    tcase_add_test(tests, what_is_ambiguous_or_wrong_is_named);
+    tcase_add_test(tests, options_settle_what_is_ambiguous);
+    tcase_add_test(tests, a_long_table_keeps_its_order_and_its_line_numbers);
+}
