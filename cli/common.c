@@ -31,6 +31,8 @@ const command_option reading_options[] = {
     {"index-base", "0|1", "the first index (0 if any is 0, otherwise 1)", .choice = &common.index_base},
     {"format", "NAME", "such as frostt, table or coordinates (told from the content)", .text = &common.format},
     {"array", "NAME", "which to read from a .npz or MATLAB file with several", .text = &common.array},
+    {"columns", "A,B,...", "which of a table to read, by name, number or range such as 2:9 (all)",
+     .text = &common.columns},
     {"header", "yes|no", "whether a table's first row holds names (told from it)", .choice = &common.header},
     {"order", "row|column", "how Tensor Toolbox text lists dense values (column)", .choice = &common.order},
     {"shape", "IxJxK", "for a FROSTT or PLANC file, which stores none", .integers = &common.shape, .least = 1,
@@ -96,6 +98,7 @@ polyad_read_options read_options(void)
     options.absent_is_missing = common.absent == ABSENT_MISSING;
     options.format = common.format;
     options.array = common.array;
+    options.columns = common.columns;
     options.header = (polyad_table_header)(common.header + 1);
     options.element_order = (polyad_element_order)(common.order + 1);
     static int64_t shape[POLYAD_MAX_ORDER + 1];
@@ -131,4 +134,10 @@ polyad_status blame_file(polyad_status status, const char *path)
     if (status != POLYAD_ERROR_INPUT)
         return status;
     return polyad_fail(status, "%s: %s", input_name(path), polyad_error_message());
+}
+
+polyad_status blame_tensor(polyad_status status, const char *path, const polyad_tensor_file *file)
+{
+    polyad_status repeat = status == POLYAD_ERROR_INPUT ? polyad_tensor_file_find_repeat(file) : POLYAD_OK;
+    return blame_file(repeat == POLYAD_OK ? status : repeat, path);
 }

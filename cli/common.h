@@ -23,7 +23,7 @@ typedef struct common_settings {
     const char *trace;
     int index_base; /* -1: told from the file */
     int absent;     /* ABSENT_ZERO or ABSENT_MISSING */
-    const char *format, *array;
+    const char *format, *array, *columns;
     integer_list shape;
     int order, header; /* -1, or one less than the library's choice */
     bool json;
@@ -64,5 +64,8 @@ const char *input_name(const char *path);
 
 /* Puts the file's name before the message if `status` says that its content is at fault. */
 polyad_status blame_file(polyad_status status, const char *path);
+
+/* The same for a tensor that was refused. If that is for two entries at one place, it names their lines. */
+polyad_status blame_tensor(polyad_status status, const char *path, const polyad_tensor_file *file);
 
 #endif

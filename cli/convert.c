@@ -38,7 +38,9 @@ static polyad_status convert(polyad_context *context, const char *in, const char
                                                           "--lossy allows that"),
                           in);
     const char *format;
-    POLYAD_TRY(write_file(context, out, file, &format));
+    polyad_status status = write_file(context, out, file, &format);
+    POLYAD_TRY(status == POLYAD_ERROR_INPUT ? blame_file(polyad_tensor_file_find_repeat(file), in) : POLYAD_OK);
+    POLYAD_TRY(status);
     note("wrote the %s as %s", file->model ? "model" : "tensor", format);
     if (file->tensor.index_base == 0)
         note("index 0 of the input is the first of each mode; a format that counts from 1 calls it 1");

@@ -104,7 +104,7 @@ polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
     POLYAD_TRY(polyad_cp_model_allocate(&run->model, tensor.order, tensor.shape, rank, (polyad_type)common.precision));
     polyad_status status = polyad_cp(run->context, &tensor, &run->options, &run->model, &run->report);
     clear_progress();
-    POLYAD_TRY(blame_file(status, run->path));
+    POLYAD_TRY(blame_tensor(status, run->path, &run->file));
     run->output = output;
     if (output)
         POLYAD_TRY(write_model(run));

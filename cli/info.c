@@ -7,7 +7,7 @@
 #include <polyad/sizes.h>
 
 /* What the command, its libraries and its workers take before any data. */
-static const double program_bytes = 24e6;
+static const double program_bytes = 18e6;
 
 static int64_t rank;
 
@@ -21,11 +21,11 @@ static const command_option info_options[] = {
 static polyad_status report_tensor(polyad_context *context, const char *path, const polyad_tensor_file *file)
 {
     polyad_tensor_summary summary;
-    POLYAD_TRY(blame_file(polyad_tensor_summarize(context, &file->tensor, &summary), path));
+    POLYAD_TRY(blame_tensor(polyad_tensor_summarize(context, &file->tensor, &summary), path, file));
     double bytes = 0;
     POLYAD_TRY(rank ? polyad_cp_estimate_memory(context, &file->tensor, rank, (polyad_type)common.precision, &bytes)
                     : POLYAD_OK);
-    bytes += program_bytes;
+    bytes += program_bytes + (file->line_numbers ? (double)file->tensor.entries * sizeof(int64_t) : 0);
     if (common.json)
         return print_json(tensor_json(path, file, &summary),
                           rank ? json_pack("{sI sI}", "rank", (json_int_t)rank, "memory_bytes", (json_int_t)bytes)

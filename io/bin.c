@@ -1,15 +1,28 @@
 #include "io/bin.h"
 
+#include "io/scan.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 static const polyad_bin_layout *const layouts[] = {&polyad_splatt_layout, &polyad_blco_layout, &polyad_planc_layout};
 
+/* Then a zero byte further on is a fault in the text, which its reader will place. */
+static bool starts_as_text(const polyad_input *input)
+{
+    for (const char *byte = input->window; byte < input->window + sizeof(double); byte++)
+        if ((*byte < ' ' || *byte > '~') && *byte != '\t' && !polyad_ends_line(*byte))
+            return false;
+    return true;
+}
+
 /* Text has no zero byte. A few bare doubles may have none either, but hardly consist of ASCII alone. */
 static bool recognises(const polyad_input *input)
 {
     bool named = polyad_has_ending(input->name, polyad_planc_format.endings);
+    if (!named && starts_as_text(input))
+        return false;
     for (const char *byte = input->window; byte < polyad_input_at(input, input->end); byte++)
         if (!*byte || (named && (unsigned char)*byte > '~'))
             return true;

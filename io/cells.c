@@ -108,6 +108,14 @@ polyad_status polyad_make_entries(polyad_tensor_file *file, int64_t entries, int
     return POLYAD_OK;
 }
 
+/* The line numbers take the room of a second part. */
+polyad_status polyad_make_numbered_entries(polyad_tensor_file *file, int64_t entries, polyad_entry_arrays *arrays)
+{
+    POLYAD_TRY(polyad_make_entries(file, entries, 2, arrays));
+    file->line_numbers = arrays->lines = (int64_t *)(arrays->values + entries);
+    return POLYAD_OK;
+}
+
 polyad_status polyad_make_cells(polyad_tensor_file *file, polyad_storage storage, int parts, double **values)
 {
     polyad_tensor *tensor = &file->tensor;

@@ -63,6 +63,7 @@ polyad_status polyad_copy_cells(const polyad_tensor *dense, polyad_storage order
 typedef struct polyad_entry_arrays {
     int32_t *indices[POLYAD_MAX_ORDER];
     double *values;
+    int64_t *lines; /* set by polyad_make_numbered_entries */
 } polyad_entry_arrays;
 
 /*
@@ -70,6 +71,7 @@ typedef struct polyad_entry_arrays {
  * it is complex.
  */
 polyad_status polyad_make_entries(polyad_tensor_file *file, int64_t entries, int parts, polyad_entry_arrays *arrays);
+polyad_status polyad_make_numbered_entries(polyad_tensor_file *file, int64_t entries, polyad_entry_arrays *arrays);
 polyad_status polyad_make_cells(polyad_tensor_file *file, polyad_storage storage, int parts, double **values);
 
 /* Fills a zeroed file with the values of a dense tensor that are not NaN, and unless `keeps_zeros` not 0 either. */

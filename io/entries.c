@@ -296,6 +296,7 @@ polyad_entry_layout polyad_layout_for(const polyad_read_request *request, int or
     return (polyad_entry_layout){.order = order,
                                  .has_values = true,
                                  .allows_nan = order == 0 || for_rows || request->options.absent_is_missing,
+                                 .keeps_lines = order > 0 && request->options.absent_is_missing && !request->model,
                                  .allows_infinity = for_rows,
                                  .index_base = request->options.index_base,
                                  .shape_from = "the header"};
@@ -316,7 +317,7 @@ polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, 
     reader r = {.input = input,
                 .layout = *layout,
                 .first_line = first->number,
-                .line_numbers = line_numbers,
+                .line_numbers = !line_numbers && layout->keeps_lines ? &file->line_numbers : line_numbers,
                 .batch = {.next_offset = first->begin, .next_line = first->number}};
     if (!layout->shape)
         r.layout.shape_from = "polyad's limit";

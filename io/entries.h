@@ -9,6 +9,7 @@ typedef struct polyad_entry_layout {
     int order; /* 0 for bare values */
     bool has_values;
     int further_values; /* on each line, after the first; they follow it in memory too */
+    bool keeps_lines;   /* the file gets its `line_numbers` */
     bool allows_nan, allows_infinity;
     char comment;           /* a line that starts with this is a comment too; 0: none does */
     int index_base;         /* -1: 0 if any index is 0, otherwise 1 */

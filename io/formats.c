@@ -274,6 +274,7 @@ void polyad_tensor_file_free(polyad_tensor_file *file)
     file->mapping = NULL;
     file->memory = NULL;
     file->lines = NULL;
+    file->line_numbers = NULL;
     file->tensor.values = NULL;
     for (int n = 0; n < POLYAD_MAX_ORDER; n++)
         file->tensor.indices[n] = NULL;

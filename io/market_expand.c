@@ -65,6 +65,7 @@ static void replace_memory(polyad_tensor_file *file, double *values)
 {
     polyad_free(file->memory);
     file->memory = values;
+    file->line_numbers = NULL;
     file->tensor.values = values;
 }
 

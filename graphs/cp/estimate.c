@@ -17,6 +17,14 @@ typedef struct forecast {
     double used_rows;
 } forecast;
 
+static double count_slices(const polyad_tensor *tensor)
+{
+    double slices = 0;
+    for (int mode = 0; mode < tensor->order; mode++)
+        slices += (double)tensor->shape[mode];
+    return slices;
+}
+
 /* As polyad_layout_make stores it. */
 static double layout_bytes(int64_t entries, int value_bytes, int inputs, int64_t longest_input, int64_t rows)
 {
@@ -54,12 +62,29 @@ static double group_bytes(const forecast *run, int group)
     return bytes;
 }
 
+/* Choosing a tree takes memory for each slice, which may be just what is lacking. With so few entries it is flat. */
+static polyad_status foresee_tree(polyad_context *context, forecast *run)
+{
+    const polyad_tensor *tensor = &run->census.tensor;
+    struct tree *tree = &run->tree;
+    if (count_slices(tensor) <= 16 * (double)tensor->entries) {
+        struct tree_request request = {
+            .tensor = tensor, .census = &run->census, .rank = run->rank, .row_bytes = run->row_bytes};
+        return polyad_tree_choose(context, &request, INFINITY, tree);
+    }
+    tree->order = tree->grouping.count = tensor->order;
+    for (int mode = 0; mode < tensor->order; mode++) {
+        tree->modes[mode].rows = tensor->shape[mode] - run->census.summary.empty_slices[mode];
+        tree->grouping.groups[mode] = (struct group){.first_mode = mode, .mode_count = 1};
+        tree->group_of[mode] = mode;
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status foresee_entries(polyad_context *context, forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
-    struct tree_request request = {
-        .tensor = tensor, .census = &run->census, .rank = run->rank, .row_bytes = run->row_bytes};
-    POLYAD_TRY(polyad_tree_choose(context, &request, INFINITY, &run->tree));
+    POLYAD_TRY(foresee_tree(context, run));
     for (int group = 0; group < run->tree.grouping.count; group++)
         run->prepared += group_bytes(run, group);
     for (int mode = 0; mode < tensor->order; mode++) {
@@ -92,11 +117,9 @@ static double tensor_bytes(const polyad_tensor *tensor)
 static double peak_bytes(const polyad_context *context, const polyad_tensor *given, const forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
-    double slices = 0, longest = 0;
-    for (int mode = 0; mode < tensor->order; mode++) {
-        slices += (double)tensor->shape[mode];
+    double slices = count_slices(tensor), longest = 0;
+    for (int mode = 0; mode < tensor->order; mode++)
         longest = fmax(longest, (double)tensor->shape[mode]);
-    }
     double kept = is_dense(given) ? tensor_bytes(given) : 0;
     double preparing = tensor_bytes(given) + (run->census.copy ? tensor_bytes(tensor) : 0);
     if (!is_dense(tensor))
@@ -108,7 +131,8 @@ static double peak_bytes(const polyad_context *context, const polyad_tensor *giv
     double iterating =
         run->prepared + run->scratch + factors + squares * (double)(run->rank * run->columns) * sizeof(double);
     double model_row_bytes = (double)run->rank * (double)polyad_type_size(run->type);
-    double finishing = fmax(factors + longest * model_row_bytes, slices * model_row_bytes);
+    double finishing = fmax(factors + longest * model_row_bytes, slices * model_row_bytes) +
+                       (is_dense(tensor) ? 0 : slices * sizeof(uint32_t));
     return fmax(preparing, kept + fmax(iterating, finishing));
 }
 
@@ -116,7 +140,7 @@ static polyad_status foresee(polyad_context *context, const polyad_tensor *tenso
 {
     POLYAD_TRY(polyad_census_take(context, tensor, run->type, &run->census));
     if (!is_dense(&run->census.tensor))
-        return run->census.tensor.entries ? foresee_entries(context, run) : POLYAD_OK;
+        return foresee_entries(context, run);
     foresee_cells(run);
     return POLYAD_OK;
 }

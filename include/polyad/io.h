@@ -42,11 +42,12 @@ typedef struct polyad_read_options {
     bool absent_is_missing; /* a sparse file then gives POLYAD_OBSERVED, and its values may be NaN */
     const char *format;     /* a name from doc/formats.md; NULL: told from the content */
     const char *array;      /* which to take from a .npz or MATLAB file that has several */
-    const int64_t *shape;   /* NULL, or for PLANC's and FROSTT's files, which store none: sizes, ended by a 0 */
+    const char *columns;  /* of a table: names, numbers from 1 or ranges such as 2:9, with commas between; NULL: all */
+    const int64_t *shape; /* NULL, or for PLANC's and FROSTT's files, which store none: sizes, ended by a 0 */
     const polyad_tensor_labels *labels; /* for places: the model's, by which they are then named */
     polyad_element_order element_order; /* for Tensor Toolbox text */
     polyad_table_header header;
-    int64_t reserved[11];
+    int64_t reserved[10];
 } polyad_read_options;
 
 POLYAD_API void polyad_read_options_init(polyad_read_options *options);
@@ -62,10 +63,11 @@ typedef struct polyad_tensor_file {
     polyad_cp_model *model;       /* in place of the tensor, from the calls that read models */
     polyad_tensor_labels *labels; /* or NULL */
     const char *doubt;            /* NULL, or a warning that names another way to read the file */
+    const int64_t *line_numbers;  /* of the entries in text, if absent ones are missing; or NULL */
     uint32_t labelled_modes;      /* bit n set: it has labels for mode n */
     bool rounded;                 /* it has integers of 2^53 or more, which a double may not hold exactly */
     char separator;               /* between the fields of `lines` */
-    int64_t reserved[10];
+    int64_t reserved[9];
 } polyad_tensor_file;
 
 /*
@@ -89,6 +91,12 @@ POLYAD_API polyad_status polyad_model_file_read(const char *path, polyad_tensor_
 /* Reads whichever of the two the file holds. */
 POLYAD_API polyad_status polyad_file_read(polyad_context *context, const char *path, const polyad_read_options *options,
                                           polyad_tensor_file *file);
+
+/*
+ * Fails, naming both lines, if two lines of a file with `line_numbers` give the same place. It is slow: call it to
+ * explain why a tensor was refused. The message does not name the file.
+ */
+POLYAD_API polyad_status polyad_tensor_file_find_repeat(const polyad_tensor_file *file);
 
 /* Frees all that the file owns, and keeps the rest: the format, shape and counts. It may be called again. */
 POLYAD_API void polyad_tensor_file_free(polyad_tensor_file *file);

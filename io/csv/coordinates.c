@@ -40,6 +40,8 @@ static polyad_status read_entry(const polyad_sheet *sheet, polyad_sheet_row row,
                                             labels->modes[n], index)
                        : read_index(sheet, row.line, fields[n], tensor, n, index));
     }
+    if (entries->arrays.lines)
+        entries->arrays.lines[row.index] = row.line;
     return polyad_sheet_value(sheet, row.line, fields[tensor->order], sheet->request->options.absent_is_missing,
                               &entries->arrays.values[row.index]);
 }
@@ -90,13 +92,15 @@ static polyad_status sort_labels(const polyad_sheet *sheet, const list *entries,
 polyad_status polyad_sheet_read_coordinates(const polyad_sheet *sheet, polyad_tensor_file *file)
 {
     list entries = {.first_column = polyad_sheet_has_corner(sheet), .file = file};
-    int order = sheet->table.columns - entries.first_column - 1;
+    int order = sheet->width - entries.first_column - 1;
     if (order < 2 || order > POLYAD_MAX_ORDER)
         return polyad_input_fail(sheet->table.input, "it has %d columns, expected 2 to %d coordinates and a value",
                                  order + 1, POLYAD_MAX_ORDER);
     file->tensor.order = order;
     POLYAD_TRY(lay_out_modes(sheet, entries.first_column, file));
-    POLYAD_TRY(polyad_make_entries(file, sheet->rows, 1, &entries.arrays));
+    POLYAD_TRY(sheet->request->options.absent_is_missing
+                   ? polyad_make_numbered_entries(file, sheet->rows, &entries.arrays)
+                   : polyad_make_entries(file, sheet->rows, 1, &entries.arrays));
     POLYAD_TRY(polyad_sheet_visit(sheet, read_entry, &entries));
     for (int n = 0; file->labels && n < order; n++)
         POLYAD_TRY(file->labels->modes[n] ? sort_labels(sheet, &entries, n) : POLYAD_OK);
@@ -189,7 +193,7 @@ static bool starts_with_names(const polyad_sheet *sheet)
     if (!labels || polyad_sheet_has_header(sheet) || request->options.header || sheet->rows < 2)
         return false;
     int32_t row;
-    for (int n = 0; n < request->model->order && n < sheet->table.columns; n++)
+    for (int n = 0; n < request->model->order && n < sheet->width; n++)
         if (labels->modes[n] ? find_label(sheet, 0, sheet->names[n], n, &row) == POLYAD_OK
                              : polyad_field_is_number(sheet->names[n]))
             return false;
@@ -203,7 +207,7 @@ polyad_status polyad_sheet_read_places(polyad_sheet *sheet, polyad_tensor_file *
         file->doubt = "its first row has none of the model's labels, and was taken for a header (--header yes)";
     }
     places all = {.entries = {.first_column = polyad_sheet_has_corner(sheet), .file = file}};
-    all.width = sheet->table.columns - all.entries.first_column;
+    all.width = sheet->width - all.entries.first_column;
     polyad_status status = read_places(sheet, &all);
     polyad_free(all.fields);
     return status;

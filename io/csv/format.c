@@ -22,20 +22,24 @@ static bool names_a_value(const polyad_sheet *sheet, int column)
 /* Judges by the columns that would be coordinates: all but the last. doc/formats.md gives the rules. */
 static reading judge(const polyad_sheet *sheet)
 {
-    int first = polyad_sheet_has_corner(sheet), last = sheet->table.columns - 1;
+    int first = polyad_sheet_has_corner(sheet), last = sheet->width - 1;
     if (last - first < 2 || last - first > POLYAD_MAX_ORDER || sheet->request->purpose == POLYAD_FOR_ROWS)
         return MATRIX;
     if (names_a_value(sheet, last))
         return COORDINATES;
-    bool later_words = false, measures = false, few_gaps = true;
+    bool later_words = false, few_gaps = true;
+    int64_t measures = 0; /* cells that cannot be indices, outside columns of words */
     for (int c = first; c < last; c++) {
         const polyad_column_survey *column = &sheet->columns[c];
         later_words |= c > 0 && polyad_column_is_words(column);
-        measures |= !polyad_column_is_words(column) && column->indices < sheet->rows;
+        measures += polyad_column_is_words(column) ? 0 : sheet->rows - column->indices;
         few_gaps &= column->largest <= sheet->rows;
     }
     if (later_words || (polyad_column_is_words(&sheet->columns[0]) && sheet->first_column_repeats && !first))
         return measures ? AMBIGUOUS : COORDINATES;
+    /* It may be FROSTT text with a slip in its first line. */
+    if (measures == 1 && sheet->table.separator == ' ' && !polyad_sheet_has_header(sheet))
+        return AMBIGUOUS;
     if (measures || first || polyad_column_is_words(&sheet->columns[0]))
         return MATRIX;
     return few_gaps ? AMBIGUOUS : DOUBTFUL_MATRIX;
@@ -46,14 +50,13 @@ static bool lists_places(const polyad_sheet *sheet)
 {
     const polyad_cp_model *model = sheet->request->model;
     int named = polyad_sheet_has_corner(sheet) || polyad_column_is_words(&sheet->columns[0]);
-    bool has_its_size =
-        model->order == 2 && sheet->rows == model->shape[0] && sheet->table.columns - named == model->shape[1];
+    bool has_its_size = model->order == 2 && sheet->rows == model->shape[0] && sheet->width - named == model->shape[1];
     if (!has_its_size)
         return true;
-    for (int c = named; c < sheet->table.columns && c < POLYAD_SURVEYED_COLUMNS; c++)
+    for (int c = named; c < sheet->width && c < POLYAD_SURVEYED_COLUMNS; c++)
         if (sheet->columns[c].words + sheet->columns[c].numbers < sheet->rows && !names_a_value(sheet, c))
             return false;
-    return sheet->table.columns <= model->order + 1;
+    return sheet->width <= model->order + 1;
 }
 
 static polyad_status read_as_matrix(polyad_sheet *sheet, polyad_tensor_file *file)
@@ -68,6 +71,26 @@ static polyad_status read_as_coordinates(polyad_sheet *sheet, polyad_tensor_file
     return sheet->request->model ? polyad_sheet_read_places(sheet, file) : polyad_sheet_read_coordinates(sheet, file);
 }
 
+/* The last column holds values in either reading. Words there can only be the names of the rows, if no others are. */
+static polyad_status settle_last_column(polyad_sheet *sheet)
+{
+    int last = sheet->width - 1, other_words = 0, numeric = 0;
+    if (last < 1 || last >= POLYAD_SURVEYED_COLUMNS || !polyad_column_is_words(&sheet->columns[last]))
+        return POLYAD_OK;
+    for (int c = 0; c < last; c++) {
+        other_words += polyad_column_is_words(&sheet->columns[c]);
+        numeric += sheet->columns[c].numbers > 0;
+    }
+    if (!numeric)
+        return POLYAD_OK;
+    if (!other_words && !sheet->picks)
+        return polyad_sheet_move_first(sheet, last);
+    return polyad_input_fail(
+        sheet->table.input,
+        "its last column holds words, expected values. Choose and order the columns with --columns, "
+        "by name or number: the labels first, and the values last");
+}
+
 static polyad_status read_as_judged(polyad_sheet *sheet, polyad_tensor_file *file)
 {
     const polyad_read_request *request = sheet->request;
@@ -77,12 +100,14 @@ static polyad_status read_as_judged(polyad_sheet *sheet, polyad_tensor_file *fil
         return polyad_refuse_as_model(request, "a table");
     if (request->model)
         return lists_places(sheet) ? read_as_coordinates(sheet, file) : read_as_matrix(sheet, file);
+    POLYAD_TRY(settle_last_column(sheet));
     reading found = judge(sheet);
     if (found == AMBIGUOUS)
-        return polyad_input_fail(request->input,
-                                 "it is ambiguous: its %d columns may be a dense matrix (--format table), or the "
-                                 "coordinates and the value of an entry (--format coordinates)",
-                                 sheet->table.columns);
+        return polyad_input_fail(
+            request->input,
+            "it is ambiguous: its %d columns may be a dense matrix (--format table), or the "
+            "coordinates and the value of an entry (--format coordinates). --columns chooses among them",
+            sheet->width);
     if (found == DOUBTFUL_MATRIX)
         file->doubt = "its whole numbers were read as a dense matrix (--format table). If each row is the coordinates "
                       "and the value of an entry, give --format coordinates";

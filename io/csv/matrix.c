@@ -2,7 +2,7 @@
 #include "io/cells.h"
 #include "io/csv/sheet.h"
 
-#include <inttypes.h>
+#include <ctype.h>
 
 typedef struct matrix {
     bool has_row_names;
@@ -14,9 +14,9 @@ typedef struct matrix {
 static bool counts_up(const polyad_sheet *sheet, int column, int64_t *first)
 {
     int64_t index;
-    if (sheet->table.columns - column < 2 || !polyad_field_is_index(sheet->names[column], first))
+    if (sheet->width - column < 2 || !polyad_field_is_index(sheet->names[column], first))
         return false;
-    for (int c = column + 1; c < sheet->table.columns; c++)
+    for (int c = column + 1; c < sheet->width; c++)
         if (!polyad_field_is_index(sheet->names[c], &index) || index != *first + c - column)
             return false;
     return true;
@@ -25,7 +25,7 @@ static bool counts_up(const polyad_sheet *sheet, int column, int64_t *first)
 /* Columns whose names are numbers look like a row of values. */
 static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file)
 {
-    if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->table.columns < 2 || sheet->rows < 2)
+    if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->width < 2 || sheet->rows < 2)
         return POLYAD_OK;
     const polyad_column_survey *column = &sheet->columns[0];
     polyad_field corner = sheet->names[0];
@@ -34,7 +34,8 @@ static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file
     if (!corner.length &&
         (has_row_names || (counts_up(sheet, 1, &first) && first <= 1 && column->indices == sheet->rows - 1)))
         return polyad_sheet_promote_header(sheet);
-    bool is_word = corner.length && !polyad_field_is_number(corner) && !polyad_field_is_missing(corner);
+    bool is_word = corner.length && isalpha((unsigned char)*corner.text) && !polyad_field_is_missing(corner) &&
+                   !polyad_field_is(corner, "inf");
     bool from_pandas = counts_up(sheet, 0, &first) && first == 0 && column->indices == 1;
     if (!corner.length || (is_word && !has_row_names && sheet->request->purpose != POLYAD_FOR_ROWS) || from_pandas)
         return polyad_text_fail(sheet->table.input, sheet->table.first_row.number,
@@ -48,7 +49,7 @@ static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file
 
 static bool has_row_names(const polyad_sheet *sheet)
 {
-    if (sheet->table.columns < 2)
+    if (sheet->width < 2)
         return false;
     const polyad_column_survey *column = &sheet->columns[0];
     /* As in "nm, 250, 260": a word names the first column, and numbers the others. */
@@ -60,7 +61,7 @@ static bool has_row_names(const polyad_sheet *sheet)
 static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, void *argument)
 {
     const matrix *m = argument;
-    int columns = sheet->table.columns - m->has_row_names;
+    int columns = sheet->width - m->has_row_names;
     if (m->has_row_names)
         m->row_names[row.index] = row.fields[0];
     for (int c = 0; c < columns; c++)
@@ -69,9 +70,21 @@ static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, v
     return POLYAD_OK;
 }
 
+static bool names_a_total(polyad_field name)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "all", "mean", "average"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (polyad_field_is(name, words[i]))
+            return true;
+    return false;
+}
+
 static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *names, int mode,
                                 polyad_tensor_file *file)
 {
+    if (names_a_total(names[file->tensor.shape[mode] - 1]))
+        file->doubt = mode ? "its last column seems to hold totals, but was read as values. --columns can leave it out"
+                           : "its last row seems to hold totals, but was read as values. If so, delete it";
     polyad_labels *labels;
     polyad_status status = polyad_sheet_labels(sheet, names, file->tensor.shape[mode], &labels);
     if (status == POLYAD_OK && labels)
@@ -88,7 +101,7 @@ static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *n
 
 static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_tensor_file *file)
 {
-    const int64_t shape[] = {sheet->rows, sheet->table.columns - m->has_row_names};
+    const int64_t shape[] = {sheet->rows, sheet->width - m->has_row_names};
     POLYAD_TRY(polyad_blame_input(sheet->request, polyad_set_shape(&file->tensor, 2, shape)));
     POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &m->values));
     POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? sheet->rows : 0, sizeof *m->row_names, "the labels"));

@@ -32,8 +32,7 @@ bool polyad_sheet_is_model(const polyad_sheet *sheet)
 
 static bool holds_weights(polyad_sheet_row row)
 {
-    polyad_field field = row.fields[MODE];
-    return (size_t)field.length == strlen(weights_word) && memcmp(field.text, weights_word, (size_t)field.length) == 0;
+    return polyad_field_is(row.fields[MODE], weights_word);
 }
 
 static polyad_status count_row(const polyad_sheet *sheet, polyad_sheet_row row, void *argument)
@@ -103,7 +102,7 @@ static polyad_status read_labels(const polyad_sheet *sheet, const layout *rows, 
 static polyad_status read_model(const polyad_sheet *sheet, layout *rows)
 {
     POLYAD_TRY(polyad_sheet_visit(sheet, count_row, rows));
-    polyad_cp_model outline = {.rank = sheet->table.columns - FIRST_COMPONENT, .type = POLYAD_F64};
+    polyad_cp_model outline = {.rank = sheet->width - FIRST_COMPONENT, .type = POLYAD_F64};
     for (int n = 0; n < POLYAD_MAX_ORDER; n++) {
         outline.shape[n] = rows->sizes[n];
         outline.order = outline.shape[n] ? n + 1 : outline.order;

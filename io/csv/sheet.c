@@ -23,9 +23,20 @@ typedef struct survey {
     polyad_labels *first_words;
 } survey;
 
+/* Room for a line's fields, and after them for those that are picked. */
 static polyad_field *allocate_row(const polyad_table *table)
 {
-    return calloc((size_t)(table->margin + table->columns) + 1, sizeof(polyad_field));
+    return calloc(2 * (size_t)(table->margin + table->columns) + 1, sizeof(polyad_field));
+}
+
+static void pick_fields(const polyad_sheet *sheet, polyad_field *fields)
+{
+    if (!sheet->picks)
+        return;
+    const polyad_field *all =
+        memcpy(fields + sheet->table.columns, fields, (size_t)sheet->table.columns * sizeof *fields);
+    for (int c = 0; c < sheet->width; c++)
+        fields[c] = all[sheet->picks[c]];
 }
 
 static polyad_status visit_chunk(void *argument, int64_t index, const char *text)
@@ -39,9 +50,11 @@ static polyad_status visit_chunk(void *argument, int64_t index, const char *text
     for (; status == POLYAD_OK && row.line < chunk->first_line + chunk->lines; row.line++) {
         bool is_row;
         status = polyad_table_row(table, row.line, &text, fields, &is_row);
-        if (status == POLYAD_OK && is_row)
-            status = work->visit_row(work, index, row);
-        row.index += is_row;
+        if (status != POLYAD_OK || !is_row)
+            continue;
+        pick_fields(work->sheet, fields);
+        status = work->visit_row(work, index, row);
+        row.index++;
     }
     free(fields);
     return status;
@@ -81,7 +94,7 @@ static polyad_status survey_row(const visit *work, int64_t chunk, polyad_sheet_r
     const survey *all = work->argument;
     chunk_survey *own = &all->chunks[chunk];
     own->rows = row.index + 1;
-    for (int c = 0; c < MIN(work->sheet->table.columns, POLYAD_SURVEYED_COLUMNS); c++) {
+    for (int c = 0; c < MIN(work->sheet->width, POLYAD_SURVEYED_COLUMNS); c++) {
         polyad_column_survey *column = &own->columns[c];
         polyad_field field = row.fields[c];
         int64_t index;
@@ -144,12 +157,20 @@ static polyad_status read_names(polyad_sheet *sheet)
     return POLYAD_OK;
 }
 
+static void forget_survey(polyad_sheet *sheet)
+{
+    free(sheet->names);
+    free(sheet->batch.chunks);
+    polyad_free(sheet->first_rows);
+    *sheet =
+        (polyad_sheet){.request = sheet->request, .table = sheet->table, .width = sheet->width, .picks = sheet->picks};
+}
+
 static polyad_status take_survey(polyad_sheet *sheet)
 {
-    polyad_sheet_close(sheet);
-    if (!sheet->table.first_row.number)
-        return polyad_input_fail(sheet->table.input, "it has no rows of values");
+    forget_survey(sheet);
     POLYAD_TRY(read_names(sheet));
+    pick_fields(sheet, sheet->names);
     sheet->batch = polyad_table_first_batch(&sheet->table);
     POLYAD_TRY(polyad_text_next_batch(sheet->request->context, sheet->request->input, &sheet->batch));
     survey all = {0};
@@ -157,6 +178,43 @@ static polyad_status take_survey(polyad_sheet *sheet)
     polyad_free(all.chunks);
     polyad_labels_destroy(all.first_words);
     return status;
+}
+
+/* A word of --columns: a name, a number from 1, or a range such as 2:9. */
+static bool find_columns(const polyad_sheet *sheet, polyad_field word, int64_t range[2])
+{
+    for (int c = 0; c < sheet->table.columns && polyad_sheet_has_header(sheet); c++)
+        if (sheet->names[c].length == word.length &&
+            memcmp(sheet->names[c].text, word.text, (size_t)word.length) == 0) {
+            range[0] = range[1] = c + 1;
+            return true;
+        }
+    const char *colon = memchr(word.text, ':', (size_t)word.length);
+    polyad_field first = {word.text, colon ? (int)(colon - word.text) : word.length, false};
+    polyad_field last = colon ? (polyad_field){colon + 1, word.length - first.length - 1, false} : first;
+    return polyad_field_is_index(first, &range[0]) && polyad_field_is_index(last, &range[1]) && range[0] >= 1 &&
+           range[0] <= range[1] && range[1] <= sheet->table.columns;
+}
+
+static polyad_status pick_columns(polyad_sheet *sheet, const char *words)
+{
+    int most = sheet->table.columns;
+    POLYAD_TRY(read_names(sheet));
+    POLYAD_TRY(polyad_allocate(&sheet->picks, most, sizeof *sheet->picks, "a table"));
+    sheet->width = 0;
+    do {
+        polyad_field word = {words, (int)strcspn(words, ","), false};
+        int64_t range[2];
+        if (!find_columns(sheet, word, range) || sheet->width + range[1] - range[0] >= most)
+            return polyad_input_fail(
+                sheet->table.input,
+                "--columns has %s, expected a name in the header, or a number or range within its %d columns",
+                polyad_field_quotation(word).text, most);
+        for (int64_t column = range[0]; column <= range[1]; column++)
+            sheet->picks[sheet->width++] = (int)column - 1;
+        words += word.length;
+    } while (*words++);
+    return POLYAD_OK;
 }
 
 polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet *sheet)
@@ -171,6 +229,10 @@ polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet
         table->first_row = table->header;
         table->header = (polyad_line){0};
     }
+    if (!table->first_row.number)
+        return polyad_input_fail(table->input, "it has no rows of values");
+    sheet->width = table->columns;
+    POLYAD_TRY(request->options.columns ? pick_columns(sheet, request->options.columns) : POLYAD_OK);
     return take_survey(sheet);
 }
 
@@ -180,21 +242,28 @@ polyad_status polyad_sheet_promote_header(polyad_sheet *sheet)
     return take_survey(sheet);
 }
 
+polyad_status polyad_sheet_move_first(polyad_sheet *sheet, int column)
+{
+    POLYAD_TRY(polyad_allocate(&sheet->picks, sheet->width, sizeof *sheet->picks, "a table"));
+    for (int c = 0; c < sheet->width; c++)
+        sheet->picks[c] = c ? c - (c <= column) : column;
+    return take_survey(sheet);
+}
+
 void polyad_sheet_close(polyad_sheet *sheet)
 {
-    free(sheet->names);
-    free(sheet->batch.chunks);
-    polyad_free(sheet->first_rows);
-    *sheet = (polyad_sheet){.request = sheet->request, .table = sheet->table};
+    forget_survey(sheet);
+    polyad_free(sheet->picks);
+}
+
+bool polyad_field_is(polyad_field field, const char *word)
+{
+    return (size_t)field.length == strlen(word) && strncasecmp(field.text, word, strlen(word)) == 0;
 }
 
 bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word)
 {
-    if (!polyad_sheet_has_header(sheet) || column >= sheet->table.columns)
-        return false;
-    polyad_field name = sheet->names[column];
-    size_t length = strlen(word);
-    return (size_t)name.length == length && strncasecmp(name.text, word, length) == 0;
+    return polyad_sheet_has_header(sheet) && column < sheet->width && polyad_field_is(sheet->names[column], word);
 }
 
 static bool is_infinity(polyad_field field, double *value)

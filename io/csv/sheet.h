@@ -25,6 +25,8 @@ typedef struct polyad_sheet {
     const polyad_read_request *request;
     polyad_table table;
     polyad_batch batch;
+    int width;           /* the columns that are read, */
+    int *picks;          /* and which of the table's each is; NULL: all, in their order */
     polyad_field *names; /* the header's fields, or else the first row's */
     int64_t *first_rows; /* of each chunk */
     int64_t rows;
@@ -39,18 +41,22 @@ void polyad_sheet_close(polyad_sheet *sheet);
 /* Makes the first row the header, and surveys the rest again. */
 polyad_status polyad_sheet_promote_header(polyad_sheet *sheet);
 
+/* Where no columns have been picked, reads one before the others, and surveys again. */
+polyad_status polyad_sheet_move_first(polyad_sheet *sheet, int column);
+
 static inline bool polyad_sheet_has_header(const polyad_sheet *sheet)
 {
     return sheet->table.header.number != 0;
 }
 
-/* Whether the header's name for a column is this word, in any case. */
+/* Whether a field, or the header's name for a column, is this word in any case. */
+bool polyad_field_is(polyad_field field, const char *word);
 bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word);
 
 /* Whether the first column has no name, as with the row names that pandas and R write. */
 static inline bool polyad_sheet_has_corner(const polyad_sheet *sheet)
 {
-    return polyad_sheet_has_header(sheet) && !sheet->names[0].length && sheet->table.columns > 1;
+    return polyad_sheet_has_header(sheet) && !sheet->names[0].length && sheet->width > 1;
 }
 
 static inline bool polyad_column_is_words(const polyad_column_survey *column)

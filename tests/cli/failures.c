@@ -9,7 +9,7 @@ static const struct {
     {"1 1 1 3\n2 2 2 nan\n", "polyad cp t.tns --rank 1",
      "line 2: found \"nan\", expected a finite number. Missing values need --absent missing"},
     {"1 1 3\n2 2 inf\n", "polyad cp t.tns --rank 1 --absent missing", "line 2: found \"inf\""},
-    {"1 1 3\n2 2 4\n1 1 5\n", "polyad cp t.tns --rank 1 --absent missing", "t.tns: entries 1 and 3"},
+    {"1 1 3\n\n2 2 4\n1 1 5\n", "polyad cp t.tns --rank 1 --absent missing", "t.tns: lines 1 and 4"},
     {"1 1 3\n2 2 -4\n", "polyad nmf t.tns --rank 1 --solver mu", "negative"},
     {"", "polyad nmf d.tns --rank 1", "d.tns: it has 3 modes, but nmf takes a matrix"},
     {"0 1 1 3\n", "polyad cp t.tns --rank 1 --index-base 1", "line 1: found \"0\", expected an index from 1"},

@@ -182,6 +182,19 @@ START_TEST(qr_takes_any_matrix)
     ck_assert(same_bytes("1.npz", "2.npz"));
 }
 
+START_TEST(info_tells_of_a_run_that_no_machine_could_hold)
+{
+    run(0, "printf '1 1 3\\n9000000 9000000 4\\n' | polyad info - --rank 4000 --json");
+    ck_assert_double_eq_tol(number("memory_bytes") / (2 * 9e6 * 4000 * 8), 1, 0.01);
+    ck_assert(memory_is_inflated || last.peak_bytes < 50000000);
+}
+
+START_TEST(duplicates_are_named_by_their_lines)
+{
+    run(1, "printf 'who,what,n\\na,x,1\\n\\nb,x,2\\na,x,3\\n' | polyad info - --absent missing");
+    assert_contains(last.err, "standard input: lines 2 and 5 are duplicates");
+}
+
 START_TEST(info_foresees_the_peak_of_memory)
 {
     static const char *const tensors[] = {"t.tns --shape 300000x20000x50 --entries 200000",
@@ -208,5 +221,7 @@ void add_command_case(Suite *suite)
     tcase_add_test(tests, a_full_disk_or_a_closed_pipe_is_a_failure);
     tcase_add_test(tests, a_kill_leaves_the_earlier_file);
     tcase_add_test(tests, qr_takes_any_matrix);
+    tcase_add_test(tests, info_tells_of_a_run_that_no_machine_could_hold);
+    tcase_add_test(tests, duplicates_are_named_by_their_lines);
     tcase_add_loop_test(tests, info_foresees_the_peak_of_memory, 0, 2);
 }

@@ -25,6 +25,8 @@ static const struct {
     {"gene,s,t,u\ng,1,0,2\nh,0,3,1\n", "2x3: 1 0 2 0 3 1; mode 1: g h; mode 2: s t u"},
     {",0,1\n0,1.5,2\n1,3,4\n", "2x2: 1.5 2 3 4; mode 1: 0 1; mode 2: 0 1"},
     {",250,260\na,1,2\nb,3,4\n", "2x2: 1 2 3 4; mode 1: a b; mode 2: 250 260"},
+    {"x,y,name\n1.5,2,b\n,4,a\n", MATRIX},
+    {",x,y\na,1,2\nTotal,1,2\n", "2x2: 1 2 1 2; mode 1: a Total; mode 2: x y; in doubt"},
     {"x,x\n1.5,2\n", "1x2: 1.5 2; in doubt"},
     {"land,1990,1991\na,1.5,2\n", "2x2: 1990 1991 1.5 2; mode 1: land a; in doubt"},
 };
@@ -55,6 +57,8 @@ static const struct {
     {"a,x,1\nb,y,\nc,z,2\n",
      "line 2: found an empty field, expected a finite number. Missing values need --absent missing"},
     {"a,x,1\nb,,2\nc,z,2\n", "line 2: found an empty field, expected a label"},
+    {"n,who,what\n1,a,x\n2,b,y\n", "its last column holds words"},
+    {"1 1.5 1 3\n2 2 2 4\n", "ambiguous"},
     {"", "it has no rows"},
 };
 
@@ -74,6 +78,14 @@ START_TEST(options_settle_what_is_ambiguous)
     assert_reads_as("t.csv", &options, "2x2: 3 0 0 4");
     options.format = "table";
     assert_reads_as("t.csv", &options, "2x3: 1 1 3 2 2 4");
+    options.columns = "2:3";
+    assert_reads_as("t.csv", &options, "2x2: 1 3 2 4");
+    options.columns = "4";
+    assert_refused("t.csv", &options, "--columns has \"4\"");
+    write_text("u.csv", "n,who,note,what\n1,a,,x\n2,b,ok,y\n");
+    assert_reads_as("u.csv", &(polyad_read_options){.index_base = -1, .columns = "what,who,n"},
+                    "2x2: 1 0 0 2; mode 1: x y; mode 2: a b");
+    options.columns = NULL;
     options.header = POLYAD_HEADER_PRESENT;
     write_text("t.csv", "nm,250,260\n300,1.5,2\n310,2.5,3\n");
     assert_reads_as("t.csv", &options, "2x2: 1.5 2 2.5 3; mode 1: 300 310; mode 2: 250 260");

@@ -59,6 +59,7 @@ static void check_file(const polyad_tensor_file *file, bool has_values)
                     "indices are within the shape");
     }
     require(!polyad_is_dense(tensor) || tensor->entries == polyad_cell_count(tensor), "a dense tensor is whole");
+    (void)polyad_tensor_file_find_repeat(file);
     volatile double value = 0;
     for (int64_t e = 0; has_values && e < tensor->entries; e++)
         value = polyad_value_at(tensor, e);
@@ -98,6 +99,7 @@ static void read_path(polyad_context *context, uint8_t bits, const char *path, c
     polyad_read_options options;
     polyad_read_options_init(&options);
     options.format = format;
+    options.columns = (bits & (FROM_ZERO | BY_ROWS)) == (FROM_ZERO | BY_ROWS) ? "2:3,x" : NULL;
     options.absent_is_missing = bits & ABSENT_IS_MISSING;
     options.header = bits & HAS_HEADER ? POLYAD_HEADER_PRESENT : POLYAD_HEADER_AUTO;
     options.index_base = bits & FROM_ZERO ? 0 : -1;
