@@ -15,7 +15,9 @@ vector_sources = \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
 vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
 	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
-vector_sources += backends/cpu/vector/row_solve.h backends/cpu/vector/row_systems.h
+vector_sources += backends/cpu/vector/rows.h backends/cpu/vector/rows_f32.c backends/cpu/vector/rows_f64.c \
+	backends/cpu/vector/row_kernels.h backends/cpu/vector/row_lanes.h backends/cpu/vector/row_solve.h \
+	backends/cpu/vector/row_systems.h backends/cpu/vector/als_cg.h backends/cpu/vector/als_solve.h
 vector_sources += backends/cpu/vector/qr.h backends/cpu/vector/qr_f32.c backends/cpu/vector/qr_f64.c \
 	backends/cpu/vector/qr_kernels.h backends/cpu/vector/qr_sweep.h backends/cpu/vector/team.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
@@ -43,8 +45,9 @@ kernel_sources += codelets/solvers/constants.h backends/kernels/solvers/team.cl 
 	backends/kernels/solvers/admm.cl backends/kernels/solvers/bpp.cl backends/kernels/solvers/hals.cl \
 	backends/kernels/solvers/mu.cl backends/kernels/solvers/nesterov.cl backends/kernels/solvers/update.cl
 libcore_la_SOURCES += backends/kernels/solvers/solvers.c
-kernel_sources += backends/kernels/row_method.cl backends/kernels/rows.cl
-libcore_la_SOURCES += backends/kernels/rows.c
+kernel_sources += backends/kernels/row_method.cl backends/kernels/row_cholesky.cl backends/kernels/rows.cl \
+	backends/kernels/row_variants.cl backends/kernels/als_method.cl backends/kernels/als.cl
+libcore_la_SOURCES += backends/kernels/rows.c backends/kernels/als.c
 kernel_sources += backends/team/block.h backends/kernels/team.cl backends/team/factor.h backends/team/cholesky.h \
 	backends/team/reveal.h backends/team/solve.h backends/kernels/qr.cl
 libcore_la_SOURCES += backends/kernels/qr.c
@@ -58,8 +61,8 @@ libcore_la_SOURCES += backends/opencl/backend.c backends/opencl/backend.h backen
 nodist_libcore_la_SOURCES = backends/opencl/source.c
 CLEANFILES += backends/opencl/source.c
 
-backends/opencl/source.c: codelets/qr_arguments.h backends/kernels/interface.h backends/opencl/dialect.cl \
-	$(kernel_sources)
+backends/opencl/source.c: codelets/als_tally.h codelets/qr_arguments.h backends/kernels/interface.h \
+	backends/opencl/dialect.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN){ echo 'const char polyad_opencl_source[] = {'; cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; \
 		echo '0};'; } >$@
@@ -76,7 +79,7 @@ CLEANFILES += backends/cuda/kernels.lo
 nvcc_compile = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) -forward-unknown-to-host-compiler -I$(srcdir) \
 	-I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics $(NVCCFLAGS) -c
 
-backends/cuda/kernels.lo: codelets/qr_arguments.h
+backends/cuda/kernels.lo: codelets/als_tally.h codelets/qr_arguments.h
 backends/cuda/kernels.lo: backends/cuda/kernels.cu backends/kernels/interface.h backends/kernels/all.cl $(kernel_sources)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(nvcc_compile) $< -o $@

@@ -1,7 +1,8 @@
 libcore_la_SOURCES += \
+	codelets/als.c codelets/als.h codelets/als_tally.h \
 	codelets/check.c codelets/check.h codelets/check_cases.c \
 	codelets/check_cases.h codelets/check_dense.c \
-	codelets/check_rows.c \
+	codelets/check_als.c codelets/check_rows.c \
 	codelets/cp.c codelets/cp.h \
 	codelets/dense.c codelets/dense.h \
 	codelets/mttkrp.c codelets/mttkrp.h \

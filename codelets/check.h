@@ -5,8 +5,8 @@
 #include <polyad/plan.h>
 
 enum {
-    MOST_CHECK_MATRICES = 400,
-    MOST_CHECK_NODES = 96
+    MOST_CHECK_MATRICES = 432,
+    MOST_CHECK_NODES = 105
 };
 
 /* An operand. A codelet's output is compared with `expected`, which starts as a copy of its first values. */

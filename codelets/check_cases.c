@@ -176,6 +176,7 @@ void polyad_check_add_cases(struct examination *examination)
     polyad_check_add_qr_cases(examination);
     add_hadamard(examination);
     polyad_check_add_row_solves(examination);
+    polyad_check_add_als(examination);
     for (int singular = 0; singular <= (examination->rank > 1); singular++) {
         add_inverse(examination, &polyad_codelet_cholesky_inverse, singular);
         add_inverse(examination, &polyad_codelet_lu_inverse, singular);

@@ -42,5 +42,6 @@ static inline bool has_memory(const struct examination *examination)
 }
 
 void polyad_check_add_dense(struct examination *examination);
+void polyad_check_add_als(struct examination *examination);
 
 #endif

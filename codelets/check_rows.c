@@ -23,9 +23,9 @@ static void add_entry(const struct examination *examination, const struct entry_
         double left = i == examination->rank ? entry_value(bytes, *format) : 1;
         for (int f = 0; i < examination->rank && f < factors; f++)
             left *= AT(operands[MTTKRP_FACTORS + f], entry_row(bytes, *format, f), i);
-        for (int64_t j = 0; j <= i && j < examination->rank; j++) {
-            double term = left;
-            for (int f = 0; f < factors; f++)
+        for (int64_t j = 0; j <= i; j++) {
+            double term = j == examination->rank ? left * left : left;
+            for (int f = 0; j < examination->rank && f < factors; f++)
                 term *= AT(operands[MTTKRP_FACTORS + f], entry_row(bytes, *format, f), j);
             *system++ += term;
         }
@@ -51,7 +51,7 @@ void polyad_check_add_row_systems(struct examination *examination, const struct 
         for (; entry < segments[s].end; entry++)
             add_entry(examination, format, mttkrp, count - MTTKRP_FACTORS, entry, &AT(systems, segments[s].row, 0));
     polyad_check_node(examination, &polyad_codelet_row_systems,
-                      &(struct row_systems_arguments){*format, examination->rank},
+                      &(struct row_systems_arguments){.format = *format, .rank = examination->rank},
                       examination->type == POLYAD_F32 ? 2e-5 : 1e-12, operands);
 }
 

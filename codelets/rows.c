@@ -12,10 +12,10 @@ enum {
 
 int64_t polyad_system_columns(int64_t rank, polyad_type type)
 {
-    return polyad_padded_columns(system_row_start(rank) + rank, type);
+    return polyad_padded_columns(system_row_start(rank + 1), type);
 }
 
-static polyad_status expect_systems(const polyad_call *call, int operand, int64_t rank, int64_t rows)
+polyad_status polyad_expect_systems(const polyad_call *call, int operand, int64_t rank, int64_t rows)
 {
     if (rank < 1 || rank > LARGEST_RANK)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected a rank of 1 to %d", LARGEST_RANK);
@@ -26,9 +26,11 @@ static polyad_status expect_systems(const polyad_call *call, int operand, int64_
 static polyad_status check_row_systems(const polyad_call *call)
 {
     const struct row_systems_arguments *given = call->arguments;
-    POLYAD_TRY(expect_systems(call, MTTKRP_OUT, given->rank, -1));
-    return polyad_expect_entries(call, &given->format,
-                                 polyad_padded_columns(given->rank, call->operands[MTTKRP_OUT].type));
+    POLYAD_TRY(polyad_expect_systems(call, MTTKRP_OUT, given->rank, -1));
+    if (call->operand_count > MTTKRP_FACTORS + 1 && (given->targets.offset || given->method != SYSTEMS_IN_REGISTERS))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected one factor");
+    int64_t columns = polyad_padded_columns(given->rank + given->targets.offset, call->operands[MTTKRP_OUT].type);
+    return polyad_expect_entries(call, &given->format, columns);
 }
 
 static polyad_cost row_systems_cost(const polyad_call *call)
@@ -63,7 +65,7 @@ static polyad_status check_row_solve(const polyad_call *call)
     if (!(given->l1 >= 0 && given->l2 >= 0 && isfinite(given->l1 + given->l2)))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected penalties that are finite and not negative");
     POLYAD_TRY(polyad_expect_padded(call, ROW_SOLVE_FACTOR));
-    POLYAD_TRY(expect_systems(call, ROW_SOLVE_SYSTEMS, given->rank, factor->rows));
+    POLYAD_TRY(polyad_expect_systems(call, ROW_SOLVE_SYSTEMS, given->rank, factor->rows));
     POLYAD_TRY(
         polyad_expect(call, ROW_SOLVE_FACTOR, factor->type, -1, polyad_padded_columns(given->rank, factor->type)));
     POLYAD_TRY(polyad_expect(call, ROW_SOLVE_EXPLAINED, POLYAD_F64, 1, 2));

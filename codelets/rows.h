@@ -4,12 +4,31 @@
 
 #include "codelets/mttkrp.h"
 
+/* What an entry with the value x asks for: a target t, and a weight w. By default t = x and w = 1. */
+struct row_targets {
+    bool offset;   /* t = x - the element after the first `rank` of the entry's row of the one factor */
+    bool implicit; /* t = 1 if x > 0, else 0; w = 1 + alpha |x|, of which the caller accounts for the 1 in A */
+    double alpha;
+};
+
+/* How the sums are made. The CPU tells only the baseline from the others. All but the first take one factor. */
+enum systems_method {
+    SYSTEMS_IN_REGISTERS,
+    SYSTEMS_BASELINE,
+    SYSTEMS_BATCHED,
+    SYSTEMS_STAGED,
+    SYSTEMS_STAGED_VECTORS
+};
+
 struct row_systems_arguments {
     struct entry_format format;
     int64_t rank;
+    struct row_targets targets;
+    enum systems_method method;
+    int team; /* a GPU's threads for each segment: a power of two up to 128, or 0 for a thread to each tile */
 };
 
-/* A system is the lower triangle of A, row after row, and then b as one more row. This is where a row begins. */
+/* A system is the lower triangle of A, row after row, and then b and c as one more row. This is where a row begins. */
 static inline int64_t system_row_start(int64_t row)
 {
     return row * (row + 1) / 2;
@@ -18,10 +37,13 @@ static inline int64_t system_row_start(int64_t row)
 /* The columns of a matrix with one system to a row. It is padded, so that the codelet `sum` can add such matrices. */
 int64_t polyad_system_columns(int64_t rank, polyad_type type);
 
+/* For `check`: the operand is so many systems of this rank, in the type of the first operand. */
+polyad_status polyad_expect_systems(const polyad_call *call, int operand, int64_t rank, int64_t rows);
+
 /*
  * (systems, segments, entries, factors...), with the operands of the MTTKRP: with k the product of an entry's rows of
- * the factors and x its value, each row of `systems` becomes A = the sum of k kᵀ and b = the sum of x k over its
- * entries. It has the factors' type.
+ * the factors, each row of `systems` becomes the sums over its entries A of w k kᵀ, b of w t k and c of w t². It has
+ * the factors' type.
  */
 extern const polyad_codelet polyad_codelet_row_systems;
 

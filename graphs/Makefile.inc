@@ -34,7 +34,7 @@ libcore_la_SOURCES += \
 	graphs/cp/tensor.c graphs/cp/tensor.h \
 	graphs/cp/tiling.c graphs/cp/tiling.h \
 	graphs/cp/tree.c graphs/cp/tree.h \
-	graphs/cp/tune.c \
+	graphs/cp/tune.c graphs/cp/tune.h \
 	graphs/cp/update.c
 
 libcore_la_SOURCES += \

@@ -3,8 +3,6 @@
 #include "backends/kernels/dense.cl"
 #include "backends/kernels/inverse.cl"
 #include "backends/kernels/mttkrp.cl"
-#include "backends/kernels/row_method.cl"
-#include "backends/kernels/rows.cl"
 #include "backends/kernels/small.cl"
 #include "backends/kernels/sums.cl"
 #include "backends/kernels/tall.cl"
@@ -19,6 +17,13 @@
 #include "backends/kernels/solvers/update.cl"
 
 /* clang-format off */
+#include "backends/kernels/row_method.cl"
+#include "backends/kernels/row_cholesky.cl"
+#include "backends/kernels/rows.cl"
+#include "backends/kernels/row_variants.cl"
+#include "backends/kernels/als_method.cl"
+#include "backends/kernels/als.cl"
+
 #include "backends/team/block.h"
 #include "backends/kernels/team.cl"
 #include "backends/team/factor.h"

@@ -17,6 +17,13 @@
 #define AT(type, operand, row, column) \
     (((GLOBAL type *)BYTES(operand))[(row)*arguments.operands[operand].stride + (column)])
 
+/* For a pointer into SHARED memory. */
+#ifdef __OPENCL_VERSION__
+#define INTO_SHARED local
+#else
+#define INTO_SHARED
+#endif
+
 /* For backends/team/. */
 #define STRIDE(operand) (arguments.operands[operand].stride)
 #ifndef TEAM_BYTES

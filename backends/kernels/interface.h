@@ -4,6 +4,7 @@
 
 /* The OpenCL source is the files one after another, and has these already. */
 #ifndef __OPENCL_VERSION__
+#include "codelets/als_tally.h"
 #include "codelets/qr_arguments.h"
 #include "codelets/solvers/constants.h"
 #endif
@@ -18,7 +19,14 @@
     X(sum_few) \
     X(khatri_rao) \
     X(row_systems) \
+    X(row_systems_baseline) \
+    X(row_systems_batched) \
+    X(row_systems_staged) \
+    X(row_systems_vectors) \
     X(row_solve) \
+    X(als_solve) \
+    X(als_solve_unclear) \
+    X(als_cg) \
     X(gemm) \
     X(gram) \
     X(column_dots) \
@@ -108,7 +116,43 @@ enum {
 };
 
 enum {
-    SYSTEM_TILE = 4
+    SYSTEM_TILE = 4,
+    /* A thread's share of the local memory in which its team stages entries. */
+    STAGE_SCALARS = 12
+};
+/* A staged entry is its `rank` elements, its target and its weight, in whole tiles. */
+#define STAGE_LINE(rank) (((rank) + 1) / SYSTEM_TILE * SYSTEM_TILE + SYSTEM_TILE)
+
+/* What steps[] hold for the kernels that read entries by rows. reals[0] is alpha. */
+enum {
+    ROWS_TEAM,
+    ROWS_OFFSET,
+    ROWS_IMPLICIT,
+    ROWS_CG_STEPS
+};
+
+/* The operands of als.cl. The solvers have the first four in common, and then their own. */
+enum {
+    ALS_KERNEL_FACTOR,
+    ALS_KERNEL_TALLIES,
+    ALS_KERNEL_ENDS,
+    ALS_KERNEL_SHARED,
+    ALS_KERNEL_SYSTEMS,
+    ALS_KERNEL_TRIANGLES,
+    ALS_KERNEL_ROOMS,
+    ALS_KERNEL_ENTRIES = ALS_KERNEL_SYSTEMS,
+    ALS_KERNEL_FIXED,
+    ALS_KERNEL_VECTORS,
+    ALS_KERNEL_MULTIPLES
+};
+
+/* A row's vectors in conjugate gradients. */
+enum {
+    CG_SOLUTION,
+    CG_RESIDUAL,
+    CG_DIRECTION,
+    CG_PRODUCT,
+    CG_VECTORS
 };
 
 enum {
@@ -131,6 +175,13 @@ enum {
 };
 #define ROW_WIDTH(rank) (((rank) + ROW_BLOCK - 1) / ROW_BLOCK * ROW_BLOCK)
 #define ROW_ROOM(rank) ((2 * (rank) + ROW_VECTORS) * ROW_WIDTH(rank))
+
+/* The room in which row_cholesky.cl solves one: the system, its pivots' reciprocals and a panel. */
+enum {
+    CHOLESKY_PANEL = 4
+};
+#define TRIANGLE(rows) ((rows) * ((rows) + 1) / 2)
+#define CHOLESKY_ROOM(rank) (TRIANGLE((rank) + 1) + (1 + CHOLESKY_PANEL) * (rank))
 
 enum {
     QR_WORKSPACE = QR_PARENT_BOUNDS + 1, /* an operand, with a row for each factor */

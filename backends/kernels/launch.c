@@ -42,7 +42,7 @@ polyad_status polyad_launch_run(const polyad_call *call, struct launch *launch, 
 
 static const struct gpu_entry *const tables[] = {
     polyad_gpu_sums,    polyad_gpu_mttkrp, polyad_gpu_tall, polyad_gpu_small, polyad_gpu_inverses,
-    polyad_gpu_solvers, polyad_gpu_dense,  polyad_gpu_rows, polyad_gpu_qr,
+    polyad_gpu_solvers, polyad_gpu_dense,  polyad_gpu_rows, polyad_gpu_qr,    polyad_gpu_als,
 };
 
 const polyad_implementation *polyad_gpu_find(const polyad_codelet *codelet, const polyad_call *call)

@@ -38,6 +38,7 @@ extern const struct gpu_entry polyad_gpu_sums[];
 extern const struct gpu_entry polyad_gpu_mttkrp[];
 extern const struct gpu_entry polyad_gpu_dense[];
 extern const struct gpu_entry polyad_gpu_rows[];
+extern const struct gpu_entry polyad_gpu_als[];
 extern const struct gpu_entry polyad_gpu_qr[];
 extern const struct gpu_entry polyad_gpu_tall[];
 extern const struct gpu_entry polyad_gpu_small[];
@@ -64,6 +65,17 @@ polyad_status polyad_launch_sum(const polyad_call *call, struct launch *launch);
 
 /* Sets mttkrp.cl's operands for a call whose arguments begin with an entry_format. Returns the workspace's bytes. */
 size_t polyad_gpu_mttkrp_operands(const polyad_call *call, struct launch *launch);
+
+/* Adds each row of an f64 temporary that begins the workspace to the first columns of an operand's one row. */
+polyad_status polyad_launch_add_up(const polyad_call *call, int operand, int64_t rows, int columns);
+
+enum {
+    /* Above it one thread would take longer over a row's system than the CPU over hundreds. */
+    LARGEST_ROW_RANK = 128
+};
+
+/* Adds row_method.cl's rooms for as many threads, up to `rows`, as fit a modest workspace. */
+void polyad_launch_add_rooms(struct launch *launch, const polyad_call *call, int64_t rank, int64_t rows, size_t *used);
 
 static inline int64_t divide_up(int64_t count, int64_t by)
 {

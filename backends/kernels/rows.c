@@ -5,8 +5,6 @@
 #include "codelets/update.h"
 
 enum {
-    /* Above it one thread would take longer over a row than the CPU over hundreds. */
-    LARGEST_RANK = 128,
     /* With more rows than have room in this, a thread solves several. */
     MOST_ROOM_BYTES = 128 << 20
 };
@@ -18,15 +16,47 @@ static size_t row_systems_workspace(const polyad_call *call)
     return polyad_gpu_mttkrp_operands(call, &(struct launch){0});
 }
 
+/* A team that stages entries must have room for one. */
+static int64_t team_size(const struct row_systems_arguments *given, int64_t tiles)
+{
+    if (given->method == SYSTEMS_IN_REGISTERS)
+        return given->team ? given->team : tiles;
+    int64_t team = given->team ? given->team : 1;
+    while (given->method >= SYSTEMS_STAGED && team * STAGE_SCALARS < STAGE_LINE(given->rank))
+        team *= 2;
+    return team;
+}
+
+static enum kernel_id team_kernel(enum systems_method method, int64_t factor_columns)
+{
+    if (method == SYSTEMS_IN_REGISTERS)
+        return KERNEL_row_systems;
+    if (method == SYSTEMS_BATCHED)
+        return KERNEL_row_systems_batched;
+    return method == SYSTEMS_STAGED_VECTORS && factor_columns % SYSTEM_TILE == 0 ? KERNEL_row_systems_vectors
+                                                                                 : KERNEL_row_systems_staged;
+}
+
 static polyad_status row_systems(const polyad_call *call)
 {
-    int64_t rank = ((const struct row_systems_arguments *)call->arguments)->rank;
-    int64_t tiles = system_row_start(rank / SYSTEM_TILE + 1);
+    const struct row_systems_arguments *given = call->arguments;
+    int64_t tiles = system_row_start(given->rank / SYSTEM_TILE + 1);
+    int64_t team = team_size(given, tiles);
     struct launch launch;
     polyad_gpu_mttkrp_operands(call, &launch);
-    launch.arguments.integers[3] = (int)rank;
+    launch.arguments.integers[3] = (int)given->rank;
+    launch.arguments.steps[ROWS_TEAM] = team;
+    launch.arguments.steps[ROWS_OFFSET] = given->targets.offset;
+    launch.arguments.steps[ROWS_IMPLICIT] = given->targets.implicit;
+    launch.arguments.reals[0] = given->targets.alpha;
+    if (given->method == SYSTEMS_BASELINE)
+        return polyad_launch_run(call, &launch, KERNEL_row_systems_baseline, call->operands[MTTKRP_OUT].rows);
+
+    int64_t teams =
+        call->operands[MTTKRP_SEGMENTS].rows * (given->method >= SYSTEMS_STAGED ? divide_up(tiles, team) : 1);
     POLYAD_TRY(polyad_launch_zero(call));
-    POLYAD_TRY(polyad_launch_run(call, &launch, KERNEL_row_systems, call->operands[MTTKRP_SEGMENTS].rows * tiles));
+    POLYAD_TRY(polyad_launch_run(call, &launch, team_kernel(given->method, call->operands[MTTKRP_FACTORS].columns),
+                                 teams * team));
     return polyad_launch_run(call, &launch, KERNEL_mttkrp_carries,
                              launch.arguments.operands[SPARSE_CARRIES].rows * GROUP_SIZE);
 }
@@ -34,7 +64,28 @@ static polyad_status row_systems(const polyad_call *call)
 static bool takes_systems(const polyad_call *call)
 {
     const struct row_systems_arguments *given = call->arguments;
-    return given->format.ordered && given->rank <= LARGEST_RANK;
+    return given->format.ordered && given->rank - given->targets.offset <= LARGEST_ROW_RANK;
+}
+
+static int64_t room_threads(int64_t rank, int64_t rows)
+{
+    int64_t most = MOST_ROOM_BYTES / (int64_t)sizeof(double) / (ROW_ROOM(rank) * ROW_LANES) * ROW_LANES;
+    return rows < most ? rows : most;
+}
+
+void polyad_launch_add_rooms(struct launch *launch, const polyad_call *call, int64_t rank, int64_t rows, size_t *used)
+{
+    polyad_launch_add_temporary(launch, call, POLYAD_F64, divide_up(room_threads(rank, rows), ROW_LANES),
+                                ROW_ROOM(rank) * ROW_LANES, used);
+}
+
+polyad_status polyad_launch_add_up(const polyad_call *call, int operand, int64_t rows, int columns)
+{
+    struct launch launch = {.type = POLYAD_F64, .arguments.integers = {true}};
+    polyad_launch_add_operands(&launch, call, operand, operand + 1);
+    launch.arguments.operands[0].columns = columns;
+    polyad_launch_add_temporary(&launch, call, POLYAD_F64, rows, columns, &(size_t){0});
+    return polyad_launch_sum(call, &launch);
 }
 
 static void add_scale(struct launch *launch, const polyad_call *call, int64_t row)
@@ -49,9 +100,6 @@ static size_t row_solve_operands(const polyad_call *call, struct launch *launch)
 {
     const struct row_solve_arguments *given = call->arguments;
     const polyad_view *factor = &call->operands[ROW_SOLVE_FACTOR];
-    int64_t room = ROW_ROOM(given->rank) * ROW_LANES;
-    int64_t most_threads = MOST_ROOM_BYTES / (int64_t)sizeof(double) / room * ROW_LANES;
-    int64_t threads = factor->rows < most_threads ? factor->rows : most_threads;
     size_t used = 0;
     *launch = (struct launch){.type = factor->type,
                               .arguments.integers = {(int)given->rank, given->nonnegative},
@@ -62,8 +110,8 @@ static size_t row_solve_operands(const polyad_call *call, struct launch *launch)
     add_scale(launch, call, SCALE_OF_MTTKRP);
     add_scale(launch, call, SCALE_FROM_SOLVER);
     polyad_launch_add_operands(launch, call, ROW_SOLVE_STEERING, ROW_SOLVE_STEERING + 1);
-    polyad_launch_add_temporary(launch, call, POLYAD_F64, threads, 1, &used);
-    polyad_launch_add_temporary(launch, call, POLYAD_F64, divide_up(threads, ROW_LANES), room, &used);
+    polyad_launch_add_temporary(launch, call, POLYAD_F64, room_threads(given->rank, factor->rows), 1, &used);
+    polyad_launch_add_rooms(launch, call, given->rank, factor->rows, &used);
     return used;
 }
 
@@ -78,17 +126,12 @@ static polyad_status row_solve(const polyad_call *call)
     row_solve_operands(call, &launch);
     int64_t threads = launch.arguments.operands[ROWS_EXPLAINED].rows;
     POLYAD_TRY(polyad_launch_run(call, &launch, KERNEL_row_solve, threads));
-
-    struct launch onto_explained = {.type = POLYAD_F64, .arguments.integers = {true}};
-    polyad_launch_add_operands(&onto_explained, call, ROW_SOLVE_EXPLAINED, ROW_SOLVE_EXPLAINED + 1);
-    onto_explained.arguments.operands[0].columns = 1;
-    polyad_launch_add_temporary(&onto_explained, call, POLYAD_F64, threads, 1, &(size_t){0});
-    return polyad_launch_sum(call, &onto_explained);
+    return polyad_launch_add_up(call, ROW_SOLVE_EXPLAINED, threads, 1);
 }
 
 static bool takes_solve(const polyad_call *call)
 {
-    return ((const struct row_solve_arguments *)call->arguments)->rank <= LARGEST_RANK;
+    return ((const struct row_solve_arguments *)call->arguments)->rank <= LARGEST_ROW_RANK;
 }
 
 const struct gpu_entry polyad_gpu_rows[] = {

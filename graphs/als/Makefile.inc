@@ -1,5 +1,15 @@
 pkginclude_HEADERS += include/polyad/als.h
 
 libcore_la_SOURCES += \
+	graphs/als/blocks.c \
+	graphs/als/builder.c graphs/als/builder.h \
+	graphs/als/choice.c \
+	graphs/als/deal.c \
+	graphs/als/entries.c \
+	graphs/als/factors.c \
 	graphs/als/model.c graphs/als/model.h \
-	graphs/als/request.c graphs/als/request.h
+	graphs/als/order.c \
+	graphs/als/problem.c graphs/als/problem.h \
+	graphs/als/request.c graphs/als/request.h \
+	graphs/als/train.c \
+	graphs/als/tune.c

@@ -87,6 +87,11 @@ static polyad_status settle_loss(polyad_als_loss *loss)
     return POLYAD_OK;
 }
 
+bool polyad_als_is_group_size(int size)
+{
+    return size == 0 || (size >= 8 && size <= 128 && (size & (size - 1)) == 0);
+}
+
 static polyad_status check_options(const polyad_als_options *options)
 {
     int group = options->group_size;
@@ -94,7 +99,7 @@ static polyad_status check_options(const polyad_als_options *options)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the iterations, tolerance and patience must not be negative");
     if (!polyad_als_variant_name(options->variant))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "there is no variant %d", (int)options->variant);
-    if (group != 0 && (group < 8 || group > 128 || (group & (group - 1)) != 0))
+    if (!polyad_als_is_group_size(group))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the group size is %d, but must be 8, 16, 32, 64 or 128", group);
     if (options->tuning_count < 0 || (options->tuning_count > 0 && !options->tunings))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the options count %d tunings, but lack them", options->tuning_count);

@@ -8,4 +8,7 @@
 polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_options *given,
                                 const polyad_als_model *model, polyad_als_options *options);
 
+/* 0, which leaves the choice open, is one. */
+bool polyad_als_is_group_size(int size);
+
 #endif

@@ -82,7 +82,7 @@ static void add_block(const struct sweep *sweep, const struct block *block, poly
     int count = MTTKRP_FACTORS + contraction->input_count;
     if (has_missing(problem))
         polyad_graph_add(builder->graph, &polyad_codelet_row_systems, operands, count,
-                         &(struct row_systems_arguments){contraction->layout.format, problem->rank});
+                         &(struct row_systems_arguments){.format = contraction->layout.format, .rank = problem->rank});
     else
         polyad_graph_add(builder->graph, &polyad_codelet_mttkrp, operands, count, &contraction->layout.format);
 }

@@ -132,7 +132,7 @@ typedef struct polyad_als_report {
     int64_t repeats;            /* entries that repeated an earlier one's pair */
     int64_t iterations;         /* that were run */
     int64_t kept_iteration;     /* whose model is the result; the next two describe it */
-    double objective;           /* the loss */
+    double objective;           /* the loss; without the items' penalty if they are held */
     double train_rmse;          /* over the entries, unweighted; with implicit feedback, from their 1 or 0 */
     bool converged;             /* the tolerance was met */
     bool stopped_early;         /* `patience` ran out */
@@ -151,10 +151,34 @@ typedef struct polyad_als_report {
 /*
  * Fits `model` to `ratings`. The model gives the rank, the precision and the arrays to fill; its users and items are
  * those of the ratings. A row without ratings comes out as zeros. `options` and `report` may be NULL.
+ *
+ * On several ranks the call is collective. Each passes any part of the entries, with the same users, items, options
+ * and start, and gets the whole model. A lower rank's entries count as the earlier, and rank 0's score stands.
  */
 POLYAD_API polyad_status polyad_als(polyad_context *context, const polyad_ratings *ratings,
                                     const polyad_als_options *options, polyad_als_model *model,
                                     polyad_als_report *report);
+
+/* Ratings laid out for the solver, with the factors so far: what a graph of the caller's own needs to run ALS. */
+typedef struct polyad_als_problem polyad_als_problem;
+
+/* Prepares and starts as polyad_als does. Only the model's shape, rank and type are used, and no callback is. */
+POLYAD_API polyad_status polyad_als_problem_create(polyad_context *context, const polyad_ratings *ratings,
+                                                   const polyad_als_options *options, const polyad_als_model *model,
+                                                   polyad_als_problem **problem);
+
+/* Destroy the graphs that use it first. */
+POLYAD_API void polyad_als_problem_destroy(polyad_als_problem *problem);
+
+/*
+ * Adds the nodes of one iteration, which also write the loss to `objective`, one f64. Call it once for a graph, and
+ * inside a loop for more iterations. Each run goes on from the factors that the last one left in the problem.
+ */
+POLYAD_API polyad_status polyad_als_problem_add(polyad_als_problem *problem, polyad_graph *graph,
+                                                polyad_tile objective);
+
+/* Between runs, fills a model of the problem's shape, rank and type. */
+POLYAD_API polyad_status polyad_als_problem_export(const polyad_als_problem *problem, polyad_als_model *model);
 
 /* Times the variants on the context's device, which must be the CPU, CUDA or OpenCL. It takes some seconds. */
 POLYAD_API polyad_status polyad_als_tune(polyad_context *context, polyad_als_tuning *tuning);

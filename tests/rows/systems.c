@@ -43,14 +43,14 @@ static void add_random_entry(struct row_systems_arguments given, const polyad_vi
             k[r] *= get(factors[f], row, r);
     }
     for (int64_t i = 0; i <= given.rank; i++)
-        for (int64_t j = 0; j <= i && j < given.rank; j++)
+        for (int64_t j = 0; j <= i; j++)
             *system++ += k[i] * k[j];
 }
 
 static polyad_device assert_sums(polyad_context *context, polyad_type type, int64_t rank, bool ordered)
 {
     struct row_systems_arguments given = {
-        {random_below(2) ? 4 : (int)polyad_type_size(type), random_below(2) ? 2 : 4, ordered}, rank};
+        .format = {random_below(2) ? 4 : (int)polyad_type_size(type), random_below(2) ? 2 : 4, ordered}, .rank = rank};
     int factor_count = 1 + (int)random_below(4);
     int bytes = entry_bytes(given.format, factor_count);
     polyad_view operands[MTTKRP_FACTORS + 4] = {new_matrix(type, ROWS, polyad_system_columns(rank, type)),

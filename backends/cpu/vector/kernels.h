@@ -6,8 +6,7 @@
 #include "backends/cpu/vector/partial_mttkrp.h"
 #include "backends/cpu/vector/qr.h"
 #include "backends/cpu/vector/row_products.h"
-#include "backends/cpu/vector/row_solve.h"
-#include "backends/cpu/vector/row_systems.h"
+#include "backends/cpu/vector/rows.h"
 #include "backends/cpu/vector/sums.h"
 #include "codelets/sums.h"
 #include "codelets/tall.h"
@@ -24,7 +23,6 @@ const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_gram, {.run = gram}},
     {&polyad_codelet_column_dots, {.run = column_dots}},
     {&polyad_codelet_sum, {.run = sum}},
-    {&polyad_codelet_row_systems, {.run = row_systems, .workspace = row_systems_workspace}},
-    {&polyad_codelet_row_solve, {.run = row_solve, .workspace = row_solve_workspace}},
+    ROW_ENTRIES,
     QR_ENTRIES,
     {0}};

@@ -1,22 +1,10 @@
-/* Solving each row's normal equations by the GPUs' method, whose blocks the compiler turns into vectors. */
-#include "backends/cpu/vector/vector.h"
-#include "backends/kernels/interface.h"
-#include "codelets/rows.h"
+/* Updating each row of a CP factor from its own normal equations. */
+#include "backends/cpu/vector/row_lanes.h"
 #include "codelets/update.h"
 
-#include <float.h>
-#include <math.h>
-
-#define DEVICE static inline
-#define OUTLINED static __attribute__((noinline))
-#define GLOBAL
-#define UNROLL _Pragma("GCC unroll 8")
-#define ROW_SPACING 1
-#include "backends/kernels/row_method.cl"
-
-static size_t row_solve_workspace(const polyad_call *call)
+size_t ROW_KERNEL(solve_bytes)(const polyad_call *call)
 {
-    return (size_t)ROW_ROOM(((const struct row_solve_arguments *)call->arguments)->rank) * sizeof(double);
+    return row_rooms_bytes(((const struct row_solve_arguments *)call->arguments)->rank);
 }
 
 static struct row_problem row_problem_of(const polyad_call *call)
@@ -36,14 +24,48 @@ static struct row_problem row_problem_of(const polyad_call *call)
                                 .from_solver = scales + SCALE_FROM_SOLVER * stride};
 }
 
-static polyad_status row_solve(const polyad_call *call)
+/* Solves a row in each lane, in the solver's units. Returns the largest diagonals. */
+static vector solve_scaled_lanes(const struct row_problem *problem, const polyad_view *systems, int64_t first,
+                                 vector *room)
+{
+    load_lanes(systems, first, room);
+    vector *element = room;
+    for (int i = 0; i <= problem->rank; i++) {
+        double scale = i < problem->rank ? problem->of_mttkrp[i] : 1;
+        for (int j = 0; j <= i && j < problem->rank; j++)
+            *element++ *= (scalar)(scale * problem->of_mttkrp[j]);
+    }
+    return cholesky_solve(room, problem->rank, (vector){0} + (scalar)problem->l2);
+}
+
+static double update_from_lane(struct row_state *row, const vector *room, int lane, scalar *factor)
+{
+    for (int i = 0; i < row->problem.rank; i++)
+        row->solution[i] = room[TRIANGLE(row->problem.rank) + i][lane];
+    return row_store(row, row_safeguard(row), factor);
+}
+
+polyad_status ROW_KERNEL(solve)(const polyad_call *call)
 {
     const polyad_view *factor = &call->operands[ROW_SOLVE_FACTOR];
-    struct row_state row = row_state_in(call->workspace, row_problem_of(call));
+    const polyad_view *systems = &call->operands[ROW_SOLVE_SYSTEMS];
+    struct row_problem problem = row_problem_of(call);
+    vector *room = call->workspace;
+    struct row_state row = row_state_in(careful_room(room, problem.rank), problem);
+    /* The lanes have the factor's precision, and CP solves in f64. */
+    bool uses_lanes = sizeof(scalar) == sizeof(double) && !problem.nonnegative && problem.l1 == 0;
     double explained = 0;
     unsigned mode = flush_subnormals();
-    for (int64_t i = 0; i < factor->rows; i++)
-        explained += row_update(&row, row_at(factor, i), row_at(&call->operands[ROW_SOLVE_SYSTEMS], i));
+    for (int64_t first = 0; first < factor->rows; first += VECTOR_LANES) {
+        vector largest = uses_lanes ? solve_scaled_lanes(&problem, systems, first, room) : (vector){0};
+        vector least = uses_lanes ? cholesky_least_pivot(room, problem.rank) : (vector){0};
+        for (int lane = 0; lane < VECTOR_LANES && first + lane < factor->rows; lane++) {
+            scalar *values = row_at(factor, first + lane);
+            const scalar *system = row_at(systems, first + lane);
+            bool solved = cholesky_is_clear(least[lane], largest[lane], problem.l2) && row_load(&row, values, system);
+            explained += solved ? update_from_lane(&row, room, lane, values) : row_update(&row, values, system);
+        }
+    }
     restore_subnormals(mode);
     *(double *)call->operands[ROW_SOLVE_EXPLAINED].address += explained;
     return POLYAD_OK;

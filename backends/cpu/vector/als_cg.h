@@ -1,0 +1,224 @@
+/*
+ * Conjugate gradients on a recommender's rows. A row's entries go in batches of one for each lane, so that a batch's
+ * dot products fold into one vector, and its fixed rows are still in the first cache when their multiples are added.
+ */
+#include "backends/cpu/vector/row_lanes.h"
+
+typedef const vector *batch_rows[VECTOR_LANES];
+
+struct cg_state {
+    int64_t vectors; /* in a row */
+    vector *solution, *residual, *direction, *product;
+    vector *zeros;    /* the fixed row of the entries that fill up a last batch */
+    vector *unknowns; /* 1 for each, and 0 for the offset and the padding */
+
+    int64_t shared_batches;
+    vector *shared;
+    batch_rows *shared_rows;
+
+    int64_t batches; /* of the row in hand */
+    vector *weights, *targets;
+    batch_rows *rows;
+};
+
+/* Returns the bytes that the state takes. `workspace` may be NULL. */
+static size_t cg_state_in(const polyad_call *call, char *workspace, struct cg_state *cg)
+{
+    int64_t columns = call->operands[ALS_FIXED].columns;
+    int64_t most_batches = ((const struct als_arguments *)call->arguments)->longest / VECTOR_LANES + 1;
+    cg->vectors = columns / VECTOR_LANES;
+    cg->shared_batches = call->operands[ALS_SHARED].rows ? cg->vectors : 0;
+    size_t vectors = (size_t)((CG_VECTORS + 2) * cg->vectors + cg->shared_batches * columns + 2 * most_batches);
+    if (workspace) {
+        cg->solution = (vector *)workspace;
+        cg->residual = cg->solution + cg->vectors;
+        cg->direction = cg->residual + cg->vectors;
+        cg->product = cg->direction + cg->vectors;
+        cg->zeros = cg->product + cg->vectors;
+        cg->unknowns = cg->zeros + cg->vectors;
+        cg->shared = cg->unknowns + cg->vectors;
+        cg->weights = cg->shared + cg->shared_batches * columns;
+        cg->targets = cg->weights + most_batches;
+        cg->shared_rows = (batch_rows *)(cg->targets + most_batches);
+        cg->rows = cg->shared_rows + cg->shared_batches;
+    }
+    return vectors * sizeof(vector) + (size_t)(cg->shared_batches + most_batches) * sizeof(batch_rows);
+}
+
+size_t ROW_KERNEL(als_cg_bytes)(const polyad_call *call)
+{
+    return cg_state_in(call, NULL, &(struct cg_state){0});
+}
+
+static void cg_load_constants(const polyad_call *call, const struct cg_state *cg)
+{
+    const polyad_view *shared = &call->operands[ALS_SHARED];
+    int64_t rank = ((const struct als_arguments *)call->arguments)->rank;
+    for (int64_t i = 0; i < shared->columns; i++) {
+        ((scalar *)cg->zeros)[i] = 0;
+        ((scalar *)cg->unknowns)[i] = i < rank;
+    }
+    for (int64_t i = 0; i < cg->shared_batches * VECTOR_LANES; i++) {
+        scalar *row = (scalar *)(cg->shared + i * cg->vectors);
+        cg->shared_rows[i / VECTOR_LANES][i % VECTOR_LANES] = (const vector *)row;
+        for (int64_t j = 0; j < shared->columns; j++)
+            row[j] = i < rank && j < rank ? (scalar)((const double *)shared->address)[i * shared->stride + j] : 0;
+    }
+}
+
+static void cg_load_row(const polyad_call *call, int64_t index, const struct als_row *row, struct cg_state *cg)
+{
+    const polyad_view fixed = call->operands[ALS_FIXED];
+    const polyad_view *entries = &call->operands[ALS_ENTRIES];
+    const struct entry_format format = als_entry_format(sizeof(scalar) == 4 ? POLYAD_F32 : POLYAD_F64);
+    int64_t count = als_begin(call, index + 1) - als_begin(call, index);
+    int64_t step = entries->stride * (int64_t)sizeof(int32_t);
+    const char *entry = (const char *)entries->address + als_begin(call, index) * step;
+    const vector **rows = (const vector **)cg->rows;
+    scalar *values = (scalar *)cg->targets;
+    cg->batches = (count + VECTOR_LANES - 1) / VECTOR_LANES;
+    for (int64_t e = 0; e < count; e++, entry += step) {
+        rows[e] = vectors_at(&fixed, entry_row(entry, format, 0));
+        values[e] = (scalar)entry_value(entry, format);
+    }
+    for (int64_t e = count; e < cg->batches * VECTOR_LANES; e++) {
+        rows[e] = cg->zeros;
+        values[e] = 0;
+    }
+    for (int64_t b = 0; b < cg->batches; b++)
+        cg->weights[b] = weigh_values(&((const struct als_arguments *)call->arguments)->targets, &cg->targets[b]);
+
+    /* In the order of the unknowns, and with a 1 to take in each entry's offset. */
+    scalar *solution = (scalar *)cg->solution;
+    memcpy(solution, row->values, (size_t)cg->vectors * sizeof(vector));
+    if (row->biases) {
+        solution[row->rank - 1] = row->values[row->rank];
+        solution[row->rank] = 1;
+    }
+}
+
+INLINE vector batch_dots(const batch_rows rows, const vector *with, int64_t vectors)
+{
+    vector sums[VECTOR_LANES];
+    UNROLLED (int e = 0; e < VECTOR_LANES; e++)
+        sums[e] = rows[e][0] * with[0];
+    for (int64_t v = 1; v < vectors; v++)
+        UNROLLED (int e = 0; e < VECTOR_LANES; e++)
+            sums[e] += rows[e][v] * with[v];
+    return fold_square(sums);
+}
+
+/* Adds each row times its lane of `multiples`. */
+static void batch_add(const batch_rows rows, const vector *multiples, vector *sums, int64_t vectors)
+{
+    scalar factors[VECTOR_LANES];
+    const vector *from[VECTOR_LANES];
+    UNROLLED (int e = 0; e < VECTOR_LANES; e++) {
+        factors[e] = ((const scalar *)multiples)[e];
+        from[e] = rows[e];
+    }
+    for (int64_t v = 0; v < vectors; v++) {
+        /* Two sums, so that one addition need not wait for the last. */
+        vector halves[2] = {sums[v], {0}};
+        UNROLLED (int e = 0; e < VECTOR_LANES; e++)
+            halves[e % 2] += factors[e] * from[e][v];
+        sums[v] = halves[0] + halves[1];
+    }
+}
+
+static scalar cg_dot(const struct cg_state *cg, const vector *a, const vector *b)
+{
+    vector sum = {0};
+    for (int64_t v = 0; v < cg->vectors; v++)
+        sum += a[v] * b[v];
+    return sum_of_lanes(sum);
+}
+
+/* product = (shared + ridge I) x. Returns its dot product with x. */
+static scalar cg_begin_product(const struct cg_state *cg, const vector *x, scalar ridge)
+{
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->product[v] = ridge * x[v] * cg->unknowns[v];
+    for (int64_t b = 0; b < cg->shared_batches; b++)
+        batch_add(cg->shared_rows[b], &x[b], cg->product, cg->vectors);
+    return cg_dot(cg, cg->product, x);
+}
+
+/* Returns the row's loss. */
+static double cg_find_residual(const struct cg_state *cg, const struct als_row *row, scalar implicit)
+{
+    double loss = cg_begin_product(cg, cg->solution, (scalar)row->ridge);
+    vector losses = {0};
+    vector errors = {0};
+    for (int64_t b = 0; b < cg->batches; b++) {
+        for (int e = 0; b + 1 < cg->batches && e < VECTOR_LANES; e++)
+            prefetch_vectors(cg->rows[b + 1][e], cg->vectors);
+        vector scores = batch_dots(cg->rows[b], cg->solution, cg->vectors);
+        vector error = scores - cg->targets[b];
+        vector weighted = (cg->weights[b] + implicit) * error;
+        vector multiples = weighted - implicit * scores;
+        losses += weighted * error - implicit * scores * scores;
+        errors += error * error;
+        batch_add(cg->rows[b], &multiples, cg->product, cg->vectors);
+    }
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->direction[v] = cg->residual[v] = -cg->product[v] * cg->unknowns[v];
+    row->tally[TALLY_ERROR] += sum_of_lanes(errors);
+    return loss + sum_of_lanes(losses);
+}
+
+/* Returns the curvature along the direction. The last step needs no more than that. */
+static scalar cg_multiply(const struct cg_state *cg, scalar ridge, bool is_last)
+{
+    scalar curvature = cg_begin_product(cg, cg->direction, ridge);
+    vector curvatures = {0};
+    for (int64_t b = 0; b < cg->batches; b++) {
+        vector scores = batch_dots(cg->rows[b], cg->direction, cg->vectors);
+        vector multiples = cg->weights[b] * scores;
+        curvatures += multiples * scores;
+        if (!is_last)
+            batch_add(cg->rows[b], &multiples, cg->product, cg->vectors);
+    }
+    return curvature + sum_of_lanes(curvatures);
+}
+
+/* Returns how far the loss falls. */
+static double cg_descend(const struct cg_state *cg, scalar ridge, int steps)
+{
+    double first_squares = cg_dot(cg, cg->residual, cg->residual);
+    double squares = first_squares;
+    double gain = 0;
+    for (int step = 1; step <= steps; step++) {
+        scalar length = (scalar)als_step_length(squares, first_squares, cg_multiply(cg, ridge, step == steps));
+        gain += length * squares;
+        for (int64_t v = 0; v < cg->vectors; v++)
+            cg->solution[v] += length * cg->direction[v];
+        if (step == steps || length == 0)
+            break;
+        for (int64_t v = 0; v < cg->vectors; v++)
+            cg->residual[v] -= length * cg->product[v] * cg->unknowns[v];
+        double next_squares = cg_dot(cg, cg->residual, cg->residual);
+        for (int64_t v = 0; v < cg->vectors; v++)
+            cg->direction[v] = cg->residual[v] + (scalar)(next_squares / squares) * cg->direction[v];
+        squares = next_squares;
+    }
+    return gain;
+}
+
+polyad_status ROW_KERNEL(als_cg)(const polyad_call *call)
+{
+    const struct als_arguments *given = call->arguments;
+    struct cg_state cg = {0};
+    cg_state_in(call, call->workspace, &cg);
+    cg_load_constants(call, &cg);
+    unsigned mode = flush_subnormals();
+    for (int64_t index = 0; index < call->operands[ALS_FACTOR].rows; index++) {
+        struct als_row row = als_row_at(call, index);
+        cg_load_row(call, index, &row, &cg);
+        double loss = cg_find_residual(&cg, &row, given->targets.implicit);
+        loss -= cg_descend(&cg, (scalar)row.ridge, given->steps);
+        als_store(&row, (const scalar *)cg.solution, 1, loss);
+    }
+    restore_subnormals(mode);
+    return POLYAD_OK;
+}
