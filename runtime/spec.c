@@ -59,28 +59,37 @@ static polyad_status add_node(polyad_graph *graph, const polyad_node_spec *spec)
     return polyad_graph_add(graph, spec->codelet, tiles, operand_count(spec), spec->arguments);
 }
 
+static polyad_status add_block_step(polyad_graph *graph, polyad_step step, polyad_tile flag)
+{
+    switch (step) {
+    case POLYAD_STEP_BARRIER:
+        return polyad_graph_barrier(graph);
+    case POLYAD_STEP_LOOP:
+        return polyad_graph_loop(graph);
+    case POLYAD_STEP_BREAK_IF:
+        return polyad_graph_break_if(graph, flag);
+    case POLYAD_STEP_IF:
+        return polyad_graph_if(graph, flag);
+    case POLYAD_STEP_FUSE:
+        return polyad_graph_fuse(graph);
+    case POLYAD_STEP_END:
+        return polyad_graph_end(graph);
+    default:
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the step is unknown");
+    }
+}
+
 static polyad_status add_step(polyad_graph *graph, const polyad_node_spec *spec)
 {
-    static const struct {
-        polyad_status (*plain)(polyad_graph *graph);
-        polyad_status (*with_flag)(polyad_graph *graph, polyad_tile flag);
-    } calls[] = {[POLYAD_STEP_BARRIER] = {.plain = polyad_graph_barrier},
-                 [POLYAD_STEP_LOOP] = {.plain = polyad_graph_loop},
-                 [POLYAD_STEP_BREAK_IF] = {.with_flag = polyad_graph_break_if},
-                 [POLYAD_STEP_IF] = {.with_flag = polyad_graph_if},
-                 [POLYAD_STEP_FUSE] = {.plain = polyad_graph_fuse},
-                 [POLYAD_STEP_END] = {.plain = polyad_graph_end}};
     if (spec->step == POLYAD_STEP_NODE)
         return add_node(graph, spec);
-    if ((unsigned)spec->step > POLYAD_STEP_END)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the step is unknown");
-    bool has_flag = calls[spec->step].with_flag;
+    bool has_flag = spec->step == POLYAD_STEP_BREAK_IF || spec->step == POLYAD_STEP_IF;
     if (spec->codelet || operand_count(spec) != has_flag)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected no codelet and %s for this step",
                            has_flag ? "one operand, the flag," : "no operand");
     polyad_tile flag[POLYAD_MAX_SPEC_OPERANDS] = {0};
     POLYAD_TRY(find_tiles(graph, &polyad_test_flag, spec, flag));
-    return has_flag ? calls[spec->step].with_flag(graph, flag[0]) : calls[spec->step].plain(graph);
+    return add_block_step(graph, spec->step, flag[0]);
 }
 
 static polyad_status blame_entry(polyad_status status, const char *table, int64_t entry)
