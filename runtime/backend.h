@@ -68,6 +68,9 @@ struct backend {
     /* Optional: change a host's setting before the first of the runs in progress, and restore it after the last. */
     int (*enter)(void);
     void (*leave)(int entered);
+    /* The CPU's: the same for a setting of the thread that runs a task. */
+    int (*enter_task)(void);
+    void (*leave_task)(int entered);
 
     const struct gpu_operations *gpus; /* NULL for the CPU */
 };

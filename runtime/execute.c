@@ -71,9 +71,12 @@ static void run_nodes(struct task *task, struct executor executor)
 
 void polyad_execute(struct task *task, struct executor executor)
 {
+    const struct backend *cpu = backend_of(POLYAD_DEVICE_CPU);
+    int entered = cpu->enter_task();
     tasks_in_progress++;
     run_nodes(task, executor);
     tasks_in_progress--;
+    cpu->leave_task(entered);
 }
 
 bool polyad_is_executing(void)

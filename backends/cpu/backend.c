@@ -2,6 +2,7 @@
 
 #include "codelets/rows.h"
 #include "runtime/environment.h"
+#include "runtime/openmp.h"
 
 #include <cblas.h>
 #include <string.h>
@@ -88,13 +89,42 @@ static const polyad_implementation *find(const polyad_codelet *codelet, const po
     return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;
 }
 
+/* An OpenBLAS that is built on OpenMP sets the calling thread's OpenMP count as well, and that is the host's. */
+static void set_blas_threads(int count)
+{
+    int openmp_threads = omp_get_max_threads ? omp_get_max_threads() : 0;
+    openblas_set_num_threads(count);
+    if (openmp_threads)
+        omp_set_num_threads(openmp_threads);
+}
+
 /* OpenBLAS has one thread count for the whole process. Its threads would fight the workers for the cores. */
 static int enter(void)
 {
     int host_threads = openblas_get_num_threads();
-    openblas_set_num_threads(1);
+    set_blas_threads(1);
     return host_threads;
 }
 
-const struct backend polyad_cpu_backend = {
-    .kind = POLYAD_DEVICE_CPU, .find = find, .enter = enter, .leave = openblas_set_num_threads};
+/* And before each product, such an OpenBLAS takes its count from that of the thread which calls it. */
+static int enter_task(void)
+{
+    if (!omp_get_max_threads || openblas_get_parallel() != OPENBLAS_OPENMP)
+        return 0;
+    int host_threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    return host_threads;
+}
+
+static void leave_task(int host_threads)
+{
+    if (host_threads)
+        omp_set_num_threads(host_threads);
+}
+
+const struct backend polyad_cpu_backend = {.kind = POLYAD_DEVICE_CPU,
+                                           .find = find,
+                                           .enter = enter,
+                                           .leave = set_blas_threads,
+                                           .enter_task = enter_task,
+                                           .leave_task = leave_task};

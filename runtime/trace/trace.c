@@ -1,6 +1,8 @@
 /* A trace's life, and its memory. */
 #include "runtime/trace/trace.h"
 
+#include "runtime/environment.h"
+
 #include <errno.h>
 #include <math.h>
 #include <polyad/ranks.h>
@@ -20,7 +22,7 @@ enum {
 void polyad_trace_options_init(polyad_trace_options *options)
 {
     *options = (polyad_trace_options){.max_spans = DEFAULT_SPANS};
-    const char *spans = getenv("POLYAD_TRACE_SPANS");
+    const char *spans = polyad_getenv("POLYAD_TRACE_SPANS");
     char *end = NULL;
     if (spans && *spans)
         options->max_spans = strtoll(spans, &end, 10);

@@ -1,4 +1,5 @@
 /* POLYAD_TRACE, which traces a program that was not written for it. A launcher may pass it only to rank 0. */
+#include "runtime/environment.h"
 #include "runtime/trace/hooks.h"
 #include "runtime/trace/trace.h"
 
@@ -16,7 +17,7 @@ struct request {
 /* The path is checked now, since destroying the context has no way to report a failure. */
 static polyad_status read_request(struct request *request)
 {
-    const char *path = secure_getenv("POLYAD_TRACE");
+    const char *path = polyad_getenv("POLYAD_TRACE");
     if (!path || !*path)
         return POLYAD_OK;
     polyad_trace_options options;
