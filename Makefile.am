@@ -31,6 +31,7 @@ include graphs/Makefile.inc
 include graphs/als/Makefile.inc
 include io/Makefile.inc
 include cli/Makefile.inc
+include fortran/Makefile.inc
 include io/ratings/Makefile.inc
 include io/trace/Makefile.inc
 include tests/Makefile.inc

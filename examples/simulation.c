@@ -44,9 +44,8 @@ static polyad_status simulate(polyad_cp_plan *plan)
         if (step > 1 && report.iterations > most_iterations)
             most_iterations = report.iterations;
     }
-    printf("%d times smaller, with a fit of at least %.2f\n", SIDE * SIDE * SIDE / (RANK * (3 * SIDE + 1)),
-           floor(100 * worst_fit) / 100);
-    printf("a warm step took at most %d iterations\n", (int)most_iterations);
+    printf("%d times smaller, with a fit of at least %.2f, in at most %d iterations a warm step\n",
+           SIDE * SIDE * SIDE / (RANK * (3 * SIDE + 1)), floor(100 * worst_fit) / 100, (int)most_iterations);
     return POLYAD_OK;
 }
 

@@ -19,3 +19,8 @@ tests_embedding_threads_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 tests_embedding_threads_LDADD = tests/libsupport.la
 tests_embedding_threads_SOURCES = tests/embedding/threads.c $(embedding_jobs) $(runtime_libruntime_la_SOURCES)
 endif
+
+# For tests/installed.
+EXTRA_DIST += tests/embedding/hosts tests/embedding/layout.awk tests/embedding/openmp_host.c
+AM_TESTS_ENVIRONMENT += export FC='$(FC)' MPI_CPPFLAGS='$(MPI_CPPFLAGS)' MPI_LIBS='$(MPI_LIBS)' \
+	DEVICE_CPPFLAGS='$(DEVICE_CPPFLAGS)' DEVICE_LIBS='$(DEVICE_LIBS)' RUN_PATHS='$(RUN_PATHS)';

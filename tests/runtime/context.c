@@ -125,10 +125,19 @@ START_TEST(a_hosts_starpu_is_used_and_left_running)
     polyad_context *context = NULL;
     assert_ok(create(1, NULL, &context));
     ck_assert_int_eq(polyad_context_threads(context), 2);
+    /* A task of the host's, which cannot end before the host says so. The library must not wait for it. */
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &starpu_codelet_nop;
+    task->use_tag = 1;
+    task->tag_id = 1;
+    starpu_tag_declare_deps(1, 1, (starpu_tag_t)2);
+    ck_assert_int_eq(starpu_task_submit(task), 0);
     use_workers(context);
     ck_assert(!starpu_is_paused());
     polyad_context_destroy(context);
     ck_assert(starpu_is_initialized());
+    starpu_tag_notify_from_apps(2);
+    ck_assert_int_eq(starpu_task_wait_for_all(), 0);
     starpu_shutdown();
     ck_assert(!starpu_is_initialized());
 }
