@@ -49,7 +49,7 @@ typedef struct polyad_plot {
 POLYAD_API void polyad_trace_point(polyad_context *context, const polyad_plot *plot, double x, double y,
                                    const char *format, ...) __attribute__((format(printf, 5, 6)));
 
-/* On rank 0, plots the first 8 columns of a matrix of reals against the row, at up to 1024 evenly spaced rows. */
+/* On rank 0, plots the first 8 columns of a matrix of reals against the row, at up to 256 evenly spaced rows. */
 POLYAD_API void polyad_trace_columns(polyad_context *context, polyad_view matrix, const char *title_format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -84,7 +84,8 @@ typedef struct polyad_trace_stage {
 typedef struct polyad_trace_node {
     int32_t codelet; /* its name */
     int32_t plan, stage;
-    int32_t task; /* within the plan; nodes that were merged share it */
+    int32_t task;  /* within the plan; nodes that were merged share it */
+    bool is_fused; /* with the node before it */
     polyad_trace_range operands;
     polyad_trace_range predecessors; /* within its stage */
     double flops, bytes;             /* the codelet's estimate */

@@ -50,7 +50,7 @@ static json_t *node_row(const polyad_trace_log *log, int64_t index)
     json_t *predecessors = json_array();
     FOR_RANGE (i, node->predecessors)
         predecessors = append(predecessors, json_integer(index - log->predecessors[i]));
-    return json_pack("[iiii oo ii o]", node->codelet, node->plan, node->stage, node->task,
+    return json_pack("[iiii b oo ii o]", node->codelet, node->plan, node->stage, node->task, node->is_fused,
                      polyad_json_cost(node->flops), polyad_json_cost(node->bytes), node->operands.first,
                      node->operands.count, predecessors);
 }

@@ -115,11 +115,14 @@ static int latest_first(const void *a, const void *b)
     return *(const int32_t *)b - *(const int32_t *)a;
 }
 
+/* The nodes of a fused block follow each other on their lane, which needs no arrow. */
 static void add_span(void *user, const struct linked_span *linked)
 {
     struct writer *writer = user;
     const polyad_trace_span *spans = writer->log->spans;
     add_complete_event(writer, &spans[linked->span]);
+    if (writer->log->nodes[spans[linked->span].node].is_fused)
+        return;
     qsort(linked->predecessors, (size_t)linked->predecessor_count, sizeof(int32_t), latest_first);
     for (int32_t i = 0; i < MIN(linked->predecessor_count, MOST_ARROWS); i++) {
         writer->last_id++;

@@ -10,7 +10,8 @@
 
 enum {
     NAME_BYTES = 128,
-    MOST_COLUMNS = 8
+    MOST_COLUMNS = 8,
+    MOST_ROWS = 256
 };
 
 typedef double point[2];
@@ -86,7 +87,7 @@ static void plot_column(struct trace *trace, const char *title, polyad_view matr
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "column %d", column + 1);
     int64_t curve = find_curve(trace, &(polyad_plot){title, "row", "value"}, name);
-    for (int64_t row = 0; curve >= 0 && row < matrix.rows; row += howmany(matrix.rows, POLYAD_TRACE_MAX_POINTS)) {
+    for (int64_t row = 0; curve >= 0 && row < matrix.rows; row += howmany(matrix.rows, MOST_ROWS)) {
         int64_t place = row * matrix.stride + column;
         double value = matrix.type == POLYAD_F32 ? ((float *)matrix.address)[place] : ((double *)matrix.address)[place];
         if (isfinite(value))

@@ -55,6 +55,7 @@ static void add_node(const struct describer *describer, int64_t unit, int64_t in
                             .plan = (int32_t)trace->plans.count,
                             .stage = (int32_t)trace->stages.count,
                             .task = (int32_t)describer->plan->units[unit].task,
+                            .is_fused = index > describer->graph->units.items[unit].begin,
                             .operands = add_operands(describer, node),
                             .predecessors = add_predecessors(describer, unit, index),
                             .flops = cost.flops,

@@ -171,7 +171,7 @@ static void shift_all(struct gatherer *gatherer, const double *beginnings, const
     for (int rank = 0; rank < gatherer->ranks; rank++)
         earliest = fmin(earliest, beginnings[rank]);
     log->ranks = gatherer->ranks;
-    log->kept_seconds = log->seconds = polyad_clock() - earliest;
+    log->kept_seconds = log->seconds += beginnings[0] - earliest;
     for (gatherer->rank = 0; gatherer->rank < gatherer->ranks; gatherer->rank++) {
         for (enum array array = 0; array < ARRAYS; array++) {
             struct span *part = &gatherer->parts[array];

@@ -138,12 +138,15 @@ void polyad_trace_end(polyad_context *context)
     context->trace = NULL;
 }
 
-static polyad_status read_own(const polyad_context *context, polyad_trace_log *log)
+static polyad_status check_readable(const polyad_context *context)
 {
-    POLYAD_TRY(check_idle(context));
-    const struct trace *trace = context->trace;
-    if (!trace)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context has no trace: call polyad_trace_begin first");
+    return context->trace
+               ? check_idle(context)
+               : polyad_fail(POLYAD_ERROR_ARGUMENT, "the context has no trace: call polyad_trace_begin first");
+}
+
+static void read_own(const struct trace *trace, polyad_trace_log *log)
+{
     double seconds = polyad_clock() - trace->began;
     int64_t span_count = MIN(trace->spans_offered, trace->max_spans);
     /* clang-format off */
@@ -165,13 +168,13 @@ static polyad_status read_own(const polyad_context *context, polyad_trace_log *l
         .kept_seconds = fmin(trace->filled, seconds),
         .spans_left_out = trace->spans_offered - span_count + trace->spans_of_runs_left_out};
     /* clang-format on */
-    return POLYAD_OK;
 }
 
 polyad_status polyad_trace_read(polyad_context *context, polyad_trace_log *log)
 {
     if (!context)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context is NULL");
-    POLYAD_TRY(polyad_ranks_agree(context, read_own(context, log)));
+    POLYAD_TRY(polyad_ranks_agree(context, check_readable(context)));
+    read_own(context->trace, log);
     return context->world ? polyad_trace_gather(context, log) : POLYAD_OK;
 }

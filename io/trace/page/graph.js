@@ -1,21 +1,33 @@
-// One plan's graph, from top to bottom. The nodes of one codelet at one depth of a stage share a box.
+// One plan's graph: its stages side by side, each from top to bottom.
 "use strict";
 
-const BOX = { width: 156, height: 34, across: 170, down: 54 };
-const STAGE = { heading: 30, gap: 10, padding: 14 };
-const MOST_BOXES = 1500;
+const BOX = { width: 236, line: 19, padding: 3, across: 250, gap: 22 };
+const STAGE = { heading: 30, gap: 12, padding: 14 };
+const MOST_BOXES = 1000;
 const MOST_PLANS = 200;
 
-// The boxes of a stage's nodes, by depth. Each knows the boxes that it waits for.
-function makeRows(nodes, boxOf) {
-  const rows = [];
+// Single nodes and fused blocks.
+function makeUnits(nodes) {
+  const units = [];
   for (const node of nodes) {
-    const earlier = node.predecessors.map((predecessor) => boxOf.get(predecessor));
+    if (node.isFused) units.at(-1).push(node);
+    else units.push([node]);
+  }
+  return units;
+}
+
+// The boxes of a stage, by depth. Units of the same codelets at one depth share a box, with a line for each codelet.
+function makeRows(nodes) {
+  const rows = [];
+  const boxOf = new Map();
+  for (const unit of makeUnits(nodes)) {
+    const earlier = unit[0].predecessors.map((predecessor) => boxOf.get(predecessor));
     const depth = earlier.reduce((most, box) => Math.max(most, box.depth + 1), 0);
-    const box = entry((rows[depth] ??= new Map()), node.codelet, () => ({ depth, nodes: [], awaited: new Set() }));
-    box.nodes.push(node);
-    earlier.forEach((other) => box.awaited.add(other));
-    boxOf.set(node, box);
+    const codelets = [...new Set(unit.map((node) => node.codelet.name))].join("\0");
+    const box = entry((rows[depth] ??= new Map()), codelets, () => ({ depth, lines: new Map(), awaited: new Set() }));
+    for (const node of unit) entry(box.lines, node.codelet, () => []).push(node);
+    for (const other of earlier) box.awaited.add(other);
+    boxOf.set(unit.at(-1), box);
   }
   return rows.map((row) => [...row.values()]);
 }
@@ -50,10 +62,42 @@ function placeBoxes(rows) {
   });
 }
 
+// Gives the stage its size, and its boxes their places within it.
+function layOut(stage) {
+  const boxes = stage.rows.flat();
+  reduceEdges(boxes);
+  placeBoxes(stage.rows);
+  let y = STAGE.heading;
+  for (const row of stage.rows) {
+    for (const box of row) {
+      const height = box.lines.size * BOX.line + 2 * BOX.padding;
+      Object.assign(box, { x: STAGE.padding + box.column * BOX.across, y, height });
+    }
+    y += Math.max(...row.map((box) => box.height)) + BOX.gap;
+  }
+  stage.width = Math.max(...boxes.map((box) => box.x)) + BOX.width + STAGE.padding;
+  stage.height = y - BOX.gap + STAGE.padding;
+}
+
+// The first stages and rows, as far as there are boxes to spare.
+function beginningOf(stages) {
+  let room = MOST_BOXES;
+  const cut = (row) => row.slice(0, Math.max(0, (room -= row.length) + row.length));
+  return stages.map((stage) => ({ ...stage, rows: stage.rows.map(cut).filter((row) => row.length) }))
+    .filter((stage) => stage.rows.length);
+}
+
 function edgeMark(from, to) {
-  const [x0, y0, x1, y1] = [from.x + BOX.width / 2, from.y + BOX.height, to.x + BOX.width / 2, to.y];
-  const turn = y1 - (BOX.down - BOX.height);
-  return svg("path", { d: `M${x0} ${y0}V${turn}C${x0} ${y1} ${x1} ${turn - 4} ${x1} ${y1}m-3 -5l3 5l3 -5` });
+  const [x0, x1] = [from.x + BOX.width / 2, to.x + BOX.width / 2];
+  const [turn, y1] = [to.y - BOX.gap, to.y - 5];
+  const curve = `C${x0} ${y1} ${x1} ${turn} ${x1} ${y1}`;
+  return svg("path", { d: `M${x0} ${from.y + from.height}V${turn}${curve}v5m-3 -5l3 5l3 -5` });
+}
+
+function stageHeading(stage, stages) {
+  const nameOfStage = (index) => (index < 0 ? "end" : `${stages.findIndex((other) => other.index === index) + 1}`);
+  const [ifClear, ifSet] = stage.next.map(nameOfStage);
+  return `Stage ${nameOfStage(stage.index)}, then ${ifClear === ifSet ? ifClear : `${ifClear} or, if flagged, ${ifSet}`}`;
 }
 
 class GraphView {
@@ -72,66 +116,55 @@ class GraphView {
 
   show(plan) {
     byId("plan").value = plan.index;
-    this.boxOf = new Map();
-    const stages = [...Map.groupBy(plan.nodes, (node) => node.stage)].map(([stage, nodes]) =>
-      ({ ...stage, rows: makeRows(nodes, this.boxOf) }));
-    const all = stages.flatMap((stage) => stage.rows.flat()).length;
-    const shown = this.layOut(stages);
-    const columns = Math.max(2, ...shown.flatMap((stage) => stage.rows.flat().map((box) => box.column))) + 1;
-    const width = 2 * STAGE.padding + (columns - 1) * BOX.across + BOX.width;
-    const picture = svg("svg", { width, height: shown.at(-1).bottom + STAGE.gap },
-      shown.flatMap((stage) => this.stageMarks(stage, stages, width)));
-    const notice = `This is the beginning of the graph, which has ${asCount(all)} boxes. A .dot trace has every node.`;
-    byId("graph").replaceChildren(all > MOST_BOXES ? html("p", { class: "faint" }, notice) : "", picture);
+    this.lineOf = new Map();
+    const stages = [...groupBy(plan.nodes, (node) => node.stage)].map(([stage, nodes]) =>
+      ({ ...stage, rows: makeRows(nodes) }));
+    const shown = beginningOf(stages);
+    let width = STAGE.gap;
+    const marks = shown.map((stage) => {
+      layOut(stage);
+      const place = { transform: `translate(${width + 0.5} ${STAGE.gap + 0.5})` };
+      width += stage.width + STAGE.gap;
+      return svg("g", place, this.stageMarks(stage, stageHeading(stage, stages)));
+    });
+    const height = Math.max(...shown.map((stage) => stage.height)) + 2 * STAGE.gap;
+    const boxes = stages.flatMap((stage) => stage.rows.flat()).length;
+    const notice = `This is the beginning of the graph, which has ${asCount(boxes)} boxes. A .dot trace has every node.`;
+    byId("graph").replaceChildren(boxes > MOST_BOXES ? html("p", { class: "faint" }, notice) : "",
+      svg("svg", { width, height }, marks));
     this.markSelection();
   }
 
-  // Returns the stages that there is room for.
-  layOut(stages) {
-    let [top, room] = [STAGE.gap, MOST_BOXES];
-    return stages.filter((stage) => {
-      if (room <= 0) return false;
-      stage.rows = stage.rows.map((row) => {
-        const kept = row.slice(0, room);
-        room -= kept.length;
-        return kept;
-      }).filter((row) => row.length);
-      reduceEdges(stage.rows.flat());
-      placeBoxes(stage.rows);
-      for (const box of stage.rows.flat())
-        Object.assign(box, { x: STAGE.padding + box.column * BOX.across, y: top + STAGE.heading + box.depth * BOX.down });
-      Object.assign(stage, { top, bottom: stage.rows.at(-1)[0].y + BOX.height + STAGE.padding });
-      top = stage.bottom + STAGE.gap;
-      return true;
-    });
-  }
-
-  stageMarks(stage, stages, width) {
-    const nameOfStage = (index) => (index < 0 ? "the end" : `stage ${stages.findIndex((s) => s.index === index) + 1}`);
-    const [ifClear, ifSet] = stage.next.map(nameOfStage);
-    const then = ifClear === ifSet ? ifClear : `${ifSet} if its flag is set, else ${ifClear}`;
-    const boxes = stage.rows.flat();
+  stageMarks({ rows, width, height }, heading) {
+    const boxes = rows.flat();
     return [
-      svg("rect", { class: "stage", x: 0.5, y: stage.top, width: width - 1, height: stage.bottom - stage.top, rx: 8 }),
-      svg("text", { class: "faint", x: STAGE.padding, y: stage.top + 19 }, `${nameOfStage(stage.index)}; then ${then}`),
+      svg("rect", { class: "stage", width, height, rx: 8 }),
+      svg("text", { class: "faint", x: STAGE.padding, y: 19 }, heading),
       ...boxes.flatMap((box) => box.awaited.map((other) => edgeMark(other, box))),
-      ...boxes.map((box) => (box.mark = this.boxMark(box))),
+      ...boxes.map((box) => this.boxMark(box)),
     ];
   }
 
-  boxMark({ nodes, x, y }) {
-    const { name, colour } = nodes[0].codelet;
+  boxMark({ lines, x, y, height }) {
+    const tasks = [...lines.values()].flat().map((node) => node.task);
+    const kind = tasks.some((task) => task.captured) ? "captured" : tasks.some((task) => task.size > 1) ? "merged" : "";
+    return svg("g", { class: kind, transform: `translate(${x} ${y})` },
+      svg("rect", { class: "box", width: BOX.width, height, rx: 5 }),
+      [...lines].map(([codelet, nodes], index) => this.lineMark(codelet, nodes, BOX.padding + index * BOX.line)));
+  }
+
+  lineMark({ name, colour }, nodes, y) {
     const spans = nodes.flatMap((node) => node.spans);
-    const time = spans.reduce((sum, span) => sum + span.end - span.start, 0);
-    const isMerged = nodes.some((node) => node.task.size > 1);
-    const kind = nodes.some((node) => node.task.captured) ? "captured" : isMerged ? "merged" : "";
-    const detail = `${nodes.length > 1 ? `${asCount(nodes.length)} nodes · ` : ""}${spans.length ? asTime(time) : "never ran"}`;
-    return svg("g", { class: kind, transform: `translate(${x} ${y})`, click: () => this.choose(spans) },
+    const time = spans.length ? asTime(spans.reduce((sum, span) => sum + span.end - span.start, 0)) : "not run";
+    const detail = nodes.length > 1 ? `×${asCount(nodes.length)} · ${time}` : time;
+    const mark = svg("g", { class: "line", transform: `translate(0 ${y})`, click: () => this.choose(spans) },
       svg("title", {}, name),
-      svg("rect", { class: "box", width: BOX.width, height: BOX.height, rx: 5 }),
-      svg("rect", { x: 5, y: 6, width: 4, height: BOX.height - 12, rx: 2, fill: colour }),
-      svg("text", { x: 15, y: 14 }, shortened(name, 21)),
-      svg("text", { class: "faint", x: 15, y: 28 }, detail));
+      svg("rect", { x: BOX.padding, width: BOX.width - 2 * BOX.padding, height: BOX.line, rx: 3 }),
+      svg("rect", { x: 8, y: 5, width: 9, height: 9, rx: 2, fill: colour }),
+      svg("text", { x: 23, y: 13.5 }, shortened(name, 33 - detail.length)),
+      svg("text", { class: "faint", x: BOX.width - 8, y: 13.5, "text-anchor": "end" }, detail));
+    for (const node of nodes) this.lineOf.set(node, mark);
+    return mark;
   }
 
   choose(spans) {
@@ -143,6 +176,6 @@ class GraphView {
 
   markSelection() {
     byId("graph").querySelector(".selected")?.classList.remove("selected");
-    this.boxOf?.get(this.timeline.selection?.event.node)?.mark?.classList.add("selected");
+    this.lineOf?.get(this.timeline.selection?.event.node)?.classList.add("selected");
   }
 }

@@ -19,8 +19,7 @@ function showHeading(model) {
     `${counted(model.leftOut, "later task")} went only into the plots. POLYAD_TRACE_SPANS raises the limit.`;
 }
 
-function showFigures(model, tracks) {
-  const plans = tracks.filter((track) => track.kind === "plans");
+function showFigures(model, plans) {
   const figures = [
     ["Elapsed", asTime(model.kept), "From the beginning of the trace to its end"],
     ["In plans", asTime(Math.max(...plans.map((track) => track.busyIn(0, model.kept)))), "While some plan was running"],
@@ -37,7 +36,7 @@ addEventListener("DOMContentLoaded", () => {
   byId("log").remove();
   const timeline = new Timeline(model);
   showHeading(model);
-  showFigures(model, timeline.tracks);
+  showFigures(model, timeline.tracksOf("plans"));
   showSelection(timeline);
   timeline.addEventListener("select", () => showSelection(timeline));
 

@@ -23,10 +23,11 @@ class Model {
     const codelets = new Map();
     const tasks = new Map();
     this.nodes = [];
-    for (const [name, planIndex, stage, task, flops, bytes, firstOperand, operandCount, distances] of log.nodes) {
+    for (const row of log.nodes) {
+      const [name, planIndex, stage, task, isFused, flops, bytes, firstOperand, operandCount, distances] = row;
       const plan = this.plans[planIndex];
       const node = {
-        number: plan.nodes.length, plan, stage: this.stages[stage], flops, bytes, firstOperand, operandCount,
+        number: plan.nodes.length, plan, stage: this.stages[stage], isFused, flops, bytes, firstOperand, operandCount,
         codelet: entry(codelets, this.name(name), () => ({ name: this.name(name), time: 0 })),
         task: entry(tasks, `${planIndex} ${task}`, () => ({ number: task, size: 0, captured: false })),
         predecessors: distances.map((distance) => this.nodes[this.nodes.length - distance]),
@@ -61,7 +62,7 @@ class Model {
 
   // Ranks that noted the same curve may each have all of it, or a part.
   readCurves(log) {
-    const alike = Map.groupBy(log.curves, ([title, , , name]) => `${this.name(title)}\0${this.name(name)}`);
+    const alike = groupBy(log.curves, ([title, , , name]) => `${this.name(title)}\0${this.name(name)}`);
     this.curves = [...alike.values()].map((rows) => {
       const [title, xName, yName, name] = rows[0].slice(0, 4).map(this.name);
       const points = new Map(rows.flatMap(([, , , , xs, ys]) => xs.map((x, i) => [x, ys[i]])));

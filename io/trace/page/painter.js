@@ -11,7 +11,7 @@ const nameOf = (event) => ({ span: event.node?.codelet.name, run: event.plan?.na
 class Painter {
   constructor(timeline) {
     this.timeline = timeline;
-    const lanes = timeline.tracks.filter((track) => track.kind === "lane").length;
+    const lanes = timeline.tracksOf("lane").length;
     this.height = RULER + 4;
     for (const track of timeline.tracks) {
       track.top = this.height;
@@ -46,7 +46,7 @@ class Painter {
   }
 
   measureLoads() {
-    const lanes = this.timeline.tracks.filter((track) => track.kind === "lane");
+    const lanes = this.timeline.tracksOf("lane");
     const step = this.timeline.whole.to / (this.right - this.left);
     const loads = Array.from({ length: this.right - this.left }, (_, x) =>
       lanes.reduce((sum, track) => sum + track.busyIn(x * step, (x + 1) * step), 0));
@@ -172,8 +172,9 @@ class Painter {
 
   paintArrow(source, target) {
     const { pen } = this;
-    const [x0, y0] = [Math.max(source.end - 5, (source.start + source.end) / 2), source.top + source.height / 2];
-    const [x1, y1] = [target.start, target.top + target.height / 2];
+    const belowName = ({ top, height }) => top + 0.8 * height;
+    const [x0, y0] = [Math.max(source.end - 5, (source.start + source.end) / 2), belowName(source)];
+    const [x1, y1] = [target.start, belowName(target)];
     const bend = clamp((x1 - x0) / 2, 14, 60);
     pen.beginPath();
     pen.moveTo(x0, y0);

@@ -71,7 +71,7 @@ function briefNames(curves) {
 }
 
 function showPlots(model) {
-  const plots = Map.groupBy(model.curves.filter((curve) => curve.xs.length), (curve) => curve.title);
+  const plots = groupBy(model.curves.filter((curve) => curve.xs.length), (curve) => curve.title);
   const draws = [...plots].map(([title, curves]) => {
     const picture = svg("svg", { role: "img", "aria-label": title });
     const legend = briefNames(curves).slice(0, MOST_IN_LEGEND).map((name, i) => html("span", {}, swatch(colourOf(i)), name));

@@ -13,7 +13,7 @@ class Table {
     this.rows = rows;
     const valueOf = this.columns[this.sortedBy][2];
     const descending = (a, b) => (valueOf(a) < valueOf(b)) - (valueOf(a) > valueOf(b));
-    const sorted = rows.toSorted(this.sortedBy ? descending : (a, b) => descending(b, a)).slice(0, MOST_ROWS);
+    const sorted = [...rows].sort(this.sortedBy ? descending : (a, b) => descending(b, a)).slice(0, MOST_ROWS);
     const line = (row) => html("tr", this.attributesOf(row), this.columns.map((column) => html("td", {}, column[3](row))));
     this.element.replaceChildren(
       html("thead", {}, html("tr", {}, this.columns.map((column, index) => this.heading(column, index)))),
@@ -85,13 +85,15 @@ const workerTable = () => new Table("workers", [
   ["Worker", "A caller is a thread of the program's, which runs small plans", (row) => row.track.top,
     (row) => row.track.name],
   plainColumn("Busy", "Time in codelets", (row) => row.busy, asTime),
-  ["Idle while plans ran", "The share of that time in which it ran no codelet", (row) => row.idle,
-    (row) => meter(row.idle, "var(--faint)")],
+  ["Idle while plans ran", "The share of that time in which it ran no codelet", (row) => row.idle ?? -1,
+    (row) => (row.idle === null ? "–" : meter(row.idle, "var(--faint)"))],
 ], 0);
 
+// A caller that has workers sleeps while they run, which is no loss.
 const workerRows = (lanes, { from, to }) => lanes.map((track) => {
   const [busy, running] = [track.busyIn(from, to), track.plans.busyIn(from, to)];
-  return { track, busy, idle: running ? clamp(1 - busy / running, 0, 1) : 1 };
+  const sleeps = track.lane.isCaller && lanes.some(({ lane }) => !lane.isCaller && lane.rank === track.lane.rank);
+  return { track, busy, idle: running && !sleeps ? clamp(1 - busy / running, 0, 1) : null };
 });
 
 const transferTable = () => new Table("transfers", [
@@ -111,7 +113,7 @@ const transferRows = (routes, { from, to }) => routes.map((track) => {
 
 // Returns the function that brings the tables up to date.
 function makeTables(timeline) {
-  const { lane: lanes = [], transfers: routes = [] } = Object.groupBy(timeline.tracks, (track) => track.kind);
+  const [lanes, routes] = [timeline.tracksOf("lane"), timeline.tracksOf("transfers")];
   const [codelets, workers, transfers] = [codeletTable(timeline), workerTable(), transferTable()];
   byId("transfers-card").hidden = !routes.length;
   return () => {

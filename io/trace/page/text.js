@@ -21,7 +21,7 @@ const swatch = (colour) => html("i", { class: "swatch", style: `background:${col
 
 const PALETTE = ["#4a7be0", "#f0913a", "#2fae8c", "#9a6fdb", "#d9b42b", "#3db3d6", "#e273ab", "#7fb342", "#b57d56",
   "#6a7f9e", "#c25fc9", "#2c8a96"];
-const colourOf = (index) => PALETTE[index] ?? `hsl(${(index * 137) % 360} 30% 60%)`;
+const colourOf = (index) => PALETTE[index] ?? `hsl(${(index * 137) % 360} 42% 58%)`;
 
 function scaled(value, units) {
   let unit = 0;
@@ -70,6 +70,12 @@ function firstWhere(count, test) {
 function entry(map, key, make) {
   if (!map.has(key)) map.set(key, make());
   return map.get(key);
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) entry(groups, keyOf(item), () => []).push(item);
+  return groups;
 }
 
 function showTooltip(event, text) {

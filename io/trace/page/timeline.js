@@ -26,6 +26,10 @@ class Timeline extends EventTarget {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refit);
   }
 
+  tracksOf(kind) {
+    return this.tracks.filter((track) => track.kind === kind);
+  }
+
   repaint() {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => this.painter.paint());

@@ -4,7 +4,7 @@
 class Track {
   // Where events overlap, the one that ends later is shown from the other's end.
   constructor(kind, name, events) {
-    Object.assign(this, { kind, name, events: events.toSorted((a, b) => a.end - b.end) });
+    Object.assign(this, { kind, name, events: [...events].sort((a, b) => a.end - b.end) });
     this.starts = new Float64Array(events.length);
     this.ends = Float64Array.from(this.events, (event) => event.end);
     this.busyBefore = new Float64Array(events.length + 1);
@@ -44,9 +44,9 @@ class Track {
 // For each rank its plans, its lanes and its transfers; and last the critical path.
 function makeTracks(model) {
   const tracks = [];
-  const runs = Map.groupBy(model.runs, (run) => run.plan.rank);
-  const lanes = Map.groupBy(model.lanes, (lane) => lane.rank);
-  const transfers = Map.groupBy(model.transfers, (transfer) => transfer.rank);
+  const runs = groupBy(model.runs, (run) => run.plan.rank);
+  const lanes = groupBy(model.lanes, (lane) => lane.rank);
+  const transfers = groupBy(model.transfers, (transfer) => transfer.rank);
   const callersFirst = (a, b) => b.isCaller - a.isCaller || a.name.localeCompare(b.name, "en", { numeric: true });
   for (let rank = 0; rank < model.ranks; rank++) {
     const plans = new Track("plans", model.withRank("plans", rank), runs.get(rank) ?? []);
@@ -57,7 +57,7 @@ function makeTracks(model) {
       tracks.push(lane.track);
     }
     const routeOf = (transfer) => (transfer.peer < 0 ? transfer.route : "sent");
-    for (const [route, events] of Map.groupBy(transfers.get(rank) ?? [], routeOf))
+    for (const [route, events] of groupBy(transfers.get(rank) ?? [], routeOf))
       tracks.push(new Track("transfers", model.withRank(route, rank), events));
   }
   tracks.push(new Track("critical", "critical path", model.criticalPath));
