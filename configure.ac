@@ -32,6 +32,7 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AC_SUBST([PRIVATE_LIBS], ["$MPI_LIBS $STARPU_LIBS $DEVICE_LIBS $DEPENDENCIES_LIBS $JANSSON_LIBS -lpthread -lm"])
 
+AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 POLYAD_EMBEDDING
 

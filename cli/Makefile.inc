@@ -8,3 +8,29 @@ polyad_SOURCES += cli/qr.c cli/qr_report.c cli/qr_run.h
 polyad_SOURCES += cli/convert.c
 polyad_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 polyad_LDADD = libcore.la $(JANSSON_LIBS)
+
+polyad_SOURCES += cli/about.h cli/completion.c cli/manual.c cli/version.c
+
+# The command writes its own man pages and completion, so a build for another machine has none.
+if NATIVE_BUILD
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/polyad
+noinst_DATA = man/polyad.1
+CLEANFILES += completion/polyad man/polyad*.1
+
+completion/polyad: polyad$(EXEEXT)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)./polyad --bash-completion >$@.new && mv $@.new $@
+
+man/polyad.1: polyad$(EXEEXT)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)./polyad --man >$@.new && for name in $$(sed -n 's/^\.BR polyad.-\([a-z]*\) .*/\1/p' $@.new); do \
+		./polyad --man $$name >$(@D)/polyad-$$name.1 || exit; done && mv $@.new $@
+
+install-data-local: man/polyad.1
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1'
+	$(INSTALL_DATA) man/polyad*.1 '$(DESTDIR)$(mandir)/man1'
+
+uninstall-local: man/polyad.1
+	for page in man/polyad*.1; do rm -f '$(DESTDIR)$(mandir)/man1/'"$${page#man/}"; done
+endif

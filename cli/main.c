@@ -1,4 +1,5 @@
 /* Chooses the subcommand, and turns its status into a message and an exit status. */
+#include "cli/about.h"
 #include "cli/command.h"
 #include "cli/common.h"
 #include "cli/report.h"
@@ -23,8 +24,11 @@ static void print_overview(FILE *stream)
     fputs("Usage: polyad COMMAND [OPTION]...\n\nFactors tensors on a machine's cores and GPUs.\n\nCommands:\n", stream);
     for (const command *const *c = commands; *c; c++)
         fprintf(stream, "  %-10s%s\n", (*c)->name, (*c)->summary);
-    fputs("\nExample:\n  polyad cp data.tns --rank 5 --output model.npz\n\n"
-          "'polyad COMMAND --help' lists a command's options; 'polyad --version' gives the release.\n",
+    fputs("\nExamples:\n  polyad cp data.tns --rank 5 --output model.npz\n"
+          "  polyad cp spectra.npy --rank 3 --nonneg --trace run.html\n"
+          "  polyad qr eeg.npy --window 128 --pivot --output factors.npz\n\n"
+          "'polyad COMMAND --help' lists a command's options, with examples; 'polyad --version' gives\n"
+          "the release and its backends.\n",
           stream);
 }
 
@@ -83,15 +87,20 @@ static polyad_status run_command(const command *c, int argc, char **argv)
 
 static polyad_status run_without_command(char *const *words)
 {
-    const command *topic = strcmp(words[0], "help") == 0 && words[1] ? find_command(words[1]) : NULL;
-    if (topic)
+    const command *topic = words[1] ? find_command(words[1]) : NULL;
+    bool is_manual = strcmp(words[0], "--man") == 0;
+    if (topic && strcmp(words[0], "help") == 0)
         print_help(topic);
     else if (strcmp(words[0], "help") == 0 || asks_for_help((char *[]){words[0], NULL}))
         print_overview(stdout);
     else if (strcmp(words[0], "--version") == 0)
-        printf("polyad %s\n", polyad_version());
+        print_version();
+    else if (is_manual && (topic || !words[1]))
+        print_manual(commands, topic);
+    else if (strcmp(words[0], "--bash-completion") == 0)
+        print_completion(commands);
     else
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "unknown command '%s'", words[0]);
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "unknown command '%s'", words[is_manual]);
     return POLYAD_OK;
 }
 

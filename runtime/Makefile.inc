@@ -36,3 +36,6 @@ runtime_libruntime_la_SOURCES = \
 	runtime/status.c \
 	runtime/submit.c runtime/submit.h \
 	runtime/tasks.c
+
+pkginclude_HEADERS += include/polyad/build.h
+runtime_libruntime_la_SOURCES += runtime/build.c

@@ -4,6 +4,7 @@
 
 #include <polyad/als.h>
 #include <polyad/backend.h>
+#include <polyad/build.h>
 #include <polyad/builtin.h>
 #include <polyad/cp.h>
 #include <polyad/cp_plan.h>

@@ -33,6 +33,7 @@ double predict(const char *model, const char *place)
 void add_cases(Suite *suite)
 {
     add_usage_case(suite);
+    add_about_case(suite);
     add_info_case(suite);
     add_cp_case(suite);
     add_dense_case(suite);

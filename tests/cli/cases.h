@@ -21,6 +21,7 @@ int count_warnings(void);
 /* Runs polyad predict on a line of indices. */
 double predict(const char *model, const char *place);
 
+void add_about_case(Suite *suite);
 void add_choosing_case(Suite *suite);
 void add_cp_case(Suite *suite);
 void add_dense_case(Suite *suite);
