@@ -58,7 +58,14 @@ def main() -> None:
     parser.set_defaults(repeats=5)
     options = parser.parse_args()
     harness.print_header(
-        "tensor", "rank", "spans", "iteration, traced / not", "command, traced / not", "more MB", "page MB", "spans / busy"
+        "tensor",
+        "rank",
+        "spans",
+        "iteration, traced / not",
+        "command, traced / not",
+        "more MB",
+        "page MB",
+        "spans / busy",
     )
     with tempfile.TemporaryDirectory() as folder:
         ratios = [compare(options, name, rank, Path(folder)) for name in options.workloads for rank in options.ranks]

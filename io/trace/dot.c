@@ -34,7 +34,7 @@ static void put_name(const struct writer *writer, int32_t name)
 static void put_time(const struct writer *writer, struct totals totals)
 {
     if (totals.runs)
-        fprintf(writer->file, "\\n%" PRId64 " x %.3g ms", totals.runs, 1e3 * totals.seconds / (double)totals.runs);
+        fprintf(writer->file, "\\n%" PRId64 " x %.1f µs", totals.runs, 1e6 * totals.seconds / (double)totals.runs);
 }
 
 static void put_node(const struct writer *writer, int32_t index)
@@ -117,8 +117,8 @@ static bool is_jobs(const polyad_trace_log *log, const polyad_trace_plan *plan)
     return alike;
 }
 
-/* Jobs have no dependencies to show, so they are one box. */
-static void put_jobs(const struct writer *writer, const polyad_trace_plan *plan)
+/* Jobs have no dependencies to show, so they are one box, under that of the jobs before. */
+static void put_jobs(const struct writer *writer, const polyad_trace_plan *plan, const polyad_trace_plan *before)
 {
     struct totals sum = {0};
     FOR_RANGE (node, plan->nodes) {
@@ -129,6 +129,8 @@ static void put_jobs(const struct writer *writer, const polyad_trace_plan *plan)
     put_name(writer, plan->name);
     put_time(writer, sum);
     fputs("\"];\n", writer->file);
+    if (before && before->rank == plan->rank)
+        fprintf(writer->file, "  n%d -> n%d [style=invis];\n", before->nodes.first, plan->nodes.first);
 }
 
 static void put_plan(const struct writer *writer, int32_t index)
@@ -164,11 +166,14 @@ static void put_graph(const struct writer *writer)
           "  node [shape=box, style=filled, fillcolor=white, fontname=Helvetica, fontsize=11];\n"
           "  edge [color=gray40, fontname=Helvetica, fontsize=11];\n",
           writer->file);
+    const polyad_trace_plan *last_jobs = NULL;
     for (int32_t plan = 0; plan < log->plan_count; plan++) {
-        if (is_jobs(log, &log->plans[plan]))
-            put_jobs(writer, &log->plans[plan]);
-        else
+        if (is_jobs(log, &log->plans[plan])) {
+            put_jobs(writer, &log->plans[plan], last_jobs);
+            last_jobs = &log->plans[plan];
+        } else {
             put_plan(writer, plan);
+        }
     }
     fputs("}\n", writer->file);
 }
