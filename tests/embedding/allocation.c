@@ -48,7 +48,7 @@ static long fail_each_allocation(host_job *job, polyad_context *context)
     }
 }
 
-static host_job *const jobs[] = {run_own_graph, run_sparse_cp, run_cp_with_holes, run_cp_plan, run_qr};
+static host_job *const jobs[] = {run_own_graph, run_sparse_cp, run_cp_with_holes, run_cp_plan, run_als, run_qr};
 
 START_TEST(a_failed_allocation_is_a_status)
 {

@@ -120,6 +120,31 @@ polyad_status run_cp_plan(polyad_context *context)
     return fit_cube(context, &tensor, NULL, true);
 }
 
+/* The second user rates everything twice as high as the first, and has not rated the last item. */
+polyad_status run_als(polyad_context *context)
+{
+    polyad_ratings ratings;
+    polyad_ratings_init(&ratings);
+    ratings.users = 2;
+    ratings.items = 3;
+    ratings.entries = 5;
+    ratings.user_rows = (const int32_t[]){0, 0, 0, 1, 1};
+    ratings.item_rows = (const int32_t[]){0, 1, 2, 0, 1};
+    ratings.values = (const float[]){1, 2.5F, 2, 2, 5};
+    polyad_als_options options;
+    polyad_als_options_init(&options);
+    options.loss.lambda = 0;
+    options.loss.biases = false;
+    options.tolerance = 0;
+    polyad_als_model model;
+    POLYAD_TRY(polyad_als_model_allocate(&model, ratings.users, ratings.items, 1, POLYAD_F64));
+    polyad_status status = polyad_als(context, &ratings, &options, &model, NULL);
+    if (status == POLYAD_OK)
+        status = expect_near(((double *)model.user_factors)[1] * ((double *)model.item_factors)[2], 4);
+    polyad_als_model_free(&model);
+    return status;
+}
+
 static polyad_status keep_corner(void *corner, const polyad_qr_window *window)
 {
     *(double *)corner = *(const double *)window->r;

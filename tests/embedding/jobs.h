@@ -7,6 +7,6 @@
 typedef polyad_status host_job(polyad_context *context);
 
 /* Only the first needs the workers. */
-host_job run_own_graph, run_sparse_cp, run_cp_with_holes, run_cp_plan, run_qr;
+host_job run_own_graph, run_sparse_cp, run_cp_with_holes, run_cp_plan, run_als, run_qr;
 
 #endif

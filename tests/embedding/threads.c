@@ -32,6 +32,7 @@ static polyad_status run_jobs(polyad_context *context)
     POLYAD_TRY(run_own_graph(context));
     POLYAD_TRY(run_cp_plan(context));
     POLYAD_TRY(run_sparse_cp(context));
+    POLYAD_TRY(run_als(context));
     return run_qr(context);
 }
 
