@@ -38,6 +38,14 @@ libcore_la_SOURCES += \
 	graphs/cp/update.c
 
 libcore_la_SOURCES += \
+	graphs/cp/checkpoint.c \
+	graphs/cp/exchanges.c \
+	graphs/cp/grid.c graphs/cp/grid.h \
+	graphs/cp/shares.c graphs/cp/shares.h \
+	graphs/cp/spread.c graphs/cp/spread.h graphs/cp/spread_dense.c graphs/cp/spread_entries.c \
+	graphs/cp/times.c
+
+libcore_la_SOURCES += \
 	graphs/qr/builder.c \
 	graphs/qr/deliver.c \
 	graphs/qr/options.c \

@@ -29,10 +29,34 @@ static polyad_status order_rows(struct axis *axis, const int64_t *counts, int64_
     return POLYAD_OK;
 }
 
-polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, int64_t size)
+/* Rows of one kind keep their order. */
+static polyad_status group_by_kind(struct axis *axis, const uint8_t *kinds, int64_t size)
+{
+    uint32_t *moved = NULL; /* each row's kind, and then its new number */
+    POLYAD_TRY(polyad_allocate(&moved, size, sizeof *moved, "ordering a mode's slices"));
+    int64_t next_row[ROW_KINDS] = {0};
+    for (int64_t i = 0; i < size; i++)
+        next_row[moved[axis->row_of[i]] = kinds[i]]++;
+    for (int kind = 0; kind < ROW_KINDS; kind++) {
+        axis->kind_starts[kind + 1] = axis->kind_starts[kind] + next_row[kind];
+        next_row[kind] = axis->kind_starts[kind];
+    }
+    for (int64_t row = 0; row < size; row++)
+        moved[row] = (uint32_t)next_row[moved[row]]++;
+    for (int64_t i = 0; i < size; i++)
+        axis->row_of[i] = moved[axis->row_of[i]];
+    polyad_free(moved);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, const uint8_t *kinds,
+                                      int64_t size)
 {
     *axis = (struct axis){.mode_count = 1, .modes = {mode}};
-    return order_rows(axis, counts, size);
+    POLYAD_TRY(order_rows(axis, counts, size));
+    axis->kind_starts[ROW_EMPTY] = axis->rows;
+    axis->kind_starts[ROW_ELSEWHERE] = axis->kind_starts[ROW_KINDS] = size;
+    return kinds ? group_by_kind(axis, kinds, size) : POLYAD_OK;
 }
 
 double polyad_axis_cells(const struct axis *axis, const polyad_tensor *tensor)

@@ -14,11 +14,29 @@ struct tuple_word {
     uint32_t before;
 };
 
+/* On several ranks a mode's rows are ordered by kind first. On one, all are private or empty. */
+enum row_kind {
+    ROW_HOT_COPY, /* has many entries here, and another rank owns it */
+    ROW_HOT,
+    ROW_COPY,
+    ROW_SHARED, /* this rank owns it, and another has a copy */
+    ROW_PRIVATE,
+    ROW_EMPTY,     /* has no entry on any rank; this one keeps a given start's values */
+    ROW_ELSEWHERE, /* this rank does not have it */
+    ROW_KINDS
+};
+
+static inline bool is_copy(enum row_kind kind)
+{
+    return kind == ROW_HOT_COPY || kind == ROW_COPY;
+}
+
 struct axis {
     int mode_count;
     int modes[POLYAD_MAX_ORDER];
     int64_t rows;     /* with entries */
     uint32_t *row_of; /* each index of one mode, or each tuple that occurs; NULL for a dense tensor */
+    int64_t kind_starts[ROW_KINDS + 1];
 
     /* With several modes: */
     struct tuple_word *words;
@@ -34,8 +52,9 @@ static inline int64_t row_of_index(const struct axis *axis, int64_t index)
     return axis->row_of ? axis->row_of[index] : index;
 }
 
-/* Makes the axis of one mode from the number of entries with each index. */
-polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, int64_t size);
+/* Makes the axis of one mode from the number of entries with each index, and their kinds or NULL. */
+polyad_status polyad_axis_from_counts(struct axis *axis, int mode, const int64_t *counts, const uint8_t *kinds,
+                                      int64_t size);
 
 /* How many tuples the axis's modes could form. */
 double polyad_axis_cells(const struct axis *axis, const polyad_tensor *tensor);

@@ -76,7 +76,7 @@ static void add_model(struct builder *builder)
             (polyad_view){factor->elements, problem->type, stored_rows(problem, mode), columns, columns});
         builder->grams[mode] = polyad_cp_wrap(builder, "Gram matrix",
                                               (polyad_view){factor->gram, POLYAD_F64, problem->rank, columns, columns});
-        if (problem->methods[mode].solver && problem->methods[mode].solver->has_state) {
+        if (problem->methods[mode].solver && problem->methods[mode].solver->has_state && used_rows(problem, mode) > 0) {
             builder->states[mode] = polyad_cp_scratch(builder, "solver state", problem->type, used_rows(problem, mode));
             POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_whole(builder->states[mode]));
         }
@@ -128,6 +128,14 @@ static const polyad_codelet unexplained_codelet = {
     .argument_bytes = sizeof(struct residual_arguments),
     .cpu = {.run = unexplained}};
 
+static void add_precise_residual(struct builder *builder, polyad_data *residual)
+{
+    if (is_dense(&builder->problem->census.tensor))
+        polyad_cp_add_dense_residual(builder, residual);
+    else
+        polyad_cp_add_sparse_residual(builder, residual);
+}
+
 /* From what the last update has left, and again precisely if that has cancelled. */
 static void add_residual(struct builder *builder, polyad_data *residual)
 {
@@ -143,23 +151,32 @@ static void add_residual(struct builder *builder, polyad_data *residual)
                          polyad_whole(builder->weights), polyad_whole(builder->dots), polyad_whole(product));
     }
     polyad_graph_if(builder->graph, cancelled);
-    builder->source->add_precise_residual(builder, residual);
+    add_precise_residual(builder, residual);
     polyad_graph_end(builder->graph);
+}
+
+/* A rank may have no part of the tensor, and still joins in the sums. */
+static const struct source *source_of(const polyad_tensor *tensor)
+{
+    static const struct source nothing = {0};
+    if (tensor->entries == 0)
+        return &nothing;
+    return is_dense(tensor) ? &polyad_cp_dense_source : &polyad_cp_sparse_source;
 }
 
 struct builder polyad_cp_builder(struct solver *solver)
 {
-    bool dense = is_dense(&solver->problem->census.tensor);
     return (struct builder){.solver = solver,
                             .problem = solver->problem,
-                            .source = dense ? &polyad_cp_dense_source : &polyad_cp_sparse_source,
+                            .source = source_of(&solver->problem->census.tensor),
                             .graph = solver->graph};
 }
 
 void polyad_cp_add_data(struct builder *builder)
 {
     add_model(builder);
-    builder->source->add_data(builder);
+    if (builder->source->add_data)
+        builder->source->add_data(builder);
     polyad_cp_add_update_data(builder);
 }
 
@@ -176,7 +193,7 @@ polyad_status polyad_cp_add_iterations(struct builder *builder)
 
     if (problem->options.max_iterations == 0) {
         if (has_missing(problem)) {
-            builder->source->add_precise_residual(builder, residual);
+            add_precise_residual(builder, residual);
         } else {
             polyad_cp_add_update(builder, problem->last_mode, false);
             add_residual(builder, residual);
@@ -191,6 +208,7 @@ polyad_status polyad_cp_add_iterations(struct builder *builder)
         add_residual(builder, residual);
         polyad_graph_add(solver->graph, &polyad_cp_judge, verdict, 3, &solver);
         polyad_graph_break_if(solver->graph, verdict[0]);
+        polyad_cp_add_checkpoint(builder);
     }
     return polyad_graph_end(solver->graph);
 }

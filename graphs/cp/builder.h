@@ -58,6 +58,7 @@ struct update {
     polyad_data *system, *scales;
     polyad_data *prepared; /* what the method makes of the system */
     int64_t parts;         /* of the sums over its rows, so far */
+    int64_t waiting_rows;  /* the first so many have their MTTKRP in the builder's, and their products still to come */
 };
 
 /* What updating a mode block by block needs of the scratch that all share. */
@@ -65,22 +66,22 @@ struct block_needs {
     int64_t parts, mttkrp_rows;
 };
 
-/* Where MTTKRPs come from. */
+/* Where MTTKRPs come from. On a rank without entries, all of it is NULL. */
 struct source {
     void (*add_data)(struct builder *builder);
     /* Optional: computes, before the loop, what each sweep expects the one before it to have left. */
     void (*add_lead_in)(struct builder *builder);
     /* Optional; no parts: the mode's MTTKRP is left whole. */
     struct block_needs (*block_needs)(const struct problem *problem, int mode);
-    /* Leaves the MTTKRP whole in the builder's, or else takes each block on through polyad_cp_add_products. */
+    /* Leaves the MTTKRP whole in the builder's, or lowers `waiting_rows` and gives the rest to polyad_cp_add_products.
+     */
     void (*add_mttkrp)(struct update *update);
     void (*note_change)(struct builder *builder, int mode); /* optional */
-    /* The squared residual, by a way in which nothing that matters cancels. */
-    void (*add_precise_residual)(struct builder *builder, polyad_data *residual);
 };
 
 extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source;
 
+/* The squared residual, by a way in which nothing that matters cancels. */
 void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual);
 void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual);
 
@@ -120,6 +121,15 @@ void polyad_cp_add_gram(struct builder *builder, int mode);
 
 /* A mode's MTTKRP and all that follows from it. */
 void polyad_cp_add_update(struct builder *builder, int mode, bool changes_factor);
+
+/* Between ranks: sums a mode's Gram matrix and the dots, sums its MTTKRP at the rows' owners, and hands out new rows.
+ */
+void polyad_cp_add_sums_over_ranks(const struct builder *builder, int mode, bool of_gram, bool of_dots);
+void polyad_cp_add_reduce_scatter(const struct builder *builder, int mode);
+void polyad_cp_add_all_gather(const struct builder *builder, int mode);
+
+/* After an iteration that is not the last, if the options ask for it. */
+void polyad_cp_add_checkpoint(const struct builder *builder);
 
 /* Begins the next part of the update's sums. */
 void polyad_cp_begin_part(struct update *update);

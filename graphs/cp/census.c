@@ -1,10 +1,13 @@
 #include "graphs/cp/census.h"
 
+#include "graphs/cp/chain.h"
 #include "graphs/cp/duplicates.h"
 #include "graphs/cp/observed.h"
 
-#include <inttypes.h>
+#include <polyad/ranks.h>
+
 #include <math.h>
+#include <string.h>
 
 /* Dense values are taken a run at a time, in strands that the compiler makes vectors of. */
 enum {
@@ -81,6 +84,22 @@ static bool inspect_run(const polyad_tensor *tensor, int64_t first, struct findi
     return true;
 }
 
+/* What the caller would call an entry of this rank's part. */
+static int64_t number_in_whole(const struct census *census, int64_t entry)
+{
+    const polyad_tensor *tensor = &census->tensor;
+    if (!has_block(tensor))
+        return entry + tensor->index_base;
+    int64_t number = 0;
+    for (int64_t place = tensor->order - 1, stride = 1; place >= 0; place--) {
+        int mode = mode_at(tensor, (int)place);
+        number += (tensor->block->first[mode] + entry % tensor->shape[mode]) * stride;
+        entry /= tensor->shape[mode];
+        stride *= census->shape[mode];
+    }
+    return number;
+}
+
 static polyad_status inspect_entries(void *argument, int64_t part, struct range entries)
 {
     const struct survey *survey = argument;
@@ -92,9 +111,8 @@ static polyad_status inspect_entries(void *argument, int64_t part, struct range 
         entry += RUN;
     for (; entry < entries.end; entry++) {
         double value = real_at(tensor->values, tensor->value_type, entry);
-        if (!isfinite(value) && (isinf(value) || tensor->storage == POLYAD_SPARSE))
-            return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " has the value %g, which is not a finite number",
-                               entry + tensor->index_base, value);
+        if (!is_allowed_value(tensor, value))
+            return polyad_refuse_value(number_in_whole(survey->census, entry), value);
         if (fabs(value) > found.largest)
             found.largest = fabs(value);
         found.missing += isnan(value) != 0;
@@ -163,9 +181,13 @@ static polyad_status measure(polyad_context *context, struct survey *survey, pol
     const polyad_tensor *tensor = survey->tensor;
     POLYAD_TRY(polyad_for_each_part(context, "inspect entries", survey->parts, inspect_entries, survey));
     struct findings all = combine(survey);
-    if (all.missing) {
+    double most[] = {(double)all.missing, all.largest};
+    if (census->is_spread)
+        POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_MAX, POLYAD_F64, most, 2));
+    if (most[0] > 0) {
         census->summary.missing = all.missing;
         POLYAD_TRY(polyad_gather_observed(context, survey->parts, survey->firsts, &census->tensor, &census->copy));
+        memcpy(census->tensor.shape, census->shape, sizeof census->shape);
         survey->parts.items = tensor->entries;
         return measure(context, survey, precision);
     }
@@ -173,8 +195,8 @@ static polyad_status measure(polyad_context *context, struct survey *survey, pol
         POLYAD_TRY(polyad_for_each(context, "count slices", tensor->order,
                                    8.0 * tensor->order * (double)tensor->entries, count_slices, survey));
 
-    census->reading = (struct value_reading){polyad_scale_for(all.largest),
-                                             all.needs_f64 || is_dense(tensor) ? precision : POLYAD_F32};
+    census->reading =
+        (struct value_reading){polyad_scale_for(most[1]), all.needs_f64 || is_dense(tensor) ? precision : POLYAD_F32};
     POLYAD_TRY(polyad_for_each_part(context, "sum values", survey->parts, sum_values, survey));
     all = combine(survey);
     census->summary.negatives = all.negatives;
@@ -185,32 +207,53 @@ static polyad_status measure(polyad_context *context, struct survey *survey, pol
                         : POLYAD_OK;
 }
 
-static polyad_status adopt(const polyad_tensor *tensor, polyad_tensor *adopted)
+static polyad_status adopt(const polyad_tensor *tensor, struct census *census)
 {
+    polyad_tensor *adopted = &census->tensor;
     *adopted = *tensor;
-    POLYAD_TRY(polyad_check_shape(tensor->order, tensor->shape));
-    if ((unsigned)tensor->storage > POLYAD_DENSE_FORTRAN)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's storage is unknown");
+    POLYAD_TRY(polyad_check_tensor(tensor));
+    if (has_block(tensor) && !census->is_spread)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "this call takes a whole tensor, not a block of one");
+    memcpy(census->shape, tensor->shape, sizeof census->shape);
+    if (has_block(tensor))
+        memcpy(adopted->shape, tensor->block->shape, sizeof adopted->shape);
     if (is_dense(tensor)) {
-        double cells = 1;
-        for (int mode = 0; mode < tensor->order; mode++)
-            cells *= (double)tensor->shape[mode];
-        if (cells > (double)POLYAD_MAX_ENTRIES)
-            return polyad_fail(POLYAD_ERROR_INPUT, "the dense tensor has %g values, but may have 2^40", cells);
-        adopted->entries = (int64_t)cells;
+        adopted->entries = polyad_cells_of(adopted, UINT32_MAX);
         adopted->index_base = 0;
-    } else {
-        POLYAD_TRY(polyad_check_coordinates(tensor));
     }
-    if ((tensor->value_type != POLYAD_F32 && tensor->value_type != POLYAD_F64) || (adopted->entries && !tensor->values))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must be an array of f32 or f64");
     return POLYAD_OK;
+}
+
+static polyad_status add_up_ranks(polyad_context *context, struct census *census)
+{
+    struct figures {
+        int64_t entries, duplicates, missing, negatives;
+        long double squared_norm;
+        double magnitude;
+    } *all = NULL;
+    polyad_tensor_summary *summary = &census->summary;
+    struct figures own = {summary->entries,   summary->duplicates,  summary->missing,
+                          summary->negatives, census->squared_norm, census->magnitude};
+    POLYAD_TRY(polyad_allocate(&all, polyad_context_ranks(context), sizeof *all, "a tensor's summary"));
+    polyad_status status = polyad_ranks_gather(context, &own, sizeof own, all);
+    summary->entries = summary->duplicates = summary->missing = summary->negatives = 0;
+    census->squared_norm = census->magnitude = 0;
+    for (const struct figures *rank = all; rank < all + polyad_context_ranks(context); rank++) {
+        summary->entries += rank->entries;
+        summary->duplicates += rank->duplicates;
+        summary->missing += rank->missing;
+        summary->negatives += rank->negatives;
+        census->squared_norm += rank->squared_norm;
+        census->magnitude += rank->magnitude;
+    }
+    polyad_free(all);
+    return status;
 }
 
 polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *tensor, polyad_type precision,
                                  struct census *census)
 {
-    POLYAD_TRY(adopt(tensor, &census->tensor));
+    POLYAD_TRY(adopt(tensor, census));
     struct survey survey = {.tensor = &census->tensor,
                             .census = census,
                             .parts = polyad_parts(context, census->tensor.entries, 8.0 * tensor->order)};
@@ -225,6 +268,8 @@ polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *t
     POLYAD_TRY(status);
 
     census->summary.entries = census->tensor.entries - census->summary.duplicates;
+    if (census->is_spread)
+        POLYAD_TRY(add_up_ranks(context, census));
     census->summary.norm = sqrt((double)census->squared_norm) / census->reading.scale;
     if (!isfinite(census->summary.norm))
         return polyad_fail(POLYAD_ERROR_NUMERIC,
@@ -236,7 +281,9 @@ void polyad_census_free_counts(struct census *census)
 {
     for (int mode = 0; mode < POLYAD_MAX_ORDER; mode++) {
         polyad_free(census->slice_counts[mode]);
+        polyad_free(census->slice_kinds[mode]);
         census->slice_counts[mode] = NULL;
+        census->slice_kinds[mode] = NULL;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "graphs/cp/cosines.h"
 #include "graphs/cp/model.h"
 #include "graphs/cp/ranges.h"
+#include "graphs/cp/spread.h"
 #include "graphs/cp/tensor.h"
 
 #include <inttypes.h>
@@ -21,6 +22,7 @@ enum {
 
 struct contraction {
     const polyad_tensor *tensor;
+    polyad_block block;          /* of it that this rank has; all, unless it is dense */
     polyad_cp_model balanced;    /* in f64, with each component's norm shared evenly by the modes */
     polyad_cp_model inverses;    /* the transposed pseudo-inverses of those factors */
     int modes[POLYAD_MAX_ORDER]; /* of each level, from the fastest */
@@ -93,15 +95,18 @@ static void move_up(const struct contraction *work, double *levels, const int64_
 static polyad_status find_place(const struct contraction *work, int64_t entry, bool follows, int64_t *place)
 {
     const polyad_tensor *tensor = work->tensor;
-    if (is_dense(tensor) && follows && ++place[work->modes[0]] < tensor->shape[work->modes[0]])
+    const polyad_block *block = &work->block;
+    int fastest = work->modes[0];
+    if (is_dense(tensor) && follows && ++place[fastest] < block->first[fastest] + block->shape[fastest])
         return POLYAD_OK;
     for (int64_t level = 0, rest = entry; level < tensor->order; level++) {
         int mode = work->modes[level];
-        uint64_t index = is_dense(tensor) ? (uint64_t)(rest % tensor->shape[mode]) : tensor_index(tensor, mode, entry);
+        uint64_t index = is_dense(tensor) ? (uint64_t)(block->first[mode] + rest % block->shape[mode])
+                                          : tensor_index(tensor, mode, entry);
         if (index >= (uint64_t)tensor->shape[mode])
             return polyad_refuse_index(tensor, mode, entry, tensor->shape[mode]);
         place[mode] = (int64_t)index;
-        rest /= tensor->shape[mode];
+        rest /= block->shape[mode];
     }
     return POLYAD_OK;
 }
@@ -172,36 +177,31 @@ static void add_core_of_model(const struct contraction *work)
     }
 }
 
-static double percent_of(const struct contraction *work, int64_t parts)
+static double percent_of(const struct contraction *work, const double *core)
 {
     int top = work->tensor->order - 1;
     int64_t diagonal_step = 1 + work->starts[top];
     double sum = 0;
     for (int64_t i = 0; i < work->sizes[top]; i++) {
-        double difference = i % diagonal_step == 0 ? -1 : 0;
-        for (int64_t part = 0; part < parts; part++)
-            difference += work->levels[part * work->starts[top + 1] + work->starts[top] + i];
+        double difference = core[i] - (i % diagonal_step == 0);
         sum += difference * difference;
     }
     return 100 * (1 - sum / (double)work->balanced.rank);
 }
 
-static polyad_status count_entries(const polyad_tensor *tensor, const polyad_cp_model *model, int64_t *entries)
+/* Entries may stay where they are, since the core is their sum. */
+static polyad_status find_part(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_model *model,
+                               struct spread *spread, struct contraction *work)
 {
     if (tensor->order != model->order ||
         memcmp(tensor->shape, model->shape, (size_t)model->order * sizeof *model->shape) != 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the model's shape is not the tensor's");
-    if (!is_dense(tensor) && tensor->storage != POLYAD_SPARSE && tensor->storage != POLYAD_OBSERVED)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "%d is not a kind of storage", (int)tensor->storage);
-    double places = 1;
-    for (int mode = 0; mode < tensor->order; mode++)
-        places *= (double)tensor->shape[mode];
-    if (is_dense(tensor) && places > (double)POLYAD_MAX_ENTRIES)
-        return polyad_fail(POLYAD_ERROR_INPUT, "a dense tensor may have at most 2^40 places");
-    *entries = is_dense(tensor) ? (int64_t)places : tensor->entries;
-    if ((*entries && !tensor->values) || (tensor->value_type != POLYAD_F64 && tensor->value_type != POLYAD_F32))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor needs values in f64 or f32");
-    return is_dense(tensor) ? POLYAD_OK : polyad_check_coordinates(tensor);
+    POLYAD_TRY(is_dense(tensor) ? polyad_spread(context, tensor, NULL, spread) : polyad_check_tensor(tensor));
+    work->tensor = is_dense(tensor) ? &spread->part : tensor;
+    memcpy(work->block.shape, tensor->shape, sizeof tensor->shape);
+    if (has_block(work->tensor))
+        work->block = *work->tensor->block;
+    return POLYAD_OK;
 }
 
 static polyad_status lay_out_levels(struct contraction *work, int64_t rank)
@@ -220,8 +220,10 @@ static polyad_status lay_out_levels(struct contraction *work, int64_t rank)
 }
 
 static polyad_status contract(polyad_context *context, struct contraction *work, const polyad_cp_model *model,
-                              int64_t entries, double *percent)
+                              double *percent)
 {
+    POLYAD_TRY(lay_out_levels(work, model->rank));
+    int64_t entries = is_dense(work->tensor) ? block_cells(&work->block, model->order) : work->tensor->entries;
     int64_t part_size = work->starts[model->order];
     struct parts parts = polyad_parts(context, entries, 8 * (double)model->rank);
     parts.count = smaller(parts.count, larger(1, MOST_CORE_ELEMENTS / part_size));
@@ -233,24 +235,33 @@ static polyad_status contract(polyad_context *context, struct contraction *work,
     for (int mode = 0; mode < model->order; mode++)
         POLYAD_TRY(pseudo_invert(context, work, mode));
     POLYAD_TRY(polyad_for_each_part(context, "core consistency", parts, contract_part, work));
-    if (work->tensor->storage == POLYAD_OBSERVED)
+    if (work->tensor->storage == POLYAD_OBSERVED && polyad_context_rank(context) == 0)
         add_core_of_model(work);
-    *percent = percent_of(work, parts.count);
+    int top = model->order - 1;
+    double *core = work->levels + work->starts[top];
+    for (int64_t part = 1; part < parts.count; part++)
+        for (int64_t i = 0; i < work->sizes[top]; i++)
+            core[i] += core[part * part_size + i];
+    POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_F64, core, work->sizes[top]));
+    *percent = percent_of(work, core);
     return POLYAD_OK;
 }
 
 polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_tensor *tensor,
                                          const polyad_cp_model *model, double *percent)
 {
-    int64_t entries = 0;
-    struct contraction work = {.tensor = tensor};
-    POLYAD_TRY(polyad_check_model(model, "the model"));
-    POLYAD_TRY(count_entries(tensor, model, &entries));
-    POLYAD_TRY(lay_out_levels(&work, model->rank));
-    polyad_status status = contract(context, &work, model, entries, percent);
+    struct spread spread = {0};
+    struct contraction work = {0};
+    polyad_ranks_begin(context);
+    polyad_status status = polyad_check_model(model, "the model");
+    if (status == POLYAD_OK)
+        status = find_part(context, tensor, model, &spread, &work);
+    if (status == POLYAD_OK)
+        status = contract(context, &work, model, percent);
+    polyad_spread_free(&spread);
     polyad_free(work.levels);
     polyad_free(work.square);
     polyad_cp_model_free(&work.balanced);
     polyad_cp_model_free(&work.inverses);
-    return status;
+    return polyad_ranks_end(context, status);
 }

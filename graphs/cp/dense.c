@@ -185,5 +185,4 @@ static void add_mttkrp(struct update *update)
         add_step(builder, 1U << mode_to_sum(builder->problem, data->modes[data->depth - 1], update->mode));
 }
 
-const struct source polyad_cp_dense_source = {
-    .add_data = add_data, .add_mttkrp = add_mttkrp, .add_precise_residual = polyad_cp_add_dense_residual};
+const struct source polyad_cp_dense_source = {.add_data = add_data, .add_mttkrp = add_mttkrp};

@@ -112,11 +112,11 @@ void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual
 {
     const struct problem *problem = builder->problem;
     int64_t cells = problem->census.tensor.entries;
-    struct parts parts = {.items = cells / fibre_length(problem),
+    struct parts parts = {.items = cells / larger(1, fibre_length(problem)),
                           .count = smaller(polyad_cp_precise_parts(problem), cells / (BLOCK * BLOCK) + 1)};
     polyad_data *sums = polyad_cp_precise_sums(builder, parts.count);
     for (int64_t part = 0; part < parts.count; part++)
         polyad_cp_add_precise_part(builder, &codelet, &(struct error_arguments){problem, polyad_part(parts, part)},
                                    polyad_rows(sums, part, 1));
-    polyad_cp_add_precise_total(builder, sums, 0, residual);
+    polyad_cp_add_squared_errors(builder, polyad_whole(sums), residual);
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct component {
     double weight;
@@ -34,6 +35,14 @@ static int heavier_first(const void *left, const void *right)
     return a->column < b->column ? -1 : 1;
 }
 
+static bool is_owned(const struct row_share *share, int64_t row)
+{
+    for (int i = 0; i < OWNED_RANGES; i++)
+        if (row >= share->owned[i].begin && row < share->owned[i].end)
+            return true;
+    return false;
+}
+
 static polyad_status copy_rows(void *argument, int64_t part, struct range indices)
 {
     (void)part;
@@ -42,14 +51,15 @@ static polyad_status copy_rows(void *argument, int64_t part, struct range indice
     const struct problem *problem = solver->problem;
     const struct factor factor = solver->factors[copying->mode];
     const polyad_type type = problem->type;
+    const struct row_share *share = &problem->shares[copying->mode];
     for (int64_t index = indices.begin; index < indices.end; index++) {
         int64_t row = row_of_index(&problem->tree.modes[copying->mode], index);
-        for (int64_t r = 0; r < problem->rank; r++) {
+        for (int64_t r = 0; is_owned(share, row) && r < problem->rank; r++) {
             struct component component = copying->components[r];
             double value = row < model_rows(problem, copying->mode)
                                ? real_at(factor.elements, type, row * problem->columns + component.column)
                                : 0;
-            set_real(copying->target, type, index * problem->rank + r,
+            set_real(copying->target, type, (share->first_index + index) * problem->rank + r,
                      fabs(value) > component.floor ? value * component.scale : 0);
         }
     }
@@ -67,8 +77,14 @@ static polyad_status copy_factor(const struct solver *solver, struct component *
         double least = polyad_least_value(problem->type);
         components[r].floor = floored && length * epsilon_of(problem->type) > least ? least : 0;
     }
+    /* Each rank fills in the rows that it owns, so the sum is exact. */
+    int64_t elements = problem->census.shape[mode] * problem->rank;
+    if (problem->ranks > 1)
+        memset(target, 0, (size_t)elements * polyad_type_size(problem->type));
     POLYAD_TRY(polyad_cp_for_indices(solver, "copy a factor", mode, copy_rows,
                                      &(struct copying){solver, components, mode, target}));
+    if (problem->ranks > 1)
+        POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_SUM, problem->type, target, elements));
     /* A component that has vanished has weight zero, and any unit column will do. */
     for (int64_t r = 0; r < problem->rank; r++)
         if (components[r].scale == 0)
@@ -90,6 +106,9 @@ polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bo
             return polyad_fail(POLYAD_ERROR_NUMERIC, "a weight is beyond the largest double: scale the values down");
     }
     qsort(components, (size_t)problem->rank, sizeof *components, heavier_first);
+    /* Ranks on different hardware may round differently, and must still take the columns in one order. */
+    if (problem->ranks > 1)
+        POLYAD_TRY(polyad_ranks_broadcast(problem->context, 0, components, (size_t)problem->rank * sizeof *components));
     for (int64_t r = 0; r < problem->rank; r++)
         model->weights[r] = components[r].weight;
     for (int mode = 0; mode < problem->order; mode++) {

@@ -18,9 +18,9 @@ static int inner_steps(const struct problem *problem, int mode, const struct non
 {
     const double flops_per_byte = 8;
     const double share = 0.1;
-    const polyad_cost *cost = &problem->mttkrp_cost;
+    const polyad_cost *cost = &problem->whole_cost;
     double mttkrp = (cost->flops + flops_per_byte * (cost->bytes + cost->fetched_bytes)) / problem->order;
-    double step = 2 * (double)used_rows(problem, mode) * (double)(problem->rank * problem->rank);
+    double step = 2 * (double)whole_rows(problem, mode) * (double)(problem->rank * problem->rank);
     double steps = problem->options.accelerate ? 1 + share * mttkrp / step : 0;
     return (int)fmin(fmax(steps, solver->least_steps), solver->most_steps);
 }

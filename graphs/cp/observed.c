@@ -26,7 +26,8 @@ static polyad_status gather_part(void *argument, int64_t part, struct range entr
             uint64_t index = is_dense(from) ? (uint64_t)(rest % from->shape[mode]) : tensor_index(from, mode, entry);
             if (index >= (uint64_t)from->shape[mode])
                 return polyad_refuse_index(from, mode, entry, from->shape[mode]);
-            gathering->indices[mode][next] = (int32_t)index + from->index_base;
+            int64_t first = has_block(from) ? from->block->first[mode] : 0;
+            gathering->indices[mode][next] = (int32_t)((int64_t)index + first) + from->index_base;
             rest /= from->shape[mode];
         }
         set_real(gathering->values, from->value_type, next++, value);

@@ -6,6 +6,8 @@ enum {
 
 int64_t polyad_cp_precise_parts(const struct problem *problem)
 {
+    if (problem->census.tensor.entries == 0)
+        return 0;
     return problem->concurrent_starts > 1 ? 1 : (int64_t)PARTS_PER_THREAD * polyad_context_threads(problem->context);
 }
 
@@ -27,25 +29,50 @@ void polyad_cp_add_precise_part(const struct builder *builder, const polyad_code
     polyad_graph_add(builder->graph, codelet, operands, FACTORS + problem->order + !!builder->chain.tensor, arguments);
 }
 
-static polyad_status total(const polyad_call *call)
+static polyad_status add_parts(const polyad_call *call)
 {
     const polyad_view *parts = &call->operands[1];
-    long double sum = *(const long double *)call->arguments;
+    long double sum = 0;
     for (int64_t i = 0; i < parts->rows; i++) {
         long double part = 0;
         memcpy(&part, (const char *)parts->address + i * parts->stride, sizeof part);
         sum += part;
     }
-    *(double *)call->operands[0].address = (double)sum;
+    store_pair(call->operands[0].address, sum, *(const double *)call->arguments);
     return POLYAD_OK;
 }
 
-void polyad_cp_add_precise_total(const struct builder *builder, polyad_data *sums, long double constant,
-                                 polyad_data *residual)
+void polyad_cp_add_pairs_over_ranks(const struct builder *builder, polyad_data *pairs)
+{
+    if (builder->problem->ranks > 1)
+        polyad_graph_all_reduce(builder->graph, polyad_whole(pairs), NULL);
+}
+
+polyad_data *polyad_cp_add_precise_total(const struct builder *builder, polyad_tile parts)
+{
+    static const polyad_codelet codelet = {.name = "precise total",
+                                           .parameters = {{"total", POLYAD_WRITE}, {"parts", POLYAD_READ}},
+                                           .argument_bytes = sizeof(double),
+                                           .cpu = {.run = add_parts}};
+    polyad_data *total = NULL;
+    polyad_graph_scratch(builder->graph, "precise total", POLYAD_F64, 1, 2, &total);
+    double unit = 1 / polyad_scale_for((double)builder->problem->census.squared_norm);
+    POLYAD_GRAPH_ADD(builder->graph, &codelet, &unit, polyad_whole(total), parts);
+    polyad_cp_add_pairs_over_ranks(builder, total);
+    return total;
+}
+
+static polyad_status round_total(const polyad_call *call)
+{
+    *(double *)call->operands[0].address = (double)load_pair(call->operands[1].address);
+    return POLYAD_OK;
+}
+
+void polyad_cp_add_squared_errors(const struct builder *builder, polyad_tile parts, polyad_data *residual)
 {
     static const polyad_codelet codelet = {.name = "precise residual",
-                                           .parameters = {{"residual", POLYAD_WRITE}, {"parts", POLYAD_READ}},
-                                           .argument_bytes = sizeof(long double),
-                                           .cpu = {.run = total}};
-    POLYAD_GRAPH_ADD(builder->graph, &codelet, &constant, polyad_whole(residual), polyad_whole(sums));
+                                           .parameters = {{"residual", POLYAD_WRITE}, {"total", POLYAD_READ}},
+                                           .cpu = {.run = round_total}};
+    polyad_data *total = polyad_cp_add_precise_total(builder, parts);
+    POLYAD_GRAPH_ADD(builder->graph, &codelet, NULL, polyad_whole(residual), polyad_whole(total));
 }

@@ -31,13 +31,33 @@ static inline polyad_status store_part(const polyad_call *call, long double part
     return POLYAD_OK;
 }
 
-/* How many parts keep the workers busy. */
+/*
+ * Between ranks a long double travels as a pair of doubles. The first is a multiple of 2^-32 of `unit`, a power of two
+ * near the size of the sums, so those add up exactly; the second is the small rest.
+ */
+static inline void store_pair(double *pair, long double value, double unit)
+{
+    pair[0] = rint((double)value / unit * 0x1p32) * 0x1p-32 * unit;
+    pair[1] = (double)(value - pair[0]);
+}
+
+static inline long double load_pair(const double *pair)
+{
+    return (long double)pair[0] + pair[1];
+}
+
+/* How many parts keep the workers busy; none without entries. */
 int64_t polyad_cp_precise_parts(const struct problem *problem);
 
 polyad_data *polyad_cp_precise_sums(const struct builder *builder, int64_t parts);
 void polyad_cp_add_precise_part(const struct builder *builder, const polyad_codelet *codelet, const void *arguments,
                                 polyad_tile part);
-void polyad_cp_add_precise_total(const struct builder *builder, polyad_data *sums, long double constant,
-                                 polyad_data *residual);
+
+/* Sums pairs over the ranks, if there are several. */
+void polyad_cp_add_pairs_over_ranks(const struct builder *builder, polyad_data *pairs);
+
+/* The sum of all ranks' parts: as a pair, or rounded into the residual. */
+polyad_data *polyad_cp_add_precise_total(const struct builder *builder, polyad_tile parts);
+void polyad_cp_add_squared_errors(const struct builder *builder, polyad_tile parts, polyad_data *residual);
 
 #endif

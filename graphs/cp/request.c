@@ -53,6 +53,8 @@ polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_
     if (options->max_iterations < 0 || !(options->tolerance >= 0) || options->starts < 1)
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "the iterations and the tolerance cannot be negative, and there must be a start");
+    if (!(options->checkpoint_seconds >= 0))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the time between checkpoints cannot be negative");
     if ((unsigned)options->schedule > POLYAD_SCHEDULE_SPLIT || (unsigned)options->inverse > POLYAD_INVERSE_CHOLESKY)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the schedule or the inverse is unknown");
     POLYAD_TRY(check_constraints(options, tensor->order));
@@ -70,4 +72,48 @@ polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_
         return polyad_fail(POLYAD_ERROR_INPUT, "the start has rank %" PRId64 ", but rank %" PRId64 " was asked for",
                            options->initial->rank, model->rank);
     return POLYAD_OK;
+}
+
+static uint64_t add_to_digest(uint64_t digest, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        digest = scramble(digest + ((const uint8_t *)bytes)[i] + 1);
+    return digest;
+}
+
+static uint64_t digest_tensor(const polyad_tensor *tensor)
+{
+    const int facts[] = {tensor->storage, tensor->value_type,
+                         is_dense(tensor) ? has_block(tensor) : tensor->index_base};
+    return add_to_digest(add_to_digest(0, facts, sizeof facts), tensor->shape, (size_t)tensor->order * sizeof(int64_t));
+}
+
+static uint64_t digest_options(const polyad_cp_options *options, const polyad_cp_model *model)
+{
+    const int64_t facts[] = {
+        model->rank,         model->type,         options->max_iterations, (int64_t)options->seed,     options->starts,
+        options->accelerate, !options->initial,   options->held_modes,     options->nonnegative_modes, options->solver,
+        options->schedule,   !options->checkpoint};
+    uint64_t digest = add_to_digest(0, facts, sizeof facts);
+    digest = add_to_digest(digest, &options->tolerance, sizeof options->tolerance);
+    digest = add_to_digest(digest, options->l1, sizeof options->l1);
+    digest = add_to_digest(digest, options->l2, sizeof options->l2);
+    return add_to_digest(digest, options->grid, sizeof options->grid);
+}
+
+polyad_status polyad_cp_check_unanimity(polyad_context *context, const polyad_tensor *tensor,
+                                        const polyad_cp_options *options, const polyad_cp_model *model)
+{
+    if (polyad_context_ranks(context) == 1)
+        return POLYAD_OK;
+    const uint64_t own[] = {digest_tensor(tensor), digest_options(options, model)};
+    uint64_t first[] = {own[0], own[1]};
+    POLYAD_TRY(polyad_ranks_broadcast(context, 0, first, sizeof first));
+    polyad_status status = POLYAD_OK;
+    if (own[0] != first[0])
+        status = polyad_fail(POLYAD_ERROR_ARGUMENT,
+                             "the tensor's shape, storage, value type or index base is not as on rank 0");
+    else if (own[1] != first[1])
+        status = polyad_fail(POLYAD_ERROR_ARGUMENT, "the options or the model's rank are not as on rank 0");
+    return polyad_ranks_agree(context, status);
 }

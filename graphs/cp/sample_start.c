@@ -19,6 +19,7 @@ enum {
 struct sample {
     const struct problem *problem;
     polyad_tensor tensor;
+    polyad_block block; /* of the sample, that lies in this rank's of the tensor */
     void *values;
     int64_t *slices[POLYAD_MAX_ORDER];
     polyad_cp_model model;
@@ -27,7 +28,7 @@ struct sample {
 static void cut_sides(const struct problem *problem, int64_t side, polyad_tensor *sample)
 {
     for (int mode = 0; mode < problem->order; mode++)
-        sample->shape[mode] = smaller(side, problem->shape[mode]);
+        sample->shape[mode] = smaller(side, problem->census.shape[mode]);
     sample->entries = polyad_cells_of(sample, UINT32_MAX);
 }
 
@@ -37,7 +38,7 @@ static bool choose_shape(const struct problem *problem, polyad_tensor *sample)
     int64_t side = 1;
     for (int64_t step = INT64_C(1) << 30; step > 0; step /= 2) {
         cut_sides(problem, side + step, sample);
-        side += sample->entries <= problem->census.tensor.entries / CELLS_PER_SAMPLED ? step : 0;
+        side += sample->entries <= problem->census.summary.entries / CELLS_PER_SAMPLED ? step : 0;
     }
     cut_sides(problem, side, sample);
     int64_t rows = 0;
@@ -51,15 +52,25 @@ static polyad_status choose_slices(struct sample *sample, int mode)
 {
     uint64_t seed = sample->problem->options.seed;
     const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    struct parts stretches = {.items = sample->problem->shape[mode], .count = sample->tensor.shape[mode]};
+    int64_t first = sample->problem->shares[mode].first_index;
+    struct parts stretches = {.items = sample->problem->census.shape[mode], .count = sample->tensor.shape[mode]};
     POLYAD_TRY(polyad_allocate(&sample->slices[mode], stretches.count, sizeof(int64_t), "a sample"));
     for (int64_t i = 0; i < stretches.count; i++) {
         struct range stretch = polyad_part(stretches, i);
         philox4x32_ctr_t place = {{(uint32_t)i, 0, (uint32_t)mode, 0}};
         philox4x32_ctr_t bits = philox4x32(place, key);
         sample->slices[mode][i] = stretch.begin + bits.v[0] % range_length(stretch);
+        sample->block.first[mode] += sample->slices[mode][i] < first;
+        sample->block.shape[mode] +=
+            sample->slices[mode][i] >= first && sample->slices[mode][i] < first + sample->problem->shape[mode];
     }
     return POLYAD_OK;
+}
+
+/* Where slice i of this rank's block of the sample is in its block of the tensor. */
+static int64_t slice_in_block(const struct sample *sample, int mode, int64_t i)
+{
+    return sample->slices[mode][sample->block.first[mode] + i] - sample->problem->shares[mode].first_index;
 }
 
 static polyad_status copy_fibres(void *argument, int64_t part, struct range fibres)
@@ -68,19 +79,19 @@ static polyad_status copy_fibres(void *argument, int64_t part, struct range fibr
     const struct sample *sample = argument;
     const polyad_tensor *whole = &sample->problem->census.tensor;
     int fastest = mode_at(whole, whole->order - 1);
-    int64_t length = sample->tensor.shape[fastest];
+    int64_t length = sample->block.shape[fastest];
     for (int64_t fibre = fibres.begin; fibre < fibres.end; fibre++) {
         int64_t first = 0;
         int64_t stride = whole->shape[fastest];
         for (int64_t place = whole->order - 2, rest = fibre; place >= 0; place--) {
             int mode = mode_at(whole, (int)place);
-            first += stride * sample->slices[mode][rest % sample->tensor.shape[mode]];
-            rest /= sample->tensor.shape[mode];
+            first += stride * slice_in_block(sample, mode, rest % sample->block.shape[mode]);
+            rest /= sample->block.shape[mode];
             stride *= whole->shape[mode];
         }
         for (int64_t i = 0; i < length; i++)
             set_real(sample->values, whole->value_type, fibre * length + i,
-                     real_at(whole->values, whole->value_type, first + sample->slices[fastest][i]));
+                     real_at(whole->values, whole->value_type, first + slice_in_block(sample, fastest, i)));
     }
     return POLYAD_OK;
 }
@@ -91,10 +102,12 @@ static polyad_status take(struct sample *sample)
     polyad_tensor *tensor = &sample->tensor;
     for (int mode = 0; mode < problem->order; mode++)
         POLYAD_TRY(choose_slices(sample, mode));
-    POLYAD_TRY(polyad_allocate(&sample->values, tensor->entries, polyad_type_size(tensor->value_type), "a sample"));
+    int64_t cells = block_cells(&sample->block, tensor->order);
+    POLYAD_TRY(polyad_allocate(&sample->values, cells, polyad_type_size(tensor->value_type), "a sample"));
     tensor->values = sample->values;
-    int64_t length = tensor->shape[mode_at(tensor, tensor->order - 1)];
-    struct parts fibres = polyad_parts(problem->context, tensor->entries / length, 64 * (double)length);
+    tensor->block = &sample->block;
+    int64_t length = larger(1, sample->block.shape[mode_at(tensor, tensor->order - 1)]);
+    struct parts fibres = polyad_parts(problem->context, cells / length, 64 * (double)length);
     return polyad_for_each_part(problem->context, "take a sample", fibres, copy_fibres, sample);
 }
 
@@ -133,7 +146,7 @@ static polyad_status make_start(struct sample *sample, polyad_cp_model *start)
     POLYAD_TRY(fit(sample, &is_sound));
     if (!is_sound)
         return POLYAD_OK;
-    POLYAD_TRY(polyad_cp_model_allocate(start, problem->order, problem->shape, problem->rank, problem->type));
+    POLYAD_TRY(polyad_cp_model_allocate(start, problem->order, problem->census.shape, problem->rank, problem->type));
     memcpy(start->weights, sample->model.weights, (size_t)problem->rank * sizeof *start->weights);
     int64_t bytes = problem->rank * (int64_t)polyad_type_size(problem->type);
     for (int mode = 0; mode < problem->order; mode++)
@@ -148,7 +161,8 @@ polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_mo
     const polyad_cp_options *options = &problem->options;
     struct sample sample = {.problem = problem, .tensor = problem->census.tensor};
     if (!options->accelerate || options->initial || options->max_iterations == 0 || problem->order < 3 ||
-        !is_dense(&sample.tensor) || sample.tensor.entries < LEAST_CELLS || !choose_shape(problem, &sample.tensor))
+        !is_dense(&sample.tensor) || problem->census.summary.entries < LEAST_CELLS ||
+        !choose_shape(problem, &sample.tensor))
         return POLYAD_OK;
     polyad_status status = make_start(&sample, start);
     polyad_cp_model_free(&sample.model);

@@ -68,6 +68,8 @@ static void choose_concurrency(struct problem *problem, polyad_cost sweep)
     polyad_placement *placement = &problem->placement;
     double seconds = polyad_device_seconds(&placement->info, sweep);
     problem->concurrent_starts = 1;
+    if (problem->ranks > 1 || problem->options.checkpoint)
+        return;
     if (placement->gpus || placement->workers == 1 || problem->options.starts == 1 || seconds < least_seconds ||
         seconds > most_seconds_per_worker * (double)smaller(placement->workers, problem->options.starts))
         return;

@@ -14,7 +14,7 @@ double polyad_cp_chance_weight(const struct problem *problem)
     if (has_missing(problem))
         return weight / sqrt((double)problem->census.summary.entries);
     for (int mode = 0; mode < problem->order; mode++)
-        weight /= sqrt((double)used_rows(problem, mode));
+        weight /= sqrt((double)whole_rows(problem, mode));
     return weight;
 }
 
@@ -22,7 +22,7 @@ static double greatest_weight(const struct problem *problem)
 {
     double weight = 1e3 * polyad_cp_chance_weight(problem);
     for (int mode = 0; mode < problem->order; mode++)
-        weight *= sqrt((double)used_rows(problem, mode));
+        weight *= sqrt((double)whole_rows(problem, mode));
     return weight;
 }
 

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <polyad/trace.h>
+#include <string.h>
 
 /* Whose MTTKRP is needed. A model is evaluated through the last mode's. */
 static uint32_t wanted_modes(const struct problem *problem)
@@ -21,8 +22,19 @@ static polyad_status choose_and_place(struct problem *problem, struct tree_reque
     return polyad_cp_settle(problem, &request->style);
 }
 
+/* As if the modes formed two groups, which they always do in a matrix. */
+static polyad_cost whole_entries_cost(const struct problem *problem)
+{
+    double entry_cost = 2 * MTTKRP_ENTRY_COST;
+    for (int mode = 0; mode < problem->order; mode++)
+        entry_cost += polyad_fetch_cost((double)whole_rows(problem, mode), (double)row_bytes(problem));
+    return (polyad_cost){.fetched_bytes = (double)problem->census.summary.entries * entry_cost};
+}
+
 static polyad_status prepare_entries(struct problem *problem)
 {
+    POLYAD_TRY(polyad_cp_choose_owners(problem));
+    problem->whole_cost = whole_entries_cost(problem);
     bool observed = has_missing(problem);
     int64_t result_columns = observed ? polyad_system_columns(problem->rank, problem->type) : problem->columns;
     struct tree_request request = {.tensor = &problem->census.tensor,
@@ -43,15 +55,41 @@ static polyad_status prepare_entries(struct problem *problem)
         POLYAD_TRY(choose_and_place(problem, &request, room));
     }
     polyad_census_free_counts(&problem->census);
-    return polyad_tree_lay_out(problem->context, &request, &problem->tree);
+    polyad_cp_number_shared_rows(problem);
+    if (request.tensor->entries > 0)
+        POLYAD_TRY(polyad_tree_lay_out(problem->context, &request, &problem->tree));
+    polyad_spread_free(&problem->spread);
+    return POLYAD_OK;
+}
+
+static void choose_chain(const struct problem *problem, const int64_t *shape, struct chain *chain)
+{
+    polyad_tensor tensor = problem->census.tensor;
+    memcpy(tensor.shape, shape, sizeof tensor.shape);
+    polyad_chain_choose(&tensor, wanted_modes(problem), problem->columns, row_bytes(problem), chain);
+}
+
+/* Every rank's loop must have as many sweeps, so all take the chain of a block that is as large as any. */
+static polyad_status fit_chain_to_blocks(struct problem *problem)
+{
+    int64_t largest[POLYAD_MAX_ORDER];
+    memcpy(largest, problem->shape, sizeof largest);
+    POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_MAX, POLYAD_I64, largest, problem->order));
+    choose_chain(problem, largest, &problem->chain);
+    return POLYAD_OK;
 }
 
 static polyad_status prepare_dense(struct problem *problem)
 {
-    for (int mode = 0; mode < problem->order; mode++)
+    for (int mode = 0; mode < problem->order; mode++) {
+        problem->shape[mode] = problem->census.tensor.shape[mode];
         problem->tree.modes[mode] = (struct axis){.mode_count = 1, .modes = {mode}, .rows = problem->shape[mode]};
-    polyad_chain_choose(&problem->census.tensor, wanted_modes(problem), problem->columns, row_bytes(problem),
-                        &problem->chain);
+    }
+    POLYAD_TRY(polyad_cp_share_dense_rows(problem));
+    choose_chain(problem, problem->census.shape, &problem->chain);
+    problem->whole_cost = problem->chain.cost;
+    if (problem->ranks > 1)
+        POLYAD_TRY(fit_chain_to_blocks(problem));
     problem->mttkrp_cost = problem->chain.cost;
     POLYAD_TRY(polyad_cp_choose_methods(problem));
     return polyad_cp_settle(problem, &(struct layout_style){0});
@@ -59,6 +97,7 @@ static polyad_status prepare_dense(struct problem *problem)
 
 void polyad_cp_take_sizes(struct problem *problem, const polyad_cp_model *model)
 {
+    problem->ranks = problem->census.is_spread ? polyad_context_ranks(problem->context) : 1;
     problem->order = model->order;
     for (int mode = 0; mode < model->order; mode++)
         problem->shape[mode] = model->shape[mode];
@@ -77,6 +116,14 @@ polyad_status polyad_cp_prepare(struct problem *problem)
     POLYAD_TRY(is_dense(&problem->census.tensor) ? prepare_dense(problem) : prepare_entries(problem));
     polyad_census_free(&problem->census);
     return POLYAD_OK;
+}
+
+void polyad_cp_free_problem(struct problem *problem)
+{
+    polyad_cp_free_shares(problem);
+    polyad_tree_free(&problem->tree);
+    polyad_census_free(&problem->census);
+    polyad_spread_free(&problem->spread);
 }
 
 polyad_cp_report polyad_cp_choices(const struct problem *problem)
@@ -103,8 +150,12 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     polyad_cp_options *options = &problem->options;
     double began = polyad_clock();
     POLYAD_TRY(polyad_cp_check_request(tensor, options, model));
+    POLYAD_TRY(polyad_cp_check_unanimity(problem->context, tensor, options, model));
+    POLYAD_TRY(polyad_spread(problem->context, tensor, options->grid, &problem->spread));
+    tensor = &problem->spread.part;
+    problem->census.is_spread = true;
     if (polyad_cp_wants_svd_start(tensor, options, model->rank)) {
-        POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options->seed, model->rank, start));
+        POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options, model->rank, start));
         options->initial = start;
     }
     polyad_cp_take_sizes(problem, model);
@@ -116,9 +167,11 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     if (options->prepared)
         options->prepared(options->user, &problem->census.summary);
     *report = polyad_cp_choices(problem);
+    memcpy(report->grid, problem->spread.grid, sizeof report->grid);
 
     double prepared = polyad_clock();
     POLYAD_TRY(polyad_cp_run_starts(problem, model, report));
+    POLYAD_TRY(polyad_cp_merge_times(problem, report));
     report->prepare_seconds += prepared - began;
     report->first_iteration_seconds += prepared - began;
     report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
@@ -126,14 +179,11 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     return POLYAD_OK;
 }
 
-polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_options *options,
-                        polyad_cp_model *model, polyad_cp_report *report)
+static polyad_status solve_anew(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_options *options,
+                                polyad_cp_model *model, polyad_cp_report *report)
 {
-    polyad_cp_report unwanted;
-    report = report ? report : &unwanted;
-    *report = (polyad_cp_report){0};
-    if (!context || !tensor || !model)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context, the tensor and the model cannot be NULL");
+    if (!tensor || !model)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor and the model cannot be NULL");
     struct problem *problem = NULL;
     POLYAD_TRY(polyad_allocate(&problem, 1, sizeof *problem, "a solver"));
     problem->context = context;
@@ -145,8 +195,19 @@ polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor, co
     polyad_cp_model start = {0};
     polyad_status status = solve(problem, tensor, &start, model, report);
     polyad_cp_model_free(&start);
-    polyad_tree_free(&problem->tree);
-    polyad_census_free(&problem->census);
+    polyad_cp_free_problem(problem);
     polyad_free(problem);
     return status;
+}
+
+polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_options *options,
+                        polyad_cp_model *model, polyad_cp_report *report)
+{
+    polyad_cp_report unwanted;
+    report = report ? report : &unwanted;
+    *report = (polyad_cp_report){0};
+    if (!context)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context cannot be NULL");
+    polyad_ranks_begin(context);
+    return polyad_ranks_end(context, solve_anew(context, tensor, options, model, report));
 }

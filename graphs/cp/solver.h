@@ -4,6 +4,8 @@
 
 #include "codelets/update.h"
 #include "graphs/cp/chain.h"
+#include "graphs/cp/shares.h"
+#include "graphs/cp/spread.h"
 #include "graphs/cp/tree.h"
 
 #include <polyad/cp.h>
@@ -24,15 +26,19 @@ struct problem {
     polyad_context *context;
     polyad_cp_options options; /* with every automatic choice settled */
     int order;
-    int64_t shape[POLYAD_MAX_ORDER];
+    int64_t shape[POLYAD_MAX_ORDER]; /* for a dense tensor, of this rank's block */
     polyad_type type;
     int64_t rank, columns;
     int first_mode, last_mode; /* of those that are not held */
 
+    int ranks; /* that solve it together */
+    struct spread spread;
     struct census census;
+    struct row_share shares[POLYAD_MAX_ORDER];
     struct tree tree;        /* for a dense tensor, only the axes of its modes */
     struct chain chain;      /* for a dense tensor */
     polyad_cost mttkrp_cost; /* of a sweep */
+    polyad_cost whole_cost;  /* the same for the whole tensor, reckoned alike however that is spread */
     struct method methods[POLYAD_MAX_ORDER];
     polyad_placement placement;
     double alpha;
@@ -61,6 +67,13 @@ struct audience {
     atomic_bool interrupted;
 };
 
+/* The last model that was handed to the caller. */
+struct checkpoint {
+    int start; /* 0: there is none */
+    double fit;
+    double next_time; /* on polyad_clock */
+};
+
 enum {
     ROOM_BYTES = 32
 };
@@ -74,6 +87,7 @@ struct solver {
     void *room;      /* ROOM_BYTES for each component, for loading a start and for exporting */
     bool is_in_node; /* those two steps are then, so they cannot use other workers */
     struct outcome outcome;
+    struct checkpoint checkpoint;
     polyad_graph *graph;
     polyad_plan *plan;
 };
@@ -104,10 +118,23 @@ static inline int64_t used_rows(const struct problem *problem, int mode)
     return problem->tree.modes[mode].rows;
 }
 
+/* The same on all ranks together. */
+static inline int64_t whole_rows(const struct problem *problem, int mode)
+{
+    return problem->shares[mode].whole_rows;
+}
+
+/* The owned rows below `end`, in OWNED_RANGES ranges that may be empty. */
+static inline struct range owned_rows(const struct problem *problem, int mode, int range, int64_t end)
+{
+    struct range rows = problem->shares[mode].owned[range];
+    return (struct range){smaller(rows.begin, end), smaller(rows.end, end)};
+}
+
 /* A given start has the empty ones too. */
 static inline int64_t stored_rows(const struct problem *problem, int mode)
 {
-    return problem->options.initial ? problem->shape[mode] : used_rows(problem, mode);
+    return problem->options.initial ? problem->shares[mode].given_rows : used_rows(problem, mode);
 }
 
 /* Those that belong to the model after a run; the others are zero. */
@@ -127,12 +154,19 @@ static inline bool is_on_one_gpu(const struct problem *problem)
     return problem->placement.gpus && problem->placement.workers == 1;
 }
 
+/* Collective: fails unless all ranks ask for the same. */
+polyad_status polyad_cp_check_unanimity(polyad_context *context, const polyad_tensor *tensor,
+                                        const polyad_cp_options *options, const polyad_cp_model *model);
+
 polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_cp_options *options,
                                       const polyad_cp_model *model);
 
 /* Preparing is these two steps, with the census between them. */
 void polyad_cp_take_sizes(struct problem *problem, const polyad_cp_model *model);
 polyad_status polyad_cp_prepare(struct problem *problem);
+
+/* Frees what preparing has made, also after a failure. */
+void polyad_cp_free_problem(struct problem *problem);
 
 /* A report of only what preparing has settled. */
 polyad_cp_report polyad_cp_choices(const struct problem *problem);
@@ -145,6 +179,10 @@ polyad_status polyad_cp_settle(struct problem *problem, struct layout_style *sty
 
 /* Runs every start, and leaves the best in `model`. It frees the problem's layouts. */
 polyad_status polyad_cp_run_starts(struct problem *problem, polyad_cp_model *model, polyad_cp_report *report);
+
+/* Adds a run of the solver's plan to the report's times and words. At the end, collective, puts the ranks' together. */
+void polyad_cp_add_times(const struct solver *solver, double seconds, polyad_cp_report *report);
+polyad_status polyad_cp_merge_times(const struct problem *problem, polyad_cp_report *report);
 
 /* A solver's arrays. Free them also after a failure. */
 polyad_status polyad_cp_allocate_solver(struct solver *solver);
@@ -168,13 +206,14 @@ polyad_status polyad_cp_load_random_start(struct solver *solver, int start); /* 
 bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_options *options, int64_t rank);
 
 /* A non-negative model of a matrix from its leading singular vectors. Free it, also after a failure. */
-polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, uint64_t seed, int64_t rank,
-                                  polyad_cp_model *start);
+polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, const polyad_cp_options *given,
+                                  int64_t rank, polyad_cp_model *start);
 
 /* For a large dense tensor, a model from a sample of it. Where none would help, `start` is left zeroed. */
 polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_model *start);
 
-/* Normalises and sorts the components into the model. With `release`, frees each factor once it is copied. */
+/* Normalises and sorts the components into the model, collectively. With `release`, frees each factor once it is
+ * copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);
 
 #endif

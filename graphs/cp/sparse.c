@@ -9,8 +9,10 @@ struct sweep {
     struct builder *builder;
     struct matrix_name name;
     const struct tiling *tiling;
-    struct update *update; /* if set, each block goes on through the products at once, while it is in cache */
-    int64_t buffer_row;    /* where this tile's blocks then go */
+    /* The blocks from this row on go through the update's products at once, while they are in cache. */
+    int64_t first_followed;
+    struct update *update;
+    int64_t buffer_row; /* where this tile's blocks then go */
 };
 
 static const struct contraction *contraction_of(const struct problem *problem, struct matrix_name name)
@@ -51,15 +53,32 @@ static void add_data(struct builder *builder)
                 add_contraction_data(builder, (struct matrix_name){kind, index});
 }
 
+/* Blocks with a row that another rank has too must wait for its part. They come first. Returns the row after them. */
+static int64_t waiting_rows(const struct tiling *tiling, int64_t shared_rows)
+{
+    int64_t rows = 0;
+    for (int64_t i = 0; i < tiling->block_count && tiling->blocks[i].rows.begin < shared_rows; i++)
+        rows = tiling->blocks[i].rows.end;
+    return rows;
+}
+
+static bool begins_tile(const struct block *block, int64_t waiting)
+{
+    return block->begins_tile || block->rows.begin == waiting;
+}
+
 static struct block_needs block_needs(const struct problem *problem, int mode)
 {
     const struct tiling *tiling = &contraction_of(problem, (struct matrix_name){MATRIX_FACTOR, mode})->layout.tiling;
     if (!goes_by_blocks(problem))
         return (struct block_needs){0};
-    struct block_needs needs = {tiling->head_blocks > 0, tiling->head_rows};
+    int64_t waiting = waiting_rows(tiling, problem->shares[mode].shared_rows);
+    struct block_needs needs = {tiling->head_blocks > 0, larger(waiting, tiling->head_rows)};
     for (int64_t i = tiling->head_blocks; i < tiling->block_count; i++) {
-        needs.parts += tiling->blocks[i].begins_tile;
-        needs.mttkrp_rows += tiling->blocks[i].begins_tile ? range_length(tiling->blocks[i].rows) : 0;
+        const struct block *block = &tiling->blocks[i];
+        needs.parts += begins_tile(block, waiting);
+        needs.mttkrp_rows +=
+            block->rows.begin >= waiting && begins_tile(block, waiting) ? range_length(block->rows) : 0;
     }
     return needs;
 }
@@ -87,23 +106,28 @@ static void add_block(const struct sweep *sweep, const struct block *block, poly
         polyad_graph_add(builder->graph, &polyad_codelet_mttkrp, operands, count, &contraction->layout.format);
 }
 
+static bool is_followed(const struct sweep *sweep, struct range rows)
+{
+    return rows.begin >= sweep->first_followed;
+}
+
 static polyad_tile destination(const struct sweep *sweep, struct range rows)
 {
     polyad_data *data =
         sweep->name.kind == MATRIX_FACTOR ? sweep->builder->mttkrp : data_of(sweep->builder, sweep->name)->result;
-    return polyad_rows(data, sweep->update ? sweep->buffer_row : rows.begin, range_length(rows));
+    return polyad_rows(data, is_followed(sweep, rows) ? sweep->buffer_row : rows.begin, range_length(rows));
 }
 
-static void begin_tile(const struct sweep *sweep)
+static void begin_tile(const struct sweep *sweep, const struct block *first)
 {
     polyad_cp_begin_task(sweep->builder);
-    if (sweep->update)
+    if (is_followed(sweep, first->rows))
         polyad_cp_begin_part(sweep->update);
 }
 
 static void follow_block(const struct sweep *sweep, struct range rows)
 {
-    if (sweep->update)
+    if (is_followed(sweep, rows))
         polyad_cp_add_products(sweep->update, rows, sweep->buffer_row, sweep->buffer_row);
 }
 
@@ -111,7 +135,7 @@ static void follow_block(const struct sweep *sweep, struct range rows)
 static void end_tile(struct sweep *sweep, const struct block *first)
 {
     polyad_cp_end_task(sweep->builder);
-    sweep->buffer_row += range_length(first->rows);
+    sweep->buffer_row += is_followed(sweep, first->rows) ? range_length(first->rows) : 0;
 }
 
 static void add_head(struct sweep *sweep)
@@ -121,7 +145,7 @@ static void add_head(struct sweep *sweep)
     polyad_data *parts = polyad_cp_mttkrp_scratch(sweep->builder, "MTTKRP parts", tiling->head_blocks * rows.end);
     for (int64_t block = 0; block < tiling->head_blocks; block++)
         add_block(sweep, &tiling->blocks[block], polyad_rows(parts, block * rows.end, rows.end));
-    begin_tile(sweep);
+    begin_tile(sweep, tiling->blocks);
     POLYAD_GRAPH_ADD(sweep->builder->graph, &polyad_codelet_sum, NULL, destination(sweep, rows), polyad_whole(parts));
     follow_block(sweep, rows);
     end_tile(sweep, tiling->blocks);
@@ -131,11 +155,11 @@ static void add_head(struct sweep *sweep)
 static const struct block *add_tile(struct sweep *sweep, const struct block *first, const struct block *end)
 {
     const struct block *block = first;
-    begin_tile(sweep);
+    begin_tile(sweep, first);
     do {
         add_block(sweep, block, destination(sweep, block->rows));
         follow_block(sweep, block->rows);
-    } while (++block < end && !block->begins_tile);
+    } while (++block < end && !begins_tile(block, sweep->first_followed));
     end_tile(sweep, first);
     return block;
 }
@@ -145,7 +169,11 @@ static void add_inputs(struct builder *builder, struct matrix_name name);
 static void add_contraction(struct builder *builder, struct matrix_name name, struct update *update)
 {
     const struct tiling *tiling = &contraction_of(builder->problem, name)->layout.tiling;
-    struct sweep sweep = {builder, name, tiling, update, 0};
+    struct sweep sweep = {builder, name, tiling, INT64_MAX, update, 0};
+    if (update) {
+        update->waiting_rows = waiting_rows(tiling, builder->problem->shares[update->mode].shared_rows);
+        sweep.first_followed = sweep.buffer_row = update->waiting_rows;
+    }
     add_inputs(builder, name);
     if (tiling->head_blocks)
         add_head(&sweep);
@@ -190,5 +218,4 @@ static void note_change(struct builder *builder, int mode)
         builder->contractions[group == tree->group_of[mode] ? MATRIX_TABLE : MATRIX_PARTIAL][group].current = false;
 }
 
-const struct source polyad_cp_sparse_source = {add_data,   add_lead_in, block_needs,
-                                               add_mttkrp, note_change, polyad_cp_add_sparse_residual};
+const struct source polyad_cp_sparse_source = {add_data, add_lead_in, block_needs, add_mttkrp, note_change};

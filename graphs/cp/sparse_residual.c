@@ -12,7 +12,7 @@ enum {
 
 struct term_arguments {
     const struct problem *problem;
-    struct parts parts; /* of the pass's segments, or of the components */
+    struct parts parts; /* of the pass's segments, or of the rows of the dots */
     int64_t part;
 };
 
@@ -83,41 +83,56 @@ static polyad_status cross_term(const polyad_call *call)
     return store_part(call, sum);
 }
 
-static size_t model_term_workspace(const polyad_call *call)
+static size_t dots_workspace(const polyad_call *call)
 {
-    return 2 * (size_t)((const struct term_arguments *)call->arguments)->problem->rank * sizeof(long double);
+    return (size_t)((const struct term_arguments *)call->arguments)->problem->rank * sizeof(long double);
 }
 
-/* Component r's products with itself and, counted twice, with those before it. */
-static long double component_products(const polyad_call *call, const struct problem *problem, int64_t r)
+/* The dots of column r of a factor with itself and those before it, over the rows that this rank owns. */
+static void find_dots(const polyad_call *call, const struct problem *problem, int mode, int64_t r, double *pairs)
 {
-    const double *weights = call->operands[WEIGHTS].address;
-    long double *products = call->workspace;
-    long double *dots = products + problem->rank;
-    for (int64_t s = 0; s <= r; s++)
-        products[s] = (s < r ? 2.0L : 1.0L) * weights[r] * weights[s];
-    for (int mode = 0; mode < problem->order; mode++) {
-        memset(dots, 0, (size_t)(r + 1) * sizeof *dots);
-        for (int64_t row = 0; row < model_rows(problem, mode); row++)
+    long double *dots = call->workspace;
+    memset(dots, 0, (size_t)problem->rank * sizeof *dots);
+    for (int range = 0; range < OWNED_RANGES; range++) {
+        struct range rows = owned_rows(problem, mode, range, model_rows(problem, mode));
+        for (int64_t row = rows.begin; row < rows.end; row++)
             for (int64_t s = 0; s <= r; s++)
                 dots[s] += (long double)factor_element(call, mode, row, r) * factor_element(call, mode, row, s);
-        for (int64_t s = 0; s <= r; s++)
-            products[s] *= dots[s];
     }
-    long double sum = 0;
-    for (int64_t s = 0; s <= r; s++)
-        sum += products[s];
-    return sum;
+    for (int64_t s = 0; s < problem->rank; s++)
+        store_pair(pairs + 2 * s, dots[s], 1);
 }
 
-/* A part of |model|². */
-static polyad_status model_term(const polyad_call *call)
+/* Some rows of the dots, which have one for each component and mode. */
+static polyad_status dots(const polyad_call *call)
 {
     const struct term_arguments *arguments = call->arguments;
+    int order = arguments->problem->order;
+    struct range rows = polyad_part(arguments->parts, arguments->part);
+    double *pairs = call->operands[PART].address;
+    for (int64_t row = rows.begin; row < rows.end; row++, pairs += call->operands[PART].stride)
+        find_dots(call, arguments->problem, (int)(row % order), row / order, pairs);
+    return POLYAD_OK;
+}
+
+/* (residual, cross term, weights, dots): |X|² - 2 <X, model> + |model|². */
+static polyad_status combine(const polyad_call *call)
+{
+    const struct problem *problem = *(const struct problem *const *)call->arguments;
+    const double *weights = call->operands[2].address;
+    const polyad_view *pairs = &call->operands[3];
     long double sum = 0;
-    for (int64_t r = arguments->part; r < arguments->parts.items; r += arguments->parts.count)
-        sum += component_products(call, arguments->problem, r);
-    return store_part(call, sum);
+    for (int64_t r = 0; r < problem->rank; r++) {
+        for (int64_t s = 0; s <= r; s++) {
+            long double product = (s < r ? 2.0L : 1.0L) * weights[r] * weights[s];
+            for (int64_t row = r * problem->order; row < (r + 1) * problem->order; row++)
+                product *= load_pair((const double *)pairs->address + row * pairs->stride + 2 * s);
+            sum += product;
+        }
+    }
+    *(double *)call->operands[0].address =
+        (double)(problem->census.squared_norm + load_pair(call->operands[1].address) + sum);
+    return POLYAD_OK;
 }
 
 static polyad_cost cross_term_cost(const polyad_call *call)
@@ -128,12 +143,13 @@ static polyad_cost cross_term_cost(const polyad_call *call)
     return (polyad_cost){.flops = SLOW_FLOPS * products / (double)arguments->parts.count};
 }
 
-static polyad_cost model_term_cost(const polyad_call *call)
+static polyad_cost dots_cost(const polyad_call *call)
 {
     const struct term_arguments *arguments = call->arguments;
+    int64_t rank = arguments->problem->rank;
     double products = 0;
     for (int i = FACTORS; i < call->operand_count; i++)
-        products += (double)call->operands[i].rows * (double)(arguments->parts.items * arguments->parts.items);
+        products += (double)call->operands[i].rows * (double)(rank * rank);
     return (polyad_cost){.flops = SLOW_FLOPS * products / (double)arguments->parts.count};
 }
 
@@ -144,29 +160,55 @@ static const polyad_codelet cross_term_codelet = {.name = "precise cross term",
                                                   .cost = cross_term_cost,
                                                   .cpu = {.run = cross_term}};
 
-static const polyad_codelet model_term_codelet = {.name = "precise model term",
-                                                  .parameters = PART_PARAMETERS,
-                                                  .variadic = true,
-                                                  .argument_bytes = sizeof(struct term_arguments),
-                                                  .cost = model_term_cost,
-                                                  .cpu = {.run = model_term, .workspace = model_term_workspace}};
+static const polyad_codelet dots_codelet = {.name = "precise dots",
+                                            .parameters = PART_PARAMETERS,
+                                            .variadic = true,
+                                            .argument_bytes = sizeof(struct term_arguments),
+                                            .cost = dots_cost,
+                                            .cpu = {.run = dots, .workspace = dots_workspace}};
 
-static void add_term(const struct builder *builder, const polyad_codelet *codelet, struct parts parts,
-                     polyad_data *sums, int64_t first)
+static const polyad_codelet combine_codelet = {.name = "precise residual",
+                                               .parameters = {{"residual", POLYAD_WRITE},
+                                                              {"cross term", POLYAD_READ},
+                                                              {"weights", POLYAD_READ},
+                                                              {"dots", POLYAD_READ}},
+                                               .argument_bytes = sizeof(struct problem *),
+                                               .cpu = {.run = combine}};
+
+static polyad_tile add_cross_term(const struct builder *builder)
 {
+    const struct problem *problem = builder->problem;
+    struct parts parts = {.items = pass_of(problem)->layout.segment_count, .count = polyad_cp_precise_parts(problem)};
+    polyad_data *sums = polyad_cp_precise_sums(builder, parts.count);
     for (int64_t part = 0; part < parts.count; part++)
-        polyad_cp_add_precise_part(builder, codelet, &(struct term_arguments){builder->problem, parts, part},
-                                   polyad_rows(sums, first + part, 1));
+        polyad_cp_add_precise_part(builder, &cross_term_codelet, &(struct term_arguments){problem, parts, part},
+                                   polyad_rows(sums, part, 1));
+    return polyad_whole(sums);
+}
+
+static polyad_tile add_dots(const struct builder *builder)
+{
+    const struct problem *problem = builder->problem;
+    struct parts parts = {.items = problem->rank * problem->order};
+    parts.count = smaller(parts.items, larger(1, polyad_cp_precise_parts(problem)));
+    polyad_data *pairs = NULL;
+    polyad_graph_scratch(builder->graph, "precise dots", POLYAD_F64, parts.items, 2 * problem->rank, &pairs);
+    for (int64_t part = 0; part < parts.count; part++)
+        polyad_cp_add_precise_part(builder, &dots_codelet, &(struct term_arguments){problem, parts, part},
+                                   rows_of(pairs, polyad_part(parts, part)));
+    polyad_cp_add_pairs_over_ranks(builder, pairs);
+    return polyad_whole(pairs);
 }
 
 void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual)
 {
-    const struct problem *problem = builder->problem;
-    int64_t count = polyad_cp_precise_parts(problem);
-    polyad_data *sums = polyad_cp_precise_sums(builder, has_missing(problem) ? count : 2 * count);
-    add_term(builder, &cross_term_codelet,
-             (struct parts){.items = pass_of(problem)->layout.segment_count, .count = count}, sums, 0);
-    if (!has_missing(problem))
-        add_term(builder, &model_term_codelet, (struct parts){.items = problem->rank, .count = count}, sums, count);
-    polyad_cp_add_precise_total(builder, sums, has_missing(problem) ? 0 : problem->census.squared_norm, residual);
+    polyad_tile parts = add_cross_term(builder);
+    if (has_missing(builder->problem)) {
+        polyad_cp_add_squared_errors(builder, parts, residual);
+        return;
+    }
+    polyad_tile pairs = add_dots(builder);
+    polyad_tile total = polyad_whole(polyad_cp_add_precise_total(builder, parts));
+    POLYAD_GRAPH_ADD(builder->graph, &combine_codelet, &builder->problem, polyad_whole(residual), total,
+                     polyad_whole(builder->weights), pairs);
 }

@@ -25,13 +25,14 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
     const polyad_tensor_summary *summary = &problem->census.summary;
     bool centred =
         !(problem->options.nonnegative_modes >> filling->mode & 1) && summary->negatives > summary->entries / 4;
-    const double scale = (centred ? 0x1p-31 : 0x1p-32) * sqrt(3 / (double)axis->rows);
+    const double scale = (centred ? 0x1p-31 : 0x1p-32) * sqrt(3 / (double)whole_rows(problem, filling->mode));
     const double offset = centred ? 0.5 - 0x1p31 : 0.5;
+    const int64_t first_index = problem->shares[filling->mode].first_index;
     for (int64_t index = indices.begin; index < indices.end; index++) {
         int64_t row = row_of_index(axis, index);
         for (int64_t first = 0; row < stored_rows(problem, filling->mode) && first < problem->rank; first += 4) {
             philox4x32_ctr_t place = {
-                {(uint32_t)index, (uint32_t)first, (uint32_t)filling->mode, (uint32_t)filling->start}};
+                {(uint32_t)(first_index + index), (uint32_t)first, (uint32_t)filling->mode, (uint32_t)filling->start}};
             philox4x32_ctr_t bits = philox4x32(place, key);
             for (int64_t r = first; r < smaller(first + 4, problem->rank); r++)
                 set_real(factor->elements, problem->type, row * problem->columns + r,
@@ -50,8 +51,9 @@ static polyad_status fill_given(void *argument, int64_t part, struct range indic
     const polyad_cp_model *given = problem->options.initial;
     for (int64_t index = indices.begin; index < indices.end; index++) {
         int64_t row = row_of_index(&problem->tree.modes[filling->mode], index);
-        for (int64_t r = 0; r < problem->rank; r++) {
-            double value = real_at(given->factors[filling->mode], given->type, index * problem->rank + r);
+        int64_t given_row = problem->shares[filling->mode].first_index + index;
+        for (int64_t r = 0; row < stored_rows(problem, filling->mode) && r < problem->rank; r++) {
+            double value = real_at(given->factors[filling->mode], given->type, given_row * problem->rank + r);
             set_real(solver->factors[filling->mode].elements, problem->type, row * problem->columns + r,
                      value * filling->column_scales[r] * filling->column_scales[problem->rank + r]);
         }
@@ -83,7 +85,7 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
     double *squares = scales + rank;
     for (int64_t r = 0; r < 2 * rank; r++)
         scales[r] = 0;
-    for (int64_t row = 0; row < problem->shape[mode]; row++) {
+    for (int64_t row = 0; row < given->shape[mode]; row++) {
         for (int64_t r = 0; r < rank; r++) {
             double size = fabs(real_at(given->factors[mode], given->type, row * rank + r));
             if (!isfinite(size))
@@ -94,7 +96,7 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
     }
     for (int64_t r = 0; r < rank; r++)
         scales[r] = polyad_scale_for(scales[r]);
-    for (int64_t row = 0; row < problem->shape[mode]; row++)
+    for (int64_t row = 0; row < given->shape[mode]; row++)
         for (int64_t r = 0; r < rank; r++)
             squares[r] += pow(real_at(given->factors[mode], given->type, row * rank + r) * scales[r], 2);
     for (int64_t r = 0; r < rank; r++) {
@@ -135,7 +137,7 @@ static double matching_weight(const struct problem *problem)
     double weight =
         problem->census.magnitude / (double)(problem->rank * (observed ? problem->census.summary.entries : 1));
     for (int mode = 0; mode < problem->order; mode++)
-        weight *= pow((double)used_rows(problem, mode), observed ? 0.5 : -0.5) / mean_over_root_mean_square;
+        weight *= pow((double)whole_rows(problem, mode), observed ? 0.5 : -0.5) / mean_over_root_mean_square;
     return weight;
 }
 
@@ -149,7 +151,7 @@ static void plan_warm_sweeps(struct solver *solver)
     const struct problem *problem = solver->problem;
     double share = (double)problem->census.summary.entries;
     for (int mode = 0; mode < problem->order; mode++)
-        share /= (double)used_rows(problem, mode);
+        share /= (double)whole_rows(problem, mode);
     solver->outcome.warm_sweeps = sweeps;
     solver->outcome.steering[1] = share;
 }

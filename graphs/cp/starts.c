@@ -1,8 +1,4 @@
 /* Running the starts, several at once if one cannot keep the workers busy, and keeping the best. */
-#include "codelets/dense.h"
-#include "codelets/rows.h"
-#include "codelets/small.h"
-#include "codelets/tall.h"
 #include "graphs/cp/model.h"
 #include "graphs/cp/solver.h"
 
@@ -86,51 +82,6 @@ static void free_plans(struct race *race)
     polyad_tree_free_contractions(&race->problem->tree);
 }
 
-static double seconds_in(const polyad_plan *plan, const polyad_codelet *const *codelets)
-{
-    double seconds = 0;
-    for (; *codelets; codelets++)
-        seconds += polyad_plan_seconds_in(plan, *codelets);
-    return seconds;
-}
-
-/* Whatever is done to the tall matrices after the MTTKRP counts as their products. */
-static void add_times(const struct solver *solver, double seconds, polyad_cp_report *report)
-{
-    static const polyad_codelet *const mttkrp[] = {&polyad_codelet_mttkrp,      &polyad_codelet_partial_mttkrp,
-                                                   &polyad_codelet_multi_ttv,   &polyad_codelet_khatri_rao,
-                                                   &polyad_codelet_row_systems, NULL};
-    static const polyad_codelet *const gemm[] = {&polyad_codelet_gemm,
-                                                 &polyad_codelet_gram,
-                                                 &polyad_codelet_column_dots,
-                                                 &polyad_codelet_relax,
-                                                 &polyad_codelet_scale_columns,
-                                                 &polyad_codelet_commit,
-                                                 NULL};
-    static const polyad_codelet *const inverse[] = {&polyad_codelet_hadamard,
-                                                    &polyad_codelet_cp_equilibrate,
-                                                    &polyad_codelet_cholesky_inverse,
-                                                    &polyad_codelet_lu_inverse,
-                                                    &polyad_codelet_cp_unscale,
-                                                    &polyad_codelet_row_solve,
-                                                    NULL};
-    double solving = seconds_in(solver->plan, inverse);
-    const struct method *methods = solver->problem->methods;
-    for (int mode = 0; mode < solver->problem->order; mode++) {
-        bool counted = !methods[mode].solver;
-        for (int earlier = 0; earlier < mode; earlier++)
-            counted |= methods[earlier].solver == methods[mode].solver;
-        if (!counted)
-            solving += seconds_in(solver->plan, (const polyad_codelet *[]){methods[mode].solver->prepare,
-                                                                           methods[mode].solver->solve, NULL});
-    }
-    double share = seconds / fmax(polyad_plan_seconds_in(solver->plan, NULL), 1e-9);
-    report->iterate_seconds += seconds;
-    report->mttkrp_seconds += share * seconds_in(solver->plan, mttkrp);
-    report->gemm_seconds += share * seconds_in(solver->plan, gemm);
-    report->inverse_seconds += share * solving;
-}
-
 static struct solver *solver_of(const struct race *race, int start)
 {
     return &race->solvers[(start - 1) % race->problem->concurrent_starts];
@@ -145,6 +96,35 @@ static polyad_status launch_next(struct race *race)
     return race->problem->concurrent_starts > 1 ? polyad_plan_start(solver->plan) : POLYAD_OK;
 }
 
+/* Any rank may have been interrupted, and ranks on different hardware may round differently. One speaks for all. */
+static polyad_status agree_on_outcome(struct race *race, struct solver *solver)
+{
+    const struct problem *problem = race->problem;
+    if (problem->ranks == 1)
+        return POLYAD_OK;
+    int32_t interrupted = race->audience.interrupted ? polyad_context_rank(problem->context) : -1;
+    POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_MAX, POLYAD_I32, &interrupted, 1));
+    race->audience.interrupted = interrupted >= 0;
+    struct outcome said = solver->outcome;
+    POLYAD_TRY(polyad_ranks_broadcast(problem->context, (int)larger(interrupted, 0), &said, sizeof said));
+    solver->outcome.progress = said.progress;
+    solver->outcome.converged = said.converged;
+    solver->outcome.singular = said.singular;
+    return POLYAD_OK;
+}
+
+/* The comparison is not worth more than a quarter of the memory. Keeping a model takes every rank. */
+static polyad_status prepare_comparison(struct race *race)
+{
+    const polyad_cp_options *options = &race->problem->options;
+    int32_t compares =
+        options->start_agreements && options->starts > 1 &&
+        polyad_require_memory(4 * polyad_model_bytes(race->best) * options->starts, "every start's model") == POLYAD_OK;
+    POLYAD_TRY(polyad_ranks_reduce(race->problem->context, POLYAD_MIN, POLYAD_I32, &compares, 1));
+    return compares ? polyad_allocate(&race->models, options->starts, sizeof *race->models, "every start's model")
+                    : POLYAD_OK;
+}
+
 static polyad_status await_next(struct race *race)
 {
     polyad_cp_report *report = race->report;
@@ -156,7 +136,8 @@ static polyad_status await_next(struct race *race)
         return polyad_fail(status, "the model went beyond the range of %s after %" PRId64 " iterations",
                            polyad_type_name(race->problem->type), solver->outcome.progress.iteration);
     POLYAD_TRY(status);
-    add_times(solver, polyad_clock() - began, report);
+    POLYAD_TRY(agree_on_outcome(race, solver));
+    polyad_cp_add_times(solver, polyad_clock() - began, report);
     if (report->starts == 1) {
         report->first_iteration_seconds = solver->outcome.first_ended - race->began;
         report->fastest_iteration_seconds = solver->outcome.fastest_seconds;
@@ -207,12 +188,8 @@ static polyad_status compare_models(const struct race *race)
 static polyad_status run_race(struct race *race)
 {
     const struct problem *problem = race->problem;
-    const polyad_cp_options *options = &problem->options;
     POLYAD_TRY(require_working_memory(problem, race->best));
-    /* The comparison is not worth more than a quarter of the memory. */
-    if (options->start_agreements && options->starts > 1 &&
-        polyad_require_memory(4 * polyad_model_bytes(race->best) * options->starts, "every start's model") == POLYAD_OK)
-        POLYAD_TRY(polyad_allocate(&race->models, options->starts, sizeof *race->models, "every start's model"));
+    POLYAD_TRY(prepare_comparison(race));
     POLYAD_TRY(polyad_allocate(&race->solvers, problem->concurrent_starts, sizeof *race->solvers, "a solver"));
     for (int i = 0; i < problem->concurrent_starts; i++)
         POLYAD_TRY(make_solver(race, &race->solvers[i]));

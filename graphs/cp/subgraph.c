@@ -264,6 +264,7 @@ static polyad_status foresee_census(struct problem *problem, const polyad_tensor
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected %.0f values for the tensor, found %" PRId64, cells, count);
     problem->census = (struct census){
         .tensor = *tensor, .summary = {.entries = count, .norm = 1}, .reading = {1, problem->type}, .squared_norm = 1};
+    memcpy(problem->census.shape, tensor->shape, sizeof tensor->shape);
     problem->census.tensor.values = NULL;
     problem->census.tensor.entries = count;
     problem->census.tensor.value_type = problem->type;
@@ -276,6 +277,8 @@ static polyad_status prepare(struct subgraph *subgraph, const polyad_tensor *ten
     polyad_cp_options *options = &problem->options;
     if (options->initial || options->starts != 1)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "CP in a graph or plan has one start, which is the model's content");
+    if (options->checkpoint || has_block(tensor))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "checkpoints and blocks of a tensor need polyad_cp");
     POLYAD_TRY(describe_model(tensor, given, &subgraph->model));
     options->initial = &subgraph->model;
     POLYAD_TRY(polyad_cp_check_request(tensor, options, &subgraph->model));
@@ -292,8 +295,7 @@ static void release(void *state)
 {
     struct subgraph *subgraph = state;
     polyad_cp_free_solver(&subgraph->solver);
-    polyad_tree_free(&subgraph->problem.tree);
-    polyad_census_free(&subgraph->problem.census);
+    polyad_cp_free_problem(&subgraph->problem);
     polyad_free(subgraph);
 }
 

@@ -99,15 +99,16 @@ static polyad_status make_nonnegative(void *argument, int64_t index)
     return decomposed ? POLYAD_OK : polyad_fail(POLYAD_ERROR_NUMERIC, "LAPACK found no singular vectors to start from");
 }
 
-polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, uint64_t seed, int64_t rank,
-                                  polyad_cp_model *start)
+polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *matrix, const polyad_cp_options *given,
+                                  int64_t rank, polyad_cp_model *start)
 {
     polyad_cp_options options;
     polyad_cp_options_init(&options);
     options.max_iterations = SWEEPS;
     options.tolerance = 0;
     options.accelerate = false;
-    options.seed = seed;
+    options.seed = given->seed;
+    memcpy(options.grid, given->grid, sizeof options.grid);
     POLYAD_TRY(polyad_cp_model_allocate(start, 2, matrix->shape, rank, POLYAD_F64));
     POLYAD_TRY(polyad_cp(context, matrix, &options, start, NULL));
     /* As a job, so that BLAS keeps to one thread and gives the same bits everywhere. */

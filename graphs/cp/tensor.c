@@ -43,6 +43,30 @@ polyad_status polyad_check_coordinates(const polyad_tensor *tensor)
     return POLYAD_OK;
 }
 
+polyad_status polyad_check_tensor(const polyad_tensor *tensor)
+{
+    POLYAD_TRY(polyad_check_shape(tensor->order, tensor->shape));
+    if ((unsigned)tensor->storage > POLYAD_DENSE_FORTRAN)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's storage is unknown");
+    double cells = 1;
+    for (int mode = 0; mode < tensor->order; mode++)
+        cells *= (double)tensor->shape[mode];
+    if (!is_dense(tensor))
+        POLYAD_TRY(polyad_check_coordinates(tensor));
+    else if (cells > (double)POLYAD_MAX_ENTRIES)
+        return polyad_fail(POLYAD_ERROR_INPUT, "the dense tensor has %g values, but may have 2^40", cells);
+    bool needs_values = is_dense(tensor) ? !tensor->block : tensor->entries > 0;
+    if ((tensor->value_type != POLYAD_F32 && tensor->value_type != POLYAD_F64) || (needs_values && !tensor->values))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must be an array of f32 or f64");
+    return POLYAD_OK;
+}
+
+polyad_status polyad_refuse_value(int64_t entry, double value)
+{
+    return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " has the value %g, which is not a finite number", entry,
+                       value);
+}
+
 polyad_status polyad_refuse_index(const polyad_tensor *tensor, int mode, int64_t entry, int64_t size)
 {
     int base = tensor->index_base;

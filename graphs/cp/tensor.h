@@ -5,10 +5,28 @@
 #include <polyad/tensor.h>
 
 #include <float.h>
+#include <math.h>
 
 static inline bool is_dense(const polyad_tensor *tensor)
 {
     return tensor->storage == POLYAD_DENSE_C || tensor->storage == POLYAD_DENSE_FORTRAN;
+}
+
+static inline bool has_block(const polyad_tensor *tensor)
+{
+    return is_dense(tensor) && tensor->block;
+}
+
+static inline bool is_allowed_value(const polyad_tensor *tensor, double value)
+{
+    return isfinite(value) || (isnan(value) && tensor->storage != POLYAD_SPARSE);
+}
+
+/* A hash of a number. */
+static inline uint64_t scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return bits ^ bits >> 29;
 }
 
 static inline double epsilon_of(polyad_type type)
@@ -21,6 +39,12 @@ polyad_status polyad_check_shape(int order, const int64_t *shape);
 
 /* Checks the description of the index arrays, not their content. */
 polyad_status polyad_check_coordinates(const polyad_tensor *tensor);
+
+/* Checks all of a tensor's description. */
+polyad_status polyad_check_tensor(const polyad_tensor *tensor);
+
+/* Fails, naming an entry whose value is not allowed. */
+polyad_status polyad_refuse_value(int64_t entry, double value);
 
 /* Fails, naming an entry whose index is outside a mode of this size. */
 polyad_status polyad_refuse_index(const polyad_tensor *tensor, int mode, int64_t entry, int64_t size);

@@ -22,7 +22,7 @@ static polyad_status make_mode_axis(void *argument, int64_t mode)
 {
     const struct grower *grower = argument;
     return polyad_axis_from_counts(&grower->tree->modes[mode], (int)mode, grower->request->census->slice_counts[mode],
-                                   grower->request->tensor->shape[mode]);
+                                   grower->request->census->slice_kinds[mode], grower->request->tensor->shape[mode]);
 }
 
 static polyad_status make_tuple_axis(void *argument, int64_t index)

@@ -25,8 +25,8 @@ void polyad_cp_add_update_data(struct builder *builder)
         struct block_needs needs =
             builder->source->block_needs ? builder->source->block_needs(problem, mode) : (struct block_needs){0};
         bool whole = !needs.parts && !has_missing(problem);
-        builder->most_parts = larger(
-            builder->most_parts, larger(needs.parts, whole_product(problem, mode, stored_rows(problem, mode)).count));
+        int64_t whole_parts = whole_product(problem, mode, stored_rows(problem, mode)).count;
+        builder->most_parts = larger(builder->most_parts, needs.parts + OWNED_RANGES * larger(1, whole_parts));
         builder->mttkrp_rows = larger(builder->mttkrp_rows, whole ? used_rows(problem, mode) : needs.mttkrp_rows);
     }
     builder->mttkrp = polyad_cp_mttkrp_scratch(builder, "MTTKRP", builder->mttkrp_rows);
@@ -42,23 +42,38 @@ static polyad_tile gram_parts(const struct builder *builder, int64_t first, int6
     return polyad_rows(builder->gram_parts, first * builder->problem->rank, count * builder->problem->rank);
 }
 
-static void add_gram_sum(const struct builder *builder, int mode, int64_t parts)
+/* A rank that owns no rows has no parts. */
+static void add_sum(const struct builder *builder, polyad_data *total, polyad_tile parts)
 {
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, polyad_whole(builder->grams[mode]),
-                     gram_parts(builder, 0, parts));
+    if (parts.rows > 0)
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, polyad_whole(total), parts);
+    else
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_whole(total));
+}
+
+static struct range part_of(struct range rows, struct parts parts, int64_t part)
+{
+    struct range within = polyad_part(parts, part);
+    return (struct range){rows.begin + within.begin, rows.begin + within.end};
 }
 
 void polyad_cp_add_gram(struct builder *builder, int mode)
 {
-    struct parts parts = whole_product(builder->problem, mode, stored_rows(builder->problem, mode));
-    for (int64_t part = 0; part < parts.count; part++) {
-        polyad_cp_begin_task(builder);
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, gram_parts(builder, part, 1));
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gram, NULL, gram_parts(builder, part, 1),
-                         rows_of(builder->factors[mode], polyad_part(parts, part)));
-        polyad_cp_end_task(builder);
+    const struct problem *problem = builder->problem;
+    int64_t count = 0;
+    for (int range = 0; range < OWNED_RANGES; range++) {
+        struct range rows = owned_rows(problem, mode, range, stored_rows(problem, mode));
+        struct parts parts = whole_product(problem, mode, range_length(rows));
+        for (int64_t part = 0; part < parts.count; part++, count++) {
+            polyad_cp_begin_task(builder);
+            POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, gram_parts(builder, count, 1));
+            POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gram, NULL, gram_parts(builder, count, 1),
+                             rows_of(builder->factors[mode], part_of(rows, parts, part)));
+            polyad_cp_end_task(builder);
+        }
     }
-    add_gram_sum(builder, mode, parts.count);
+    add_sum(builder, builder->grams[mode], gram_parts(builder, 0, count));
+    polyad_cp_add_sums_over_ranks(builder, mode, true, false);
 }
 
 void polyad_cp_begin_part(struct update *update)
@@ -85,16 +100,16 @@ void polyad_cp_add_products(const struct update *update, struct range rows, int6
                          polyad_rows(builder->dot_parts, update->parts - 1, 1), factor, mttkrp);
 }
 
-static void add_whole_products(struct update *update)
+static void add_whole_products(struct update *update, struct range owned)
 {
     const struct problem *problem = update->builder->problem;
-    struct parts parts = whole_product(problem, update->mode, used_rows(problem, update->mode));
+    struct parts parts = whole_product(problem, update->mode, range_length(owned));
     bool splits = problem->options.schedule == POLYAD_SCHEDULE_SPLIT && !problem->placement.gpus;
     int64_t block_rows =
         splits ? larger(LEAST_BLOCK_ROWS, polyad_context_cache_bytes(problem->context) / 8 / row_bytes(problem))
                : parts.items;
     for (int64_t part = 0; part < parts.count; part++) {
-        struct range rows = polyad_part(parts, part);
+        struct range rows = part_of(owned, parts, part);
         polyad_cp_begin_task(update->builder);
         polyad_cp_begin_part(update);
         for (int64_t row = rows.begin; row < rows.end; row += block_rows)
@@ -110,20 +125,25 @@ void polyad_cp_add_update(struct builder *builder, int mode, bool changes_factor
                             .mode = mode,
                             .changes_factor = changes_factor,
                             .keeps_gram = changes_factor && problem->options.schedule != POLYAD_SCHEDULE_BASELINE,
-                            .keeps_dots = mode == problem->last_mode || has_missing(problem)};
+                            .keeps_dots = mode == problem->last_mode || has_missing(problem),
+                            .waiting_rows = used_rows(problem, mode)};
     if (changes_factor)
         polyad_cp_add_preparation(&update);
     polyad_cp_end_step(builder);
-    builder->source->add_mttkrp(&update);
+    if (builder->source->add_mttkrp)
+        builder->source->add_mttkrp(&update);
     polyad_cp_end_step(builder);
-    if (update.parts == 0)
-        add_whole_products(&update);
+    polyad_cp_add_reduce_scatter(builder, mode);
+    for (int range = 0; range < OWNED_RANGES; range++)
+        add_whole_products(&update, owned_rows(problem, mode, range, update.waiting_rows));
+    if (changes_factor)
+        polyad_cp_add_all_gather(builder, mode);
 
     if (mode == problem->last_mode)
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, polyad_whole(builder->dots),
-                         polyad_rows(builder->dot_parts, 0, update.parts));
+        add_sum(builder, builder->dots, polyad_rows(builder->dot_parts, 0, update.parts));
     if (update.keeps_gram)
-        add_gram_sum(builder, mode, update.parts);
+        add_sum(builder, builder->grams[mode], gram_parts(builder, 0, update.parts));
+    polyad_cp_add_sums_over_ranks(builder, mode, update.keeps_gram, mode == problem->last_mode);
     /* The baseline's Gram matrices go over all rows, so a start's values for empty slices must go. */
     struct range empty = {model_rows(problem, mode), stored_rows(problem, mode)};
     if (!update.keeps_gram && range_length(empty) > 0)

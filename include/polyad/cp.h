@@ -2,6 +2,7 @@
 #ifndef POLYAD_CP_H
 #define POLYAD_CP_H
 
+#include <polyad/ranks.h>
 #include <polyad/tensor.h>
 
 #define POLYAD_MAX_RANK 4096
@@ -97,7 +98,17 @@ typedef struct polyad_cp_options {
     /* Called after each iteration, maybe on a worker's thread. Return false to end with the best model so far. */
     bool (*progress)(void *user, const polyad_cp_progress *progress);
     void *user;
-    int64_t reserved[24];
+
+    /*
+     * Called between iterations with the model so far, maybe on a worker's thread; a failure ends the run. It is called
+     * after the first iteration, and then once `checkpoint_seconds` have passed. With 0, that is a second, or longer
+     * if the calls would take over a twentieth of the time.
+     */
+    polyad_status (*checkpoint)(void *user, const polyad_cp_model *model);
+    double checkpoint_seconds;
+
+    int grid[POLYAD_MAX_ORDER]; /* how many ranks lie along each mode; all 0: as sends the fewest words */
+    int64_t reserved[14];
 } polyad_cp_options;
 
 POLYAD_API void polyad_cp_options_init(polyad_cp_options *options);
@@ -121,13 +132,23 @@ typedef struct polyad_cp_report {
     double solve_seconds; /* from the first start's values to the finished model */
     /* Time in the iterations of all starts, and that time shared out by how long the workers spent on what. */
     double iterate_seconds, mttkrp_seconds, gemm_seconds, inverse_seconds;
-    int64_t reserved[24];
+    double multi_ttv_seconds, gram_seconds; /* parts of the MTTKRP's and of the GEMM's */
+
+    /* On several ranks, those shares are the mean of theirs. */
+    int grid[POLYAD_MAX_ORDER]; /* as chosen */
+    int64_t most_entries;       /* on one rank */
+    /* By polyad_exchange: the mean time, and the most that a rank sent. Votes count as all-reduces. */
+    polyad_traffic traffic[POLYAD_ALL_REDUCE + 1];
+    int64_t reserved[4];
 } polyad_cp_report;
 
 /*
  * Fits `model` to `tensor` by alternating least squares. The model gives the rank, the precision and the arrays to
  * fill; its shape is the tensor's. The weights come out descending and not negative, and the columns with unit length.
  * `options` and `report` may be NULL.
+ *
+ * On several ranks the call is collective. Each passes its part of the tensor and the same options, and gets the whole
+ * model and the same result; the options' functions are called on each.
  */
 POLYAD_API polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor,
                                    const polyad_cp_options *options, polyad_cp_model *model, polyad_cp_report *report);
@@ -142,7 +163,8 @@ POLYAD_API polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tunin
 POLYAD_API polyad_status polyad_cp_agreement(polyad_context *context, const polyad_cp_model *a,
                                              const polyad_cp_model *b, double *agreement);
 
-/* Bro and Kiers' core consistency in percent: near 100 if the tensor's best core for these factors is diagonal. */
+/* Bro and Kiers' core consistency in percent: near 100 if the tensor's best core for these factors is diagonal. It is
+ * collective. */
 POLYAD_API polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_tensor *tensor,
                                                     const polyad_cp_model *model, double *percent);
 

@@ -22,7 +22,15 @@ typedef enum polyad_storage {
     POLYAD_DENSE_FORTRAN /* the first does */
 } polyad_storage;
 
-/* The library never changes the arrays. */
+/* Consecutive indices of each mode, counted from 0. */
+typedef struct polyad_block {
+    int64_t first[POLYAD_MAX_ORDER], shape[POLYAD_MAX_ORDER];
+} polyad_block;
+
+/*
+ * The library never changes the arrays. On several ranks, each describes the whole tensor but has only its part: any of
+ * the entries, or a block of a dense one.
+ */
 typedef struct polyad_tensor {
     int order; /* 2 to POLYAD_MAX_ORDER */
     int64_t shape[POLYAD_MAX_ORDER];
@@ -31,12 +39,20 @@ typedef struct polyad_tensor {
     polyad_type index_type; /* POLYAD_I64 (the default) or POLYAD_I32 */
     int index_base;         /* 0 (the default) or 1 */
     const void *values;
-    polyad_type value_type; /* POLYAD_F64 (the default) or POLYAD_F32 */
-    polyad_storage storage; /* POLYAD_SPARSE by default */
-    int64_t reserved[24];
+    polyad_type value_type;    /* POLYAD_F64 (the default) or POLYAD_F32 */
+    polyad_storage storage;    /* POLYAD_SPARSE by default */
+    const polyad_block *block; /* that a dense tensor's `values` has, laid out like the whole; NULL: it has the whole */
+    int64_t reserved[23];
 } polyad_tensor;
 
 POLYAD_API void polyad_tensor_init(polyad_tensor *tensor);
+
+/*
+ * The block of a dense tensor that this rank would work on; it may be empty. `grid` is NULL or as in polyad_cp_options.
+ * Only the tensor's order, shape and storage are read.
+ */
+POLYAD_API polyad_status polyad_tensor_block(const polyad_context *context, const polyad_tensor *tensor,
+                                             const int *grid, polyad_block *block);
 
 typedef struct polyad_tensor_summary {
     int64_t entries;                        /* distinct places with a value */
