@@ -6,6 +6,7 @@ polyad_SOURCES += cli/cp_options.c cli/cp_options.h cli/cp_ranks.c cli/cp_ranks.
 	cli/cp_run.c cli/cp_run.h cli/random.c
 polyad_SOURCES += cli/qr.c cli/qr_report.c cli/qr_run.h
 polyad_SOURCES += cli/convert.c
+polyad_SOURCES += cli/cp_grid.c cli/cp_grid.h
 polyad_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 polyad_LDADD = libcore.la $(JANSSON_LIBS)
 

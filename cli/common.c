@@ -118,9 +118,9 @@ polyad_status check_output(const char *output, const char *input)
     if (!output)
         return POLYAD_OK;
     if (strcmp(output, "-") == 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file: results cannot go to standard output");
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output must be a file: results cannot go to standard output");
     if (is_same_file(output, input))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output %s is the input file, which would be lost", output);
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output %s is the input file, which would be lost", output);
     return polyad_check_writable(output);
 }
 

@@ -8,7 +8,8 @@
 static polyad_status factor(cp_run *run)
 {
     POLYAD_TRY(check_cp_settings());
-    POLYAD_TRY(check_output(common.output, run->path));
+    POLYAD_TRY(check_model_path(run, common.output));
+    POLYAD_TRY(check_model_path(run, cp_given.checkpoint));
     const integer_list *ranks = &cp_given.ranks;
     if (ranks->count == 2)
         return compare_ranks(run, ranks->values[0], ranks->values[1]);
@@ -52,6 +53,7 @@ const command cp_command = {
                 "  polyad cp new.tns --init model.npz --hold 2,3 --output new.npz\n",
     .options = {cp_options, absent_options, solver_options, device_options, reading_options, json_options,
                 general_options},
+    .on_every_rank = true,
     .run = run_cp,
 };
 
@@ -65,5 +67,6 @@ const command nmf_command = {
                 "  polyad nmf images.npy --rank 25 --l1 0,0.1 --solver bpp\n",
     .options = {cp_options, absent_options, solver_options, device_options, reading_options, json_options,
                 general_options},
+    .on_every_rank = true,
     .run = run_nmf,
 };

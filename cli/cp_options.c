@@ -29,6 +29,11 @@ const command_option cp_options[] = {
     {"no-accelerate", NULL, "take only the textbook's steps", .flag = &cp_given.no_acceleration},
     {"schedule", "auto|baseline|reuse|split", "how a sweep's steps are arranged (auto)", .choice = &cp_given.schedule},
     {"inverse", "auto|lu|cholesky", "how the small systems are solved (auto)", .choice = &cp_given.inverse},
+    {"grid", "PxQxR", "under mpirun, the ranks along each mode (as sends least)", .integers = &cp_given.grid,
+     .least = 1, .most = INT32_MAX, .separator = 'x'},
+    {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &cp_given.checkpoint},
+    {"checkpoint-every", "SECONDS", "how often (each second, or as takes 5% of the time)",
+     .real = &cp_given.checkpoint_seconds},
     {0},
 };
 
@@ -42,6 +47,10 @@ polyad_status check_cp_settings(void)
                            "a range of ranks has two ends, the smaller first, as in --rank 2:10");
     if (ranks->count == 2 && cp_given.initial)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--init has one rank, so it cannot start a range of them");
+    if (ranks->count == 2 && cp_given.checkpoint)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint keeps one model, so it cannot serve a range of ranks");
+    if (cp_given.checkpoint_seconds > 0 && !cp_given.checkpoint)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint-every needs --checkpoint, which names the file");
     if (cp_given.held_modes && !cp_given.initial)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--hold needs --init, which gives the factors to hold");
     if (cp_given.nonnegative && cp_given.nonnegative_modes)
@@ -72,6 +81,12 @@ static polyad_status choose_nonnegative_modes(int order, uint32_t *modes)
     return POLYAD_OK;
 }
 
+void copy_grid(int grid[POLYAD_MAX_ORDER])
+{
+    for (int n = 0; n < POLYAD_MAX_ORDER; n++)
+        grid[n] = n < cp_given.grid.count ? (int)cp_given.grid.values[n] : 0;
+}
+
 polyad_status apply_cp_settings(int order, polyad_cp_options *options)
 {
     polyad_cp_options_init(options);
@@ -88,6 +103,8 @@ polyad_status apply_cp_settings(int order, polyad_cp_options *options)
     options->solver = (polyad_cp_solver)cp_given.solver;
     options->schedule = (polyad_cp_schedule)cp_given.schedule;
     options->inverse = (polyad_cp_inverse)cp_given.inverse;
+    options->checkpoint_seconds = cp_given.checkpoint_seconds;
+    copy_grid(options->grid);
     POLYAD_TRY(choose_nonnegative_modes(order, &options->nonnegative_modes));
     POLYAD_TRY(spread_penalty("l1", &cp_given.l1, order, options->l1));
     return spread_penalty("l2", &cp_given.l2, order, options->l2);

@@ -15,6 +15,9 @@ typedef struct cp_settings {
     bool nonnegative, no_acceleration;
     real_list l1, l2;
     int solver, schedule, inverse;
+    integer_list grid;
+    const char *checkpoint;
+    double checkpoint_seconds;
 } cp_settings;
 
 extern cp_settings cp_given;
@@ -27,6 +30,9 @@ extern const char *const inverse_names[];
 
 /* Refuses options that contradict each other. */
 polyad_status check_cp_settings(void);
+
+/* --grid, as the library takes it. */
+void copy_grid(int grid[POLYAD_MAX_ORDER]);
 
 /* Fills in all that the settings decide, and refuses those that do not suit a tensor of this order. */
 polyad_status apply_cp_settings(int order, polyad_cp_options *options);

@@ -2,7 +2,6 @@
 
 #include "cli/common.h"
 #include "cli/cp_report.h"
-#include "cli/interrupt.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
@@ -31,7 +30,7 @@ static const char *output_for(rank_table *table, int64_t rank)
 static double measure_consistency(const cp_run *run)
 {
     double percent = NAN;
-    if (was_interrupted() ||
+    if (run->report.interrupted ||
         polyad_cp_core_consistency(run->context, &run->file.tensor, &run->model, &percent) == POLYAD_OK)
         return percent;
     note("rank %" PRId64 " has no core consistency: %s", run->model.rank, polyad_error_message());
@@ -98,10 +97,10 @@ static polyad_status add_row(cp_run *run, rank_table *table, int64_t rank)
 static polyad_status fill_table(cp_run *run, rank_table *table, int64_t first, int64_t last)
 {
     for (int64_t rank = first; rank <= last; rank++)
-        POLYAD_TRY(check_output(output_for(table, rank), run->path));
+        POLYAD_TRY(check_model_path(run, output_for(table, rank)));
     run->keeps_tensor = true;
     POLYAD_TRY(begin_cp_run(run));
-    for (int64_t rank = first; rank <= last && !was_interrupted(); rank++)
+    for (int64_t rank = first; rank <= last && !run->report.interrupted; rank++)
         POLYAD_TRY(add_row(run, table, rank));
     if (run->output)
         note("each rank's model is in a file of its own, such as %s", run->output);
@@ -110,7 +109,7 @@ static polyad_status fill_table(cp_run *run, rank_table *table, int64_t first, i
     /* clang-format off */
     return print_json(run_json(run), json_pack("{sO sb ss s{sf sf sf sf}}",
                                                "ranks", table->rows,
-                                               "interrupted", was_interrupted(),
+                                               "interrupted", run->report.interrupted,
                                                "device", polyad_device_name(run->report.placement.device),
                                                "seconds",
                                                    "read", run->read_seconds,

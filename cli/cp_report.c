@@ -1,6 +1,7 @@
 #include "cli/cp_report.h"
 
 #include "cli/common.h"
+#include "cli/cp_grid.h"
 #include "cli/cp_options.h"
 #include "cli/report.h"
 
@@ -87,6 +88,7 @@ static void print_effort(const cp_run *run)
            report->prepare_seconds, report->solve_seconds, run->write_seconds);
     printf(LABEL "%.3f: MTTKRP %.3f, GEMM %.3f, inverse %.3f\n", "  iterating", report->iterate_seconds,
            report->mttkrp_seconds, report->gemm_seconds, report->inverse_seconds);
+    print_grid(run);
 }
 
 static void print_report(const cp_run *run)
@@ -132,27 +134,28 @@ json_t *model_json(const cp_run *run)
     const polyad_cp_report *report = &run->report;
     const double *agreements = run->options.start_agreements;
     /* clang-format off */
-    return json_pack("{sI sf sf sI sb sb sb sb so ss si so so ss ss ss ss sf so}",
-                     "rank", (json_int_t)run->model.rank,
-                     "fit", report->fit,
-                     "relative_error", 1 - report->fit,
-                     "iterations", (json_int_t)report->iterations,
-                     "converged", report->converged,
-                     "interrupted", report->interrupted,
-                     "singular", report->singular,
-                     "degenerate", run->cancellation.degenerate,
-                     "weights", json_reals(run->model.weights, run->model.rank),
-                     "solver", solver_names[report->solver],
-                     "best_start", report->best_start,
-                     "start_fits", json_reals(run->options.start_fits, report->starts),
-                     "start_agreements", agreements ? json_reals(agreements, report->starts) : json_pack("[f]", 1.0),
-                     "device", polyad_device_name(report->placement.device),
-                     "device_name", report->placement.info.name,
-                     "schedule", schedule_names[report->schedule],
-                     "inverse", inverse_names[report->inverse],
-                     "alpha", report->alpha,
-                     "seconds", seconds_json(run));
+    json_t *object = json_pack("{sI sf sf sI sb sb sb sb so ss si so so ss ss ss ss sf so}",
+                               "rank", (json_int_t)run->model.rank,
+                               "fit", report->fit,
+                               "relative_error", 1 - report->fit,
+                               "iterations", (json_int_t)report->iterations,
+                               "converged", report->converged,
+                               "interrupted", report->interrupted,
+                               "singular", report->singular,
+                               "degenerate", run->cancellation.degenerate,
+                               "weights", json_reals(run->model.weights, run->model.rank),
+                               "solver", solver_names[report->solver],
+                               "best_start", report->best_start,
+                               "start_fits", json_reals(run->options.start_fits, report->starts),
+                               "start_agreements", agreements ? json_reals(agreements, report->starts) : json_pack("[f]", 1.0),
+                               "device", polyad_device_name(report->placement.device),
+                               "device_name", report->placement.info.name,
+                               "schedule", schedule_names[report->schedule],
+                               "inverse", inverse_names[report->inverse],
+                               "alpha", report->alpha,
+                               "seconds", join_json(seconds_json(run), exchange_seconds_json(run)));
     /* clang-format on */
+    return join_json(object, grid_json(run));
 }
 
 json_t *run_json(const cp_run *run)

@@ -1,6 +1,7 @@
 #include "cli/cp_run.h"
 
 #include "cli/common.h"
+#include "cli/cp_grid.h"
 #include "cli/cp_options.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
@@ -42,6 +43,29 @@ static bool on_progress(void *user, const polyad_cp_progress *progress)
     return !was_interrupted();
 }
 
+/* Rank 0 alone writes files. */
+static bool is_first_rank(const cp_run *run)
+{
+    return polyad_context_rank(run->context) == 0;
+}
+
+polyad_status check_model_path(const cp_run *run, const char *path)
+{
+    return is_first_rank(run) ? check_output(path, run->path) : POLYAD_OK;
+}
+
+static polyad_status write_model(const cp_run *run, const char *path, const polyad_cp_model *model)
+{
+    polyad_write_options options = {
+        .format = "npz", .labels = run->labels, .zero_based = run->file.tensor.index_base == 0};
+    return path && is_first_rank(run) ? polyad_cp_model_export(path, model, &options, NULL) : POLYAD_OK;
+}
+
+static polyad_status on_checkpoint(void *user, const polyad_cp_model *model)
+{
+    return write_model(user, cp_given.checkpoint, model);
+}
+
 static polyad_status set_options(cp_run *run)
 {
     polyad_cp_options *options = &run->options;
@@ -52,6 +76,7 @@ static polyad_status set_options(cp_run *run)
     options->tuning_count = run->tunings.count;
     options->prepared = on_prepared;
     options->progress = on_progress;
+    options->checkpoint = cp_given.checkpoint ? on_checkpoint : NULL;
     options->user = run;
     if (options->starts > 1)
         POLYAD_TRY(polyad_allocate(&options->start_agreements, options->starts, sizeof(double), "the starts"));
@@ -64,7 +89,7 @@ static polyad_status take_labels(cp_run *run)
     warn_of_doubt(run->path, run->file.doubt);
     run->labels = run->file.labels;
     run->file.labels = NULL;
-    if (!cp_given.initial)
+    if (!run->start.model)
         return POLYAD_OK;
     return blame_file(polyad_cp_model_align(run->start.model, run->start.labels, run->labels, cp_given.held_modes),
                       cp_given.initial);
@@ -73,28 +98,22 @@ static polyad_status take_labels(cp_run *run)
 polyad_status begin_cp_run(cp_run *run)
 {
     double start = polyad_clock();
-    if (cp_given.initial)
+    if (cp_given.initial && is_first_rank(run))
         POLYAD_TRY(polyad_model_file_read(cp_given.initial, &run->start));
     polyad_read_options options = read_options();
-    POLYAD_TRY(polyad_tensor_read(run->context, run->path, &options, &run->file));
+    int grid[POLYAD_MAX_ORDER];
+    copy_grid(grid);
+    POLYAD_TRY(polyad_tensor_read_part(run->context, run->path, &options, grid, &run->file));
     run->read_seconds = polyad_clock() - start;
     POLYAD_TRY(take_labels(run));
+    if (cp_given.initial)
+        POLYAD_TRY(share_start(run));
     if (run->is_nmf && run->file.tensor.order != 2)
         return blame_file(polyad_fail(POLYAD_ERROR_INPUT,
                                       "it has %d modes, but nmf takes a matrix: use polyad cp --nonneg",
                                       run->file.tensor.order),
                           run->path);
     return set_options(run);
-}
-
-static polyad_status write_model(cp_run *run)
-{
-    double start = polyad_clock();
-    polyad_write_options options = {
-        .format = "npz", .labels = run->labels, .zero_based = run->file.tensor.index_base == 0};
-    POLYAD_TRY(polyad_cp_model_export(run->output, &run->model, &options, NULL));
-    run->write_seconds = polyad_clock() - start;
-    return POLYAD_OK;
 }
 
 polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
@@ -106,8 +125,10 @@ polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
     clear_progress();
     POLYAD_TRY(blame_tensor(status, run->path, &run->file));
     run->output = output;
-    if (output)
-        POLYAD_TRY(write_model(run));
+    double start = polyad_clock();
+    POLYAD_TRY(write_model(run, output, &run->model));
+    POLYAD_TRY(write_model(run, cp_given.checkpoint, &run->model));
+    run->write_seconds = output || cp_given.checkpoint ? polyad_clock() - start : 0;
     return polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation);
 }
 

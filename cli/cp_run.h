@@ -25,6 +25,9 @@ typedef struct cp_run {
     double read_seconds, write_seconds;
 } cp_run;
 
+/* Fails if a model could not be written there. `path` may be NULL. */
+polyad_status check_model_path(const cp_run *run, const char *path);
+
 /* Reads the tensor and the start, and settles the options. Free the run even if this fails. */
 polyad_status begin_cp_run(cp_run *run);
 

@@ -4,6 +4,7 @@
  */
 #include "io/entries.h"
 
+#include "io/dealer.h"
 #include "io/scan.h"
 
 #include <inttypes.h>
@@ -304,6 +305,7 @@ polyad_entry_layout polyad_layout_for(const polyad_read_request *request, int or
 
 polyad_status polyad_check_entry_count(const polyad_input *input, int64_t line, int64_t declared, int64_t found)
 {
+    found += input->dealer ? input->dealer->entries_elsewhere : 0;
     if (declared == found)
         return POLYAD_OK;
     return polyad_text_fail(input, line, "the header declares %" PRId64 " entries, but the file has %" PRId64, declared,
@@ -314,10 +316,12 @@ polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, 
                                   const polyad_entry_layout *layout, polyad_tensor_file *file,
                                   const int64_t **line_numbers)
 {
+    if (input->dealer && layout->order && !line_numbers)
+        return polyad_deal_entries(input->dealer, first, layout, file);
     reader r = {.input = input,
                 .layout = *layout,
-                .first_line = first->number,
                 .line_numbers = !line_numbers && layout->keeps_lines ? &file->line_numbers : line_numbers,
+                .first_line = layout->first_line ? layout->first_line : first->number,
                 .batch = {.next_offset = first->begin, .next_line = first->number}};
     if (!layout->shape)
         r.layout.shape_from = "polyad's limit";

@@ -15,6 +15,7 @@ typedef struct polyad_entry_layout {
     int index_base;         /* -1: 0 if any index is 0, otherwise 1 */
     const int64_t *shape;   /* NULL: each mode ends at its largest index */
     const char *shape_from; /* for messages, such as "the header" */
+    int64_t first_line;     /* of the file's entries, if only some are being read */
 } polyad_entry_layout;
 
 /* One value on each line, as the request allows it. With an order of 0 they are a dense tensor's, and may be NaN. */

@@ -188,6 +188,16 @@ polyad_status polyad_read_input(const polyad_read_request *request, polyad_tenso
     return request->model && !file->lines ? polyad_turn_into_places(request, file) : POLYAD_OK;
 }
 
+polyad_status polyad_take_read_options(polyad_read_request *request, const polyad_read_options *options)
+{
+    polyad_read_options_init(&request->options);
+    if (options)
+        request->options = *options;
+    if (request->options.index_base < -1 || request->options.index_base > 1)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the index base is %d, not 0, 1 or -1", request->options.index_base);
+    return POLYAD_OK;
+}
+
 static polyad_status read_path(polyad_read_request request, const char *path, const polyad_read_options *options,
                                polyad_tensor_file *file)
 {
@@ -195,11 +205,7 @@ static polyad_status read_path(polyad_read_request request, const char *path, co
         *file = (polyad_tensor_file){0};
     if ((!request.context && request.purpose != POLYAD_FOR_MODEL) || !path || !file)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "reading needs a context, a path and a file to fill in");
-    polyad_read_options_init(&request.options);
-    if (options)
-        request.options = *options;
-    if (request.options.index_base < -1 || request.options.index_base > 1)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the index base is %d, not 0, 1 or -1", request.options.index_base);
+    POLYAD_TRY(polyad_take_read_options(&request, options));
     request.options.absent_is_missing |= request.model != NULL; /* a place's value is ignored, so it may be NaN */
 
     polyad_path first;
@@ -275,6 +281,8 @@ void polyad_tensor_file_free(polyad_tensor_file *file)
     file->memory = NULL;
     file->lines = NULL;
     file->line_numbers = NULL;
+    polyad_free((void *)file->tensor.block);
+    file->tensor.block = NULL;
     file->tensor.values = NULL;
     for (int n = 0; n < POLYAD_MAX_ORDER; n++)
         file->tensor.indices[n] = NULL;

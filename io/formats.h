@@ -69,6 +69,9 @@ extern const polyad_format *const polyad_formats[];
 
 polyad_status polyad_find_format(const char *name, const polyad_format **format);
 
+/* Checks the options, which may be NULL, and copies them into the request. */
+polyad_status polyad_take_read_options(polyad_read_request *request, const polyad_read_options *options);
+
 /* Reads an input that has just been opened. The caller frees the file if this fails. */
 polyad_status polyad_read_input(const polyad_read_request *request, polyad_tensor_file *file);
 

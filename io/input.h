@@ -17,7 +17,8 @@ typedef struct polyad_input {
     char *window;
     int64_t begin, end; /* the offsets in the input that the window holds */
     int64_t capacity;
-    bool ended; /* nothing follows the window */
+    bool ended;                   /* nothing follows the window */
+    struct polyad_dealer *dealer; /* if other ranks are waiting to take their parts */
 } polyad_input;
 
 /* Opens `path`, or standard input for "-", with its first bytes in the window. Close it even if this fails. */

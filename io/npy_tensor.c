@@ -1,6 +1,7 @@
 #include "io/npy_tensor.h"
 
 #include "io/cells.h"
+#include "io/dealer.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -137,6 +138,9 @@ static polyad_status read_array(const polyad_read_request *request, cursor *at, 
     int64_t present = at->input->file_bytes - at->offset;
     if (at->input->file_bytes && (present % array->element_bytes || present / array->element_bytes != array->elements))
         return polyad_npy_wrong_length(array, present);
+    at->input_failed = at->input->dealer != NULL; /* its messages name the input */
+    if (at->input->dealer)
+        return polyad_deal_cells(at->input->dealer, at->offset, array, file);
     return map_elements(at, array, file) ? POLYAD_OK : read_elements(request->context, at, array, file);
 }
 

@@ -78,6 +78,14 @@ POLYAD_API polyad_status polyad_tensor_read(polyad_context *context, const char 
                                             const polyad_read_options *options, polyad_tensor_file *file);
 
 /*
+ * The same on several ranks, collectively: each gets the whole tensor's description and a part for polyad_cp. `grid` is
+ * NULL or as in polyad_cp_options. Only rank 0 gets labels and doubts, and all of a format that is not read in parts.
+ */
+POLYAD_API polyad_status polyad_tensor_read_part(polyad_context *context, const char *path,
+                                                 const polyad_read_options *options, const int *grid,
+                                                 polyad_tensor_file *file);
+
+/*
  * Likewise reads places for polyad_cp_predict: lines of indices inside the model's shape, with or without a value. A
  * file of another format must have the model's shape, and gives its entries if sparse, its missing values if dense.
  */

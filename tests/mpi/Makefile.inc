@@ -8,7 +8,8 @@ tests_mpi_mpi_LDADD = tests/libsupport.la $(JANSSON_LIBS)
 EXTRA_tests_mpi_mpi_DEPENDENCIES = tests/mpi/host$(EXEEXT)
 
 check_PROGRAMS += tests/mpi/host
-tests_mpi_host_SOURCES = tests/mpi/host.c tests/mpi/host.h tests/mpi/host_graphs.c tests/mpi/host_setup.c
+tests_mpi_host_SOURCES = tests/mpi/host.c tests/mpi/host.h tests/mpi/host_cp.c tests/mpi/host_faults.c \
+	tests/mpi/host_graphs.c tests/mpi/host_setup.c
 tests_mpi_host_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 tests_mpi_host_LDADD = libcore.la
 tests_mpi_host_SOURCES += tests/mpi/host_qr.c

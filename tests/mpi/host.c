@@ -62,7 +62,7 @@ static void try_plain_init(void)
                     "MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided)");
 }
 
-/* host plain-init, or host runtime SIZE... */
+/* host plain-init, or host runtime|cp|faults SIZE... */
 int main(int argc, char **argv)
 {
     require(argc > 1);
@@ -72,8 +72,11 @@ int main(int argc, char **argv)
     else
         MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
     setenv("HWLOC_SYNTHETIC", "core:4 pu:1", 1);
+    void (*try)(polyad_context * context) = strcmp(argv[1], "cp") == 0       ? try_cp
+                                            : strcmp(argv[1], "faults") == 0 ? try_faults
+                                                                             : try_runtime;
     for (int i = 2; i < argc; i++)
-        try_on((int)strtol(argv[i], NULL, 10), try_runtime);
+        try_on((int)strtol(argv[i], NULL, 10), try);
     MPI_Finalize();
     return EXIT_SUCCESS;
 }

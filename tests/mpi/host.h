@@ -16,5 +16,7 @@ bool message_has(const char *words);
 void try_setup_calls(polyad_context *context);
 void try_graphs(polyad_context *context);
 void try_qr(polyad_context *context);
+void try_cp(polyad_context *context);
+void try_faults(polyad_context *context);
 
 #endif
