@@ -192,6 +192,7 @@ polyad_status polyad_take_entries(polyad_dealer *dealer, const polyad_order *ord
     taker t = {.dealer = dealer, .layout = order->layout, .next_line = order->line};
     t.layout.shape = order->layout.shape ? order->tensor.shape : NULL;
     t.layout.shape_from = order->shape_from;
+    t.layout.keeps_lines = false;
     t.layout.first_line = order->line;
     polyad_status status = take(&t, order, file);
     for (int64_t piece = 0; piece < t.piece_count; piece++)

@@ -3,6 +3,8 @@
 
 #include "graphs/cp/ranges.h"
 
+#include <polyad/ranks.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -120,7 +122,7 @@ static polyad_status find(polyad_context *context, struct search *search)
                            search);
 }
 
-static polyad_status refuse_repeat(const struct search *search)
+static polyad_status refuse_repeat(const polyad_context *context, const struct search *search)
 {
     const polyad_tensor *tensor = search->tensor;
     const struct bucket *first = NULL;
@@ -133,11 +135,15 @@ static polyad_status refuse_repeat(const struct search *search)
     for (int mode = 0, length = 0; mode < tensor->order; mode++)
         length += snprintf(place + length, sizeof place - (size_t)length, " %" PRIu64,
                            tensor_index(tensor, mode, first->repeating) + (uint64_t)tensor->index_base);
-    return polyad_fail(POLYAD_ERROR_INPUT,
-                       "entries %" PRId64 " and %" PRId64
-                       " are duplicates, both at%s: where absent entries are missing, "
-                       "a place can be observed only once",
-                       first->repeated + tensor->index_base, first->repeating + tensor->index_base, place);
+    /* Entries that have moved between ranks have lost the caller's numbers. */
+    char entries[64] = "two entries";
+    if (polyad_context_ranks(context) == 1)
+        snprintf(entries, sizeof entries, "entries %" PRId64 " and %" PRId64, first->repeated + tensor->index_base,
+                 first->repeating + tensor->index_base);
+    return polyad_fail(
+        POLYAD_ERROR_INPUT,
+        "%s are duplicates, both at%s: where absent entries are missing, a place can be observed only once", entries,
+        place);
 }
 
 polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor *tensor, struct value_reading reading,
@@ -148,7 +154,7 @@ polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor
         search.bucket_count *= 2;
     polyad_status status = find(context, &search);
     if (status == POLYAD_OK && tensor->storage == POLYAD_OBSERVED)
-        status = refuse_repeat(&search);
+        status = refuse_repeat(context, &search);
     *duplicates = tensor->entries;
     *squared_norm = 0;
     for (int64_t bucket = 0; status == POLYAD_OK && bucket < search.bucket_count; bucket++) {
