@@ -33,6 +33,8 @@ static const struct {
     {"--penalty", "did you mean --l2?"},
     {"--method", "did you mean --solver?"},
     {"-a", "did you mean --solver?"},
+    {"-d", "did you mean --shape?"},
+    {"-p", "did you mean --grid?"},
     {"--maxiters", "did you mean --iters?"},
     {"--tolerance", "did you mean --tol?"},
     {"--stem", "did you mean --output?"},

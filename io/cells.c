@@ -147,7 +147,7 @@ polyad_status polyad_cells_to_entries(const polyad_tensor *dense, bool keeps_zer
         double value = polyad_value_at(dense, walk.position);
         if (!is_listed(value, keeps_zeros))
             continue;
-        for (int n = 0; n < dense->order; n++)
+        for (int n = 0; n < file->tensor.order; n++)
             arrays.indices[n][entry] = (int32_t)walk.index[n];
         arrays.values[entry++] = value;
     }

@@ -258,8 +258,10 @@ polyad_status polyad_cp_model_read(const char *path, polyad_cp_model *model, pol
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "reading needs a path and a model to fill in");
     polyad_tensor_file file;
     POLYAD_TRY(polyad_model_file_read(path, &file));
-    *model = *file.model;
-    *file.model = (polyad_cp_model){0};
+    if (file.model) {
+        *model = *file.model;
+        *file.model = (polyad_cp_model){0};
+    }
     if (origin)
         *origin = (polyad_model_origin){.zero_based = file.tensor.index_base == 0};
     polyad_tensor_file_free(&file);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ enum {
 
 static polyad_status cannot_hold(const polyad_input *input)
 {
-    return polyad_fail(POLYAD_ERROR_FILE, "cannot hold %s in memory: %s", input->name, strerror(errno));
+    return polyad_fail(POLYAD_ERROR_FILE, "cannot copy or map %s: %s", input->name, strerror(errno));
 }
 
 static polyad_status copy_stream(polyad_input *input, polyad_image *image)
@@ -35,14 +36,10 @@ static polyad_status copy_stream(polyad_input *input, polyad_image *image)
     }
 }
 
-polyad_status polyad_image_open(polyad_input *input, polyad_image *image)
+static polyad_status fill_image(polyad_input *input, polyad_image *image)
 {
-    *image = (polyad_image){.count = input->file_bytes};
-    image->descriptor =
-        input->file_bytes ? fcntl(input->descriptor, F_DUPFD_CLOEXEC, 0) : memfd_create("polyad", MFD_CLOEXEC);
     if (image->descriptor < 0)
         return cannot_hold(input);
-    snprintf(image->path, sizeof image->path, "/proc/self/fd/%d", image->descriptor);
     if (!input->file_bytes)
         POLYAD_TRY(copy_stream(input, image));
     if (!image->count)
@@ -54,8 +51,31 @@ polyad_status polyad_image_open(polyad_input *input, polyad_image *image)
     return POLYAD_OK;
 }
 
+polyad_status polyad_image_open(polyad_input *input, polyad_image *image)
+{
+    *image = (polyad_image){.count = input->file_bytes};
+    image->descriptor =
+        input->file_bytes ? fcntl(input->descriptor, F_DUPFD_CLOEXEC, 0) : memfd_create("polyad", MFD_CLOEXEC);
+    snprintf(image->path, sizeof image->path, "/proc/self/fd/%d", image->descriptor);
+    return fill_image(input, image);
+}
+
+polyad_status polyad_image_open_named(polyad_input *input, polyad_image *image)
+{
+    if (input->file_bytes)
+        return polyad_image_open(input, image);
+    const char *folder = secure_getenv("TMPDIR");
+    *image = (polyad_image){0};
+    snprintf(image->path, sizeof image->path, "%s/polyad-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    image->descriptor = mkostemp(image->path, O_CLOEXEC);
+    image->is_temporary = image->descriptor >= 0;
+    return fill_image(input, image);
+}
+
 void polyad_image_close(polyad_image *image)
 {
+    if (image->is_temporary)
+        unlink(image->path);
     if (image->bytes)
         munmap((void *)image->bytes, (size_t)image->count);
     if (image->descriptor >= 0)

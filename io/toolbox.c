@@ -58,7 +58,7 @@ polyad_status polyad_toolbox_count(polyad_input *input, const char *expected, po
 
 polyad_status polyad_toolbox_shape(polyad_input *input, polyad_line *line, polyad_tensor *tensor)
 {
-    int64_t order;
+    int64_t order = 0;
     POLYAD_TRY(polyad_toolbox_count(input, "the number of modes", line, &order));
     if (polyad_check_order(order) != POLYAD_OK)
         return polyad_text_fail(input, line->number, "%s", polyad_error_message());
@@ -76,7 +76,7 @@ static polyad_status read_sparse(const polyad_read_request *request, polyad_line
 {
     polyad_input *input = request->input;
     const polyad_tensor outline = file->tensor;
-    int64_t declared;
+    int64_t declared = 0;
     POLYAD_TRY(polyad_toolbox_count(input, "the number of entries", line, &declared));
     int64_t count_line = line->number;
     POLYAD_TRY(polyad_text_next_line_after(input, POLYAD_TOOLBOX_COMMENT, line));

@@ -22,6 +22,7 @@ static int suitability(const polyad_format *format, const polyad_write_request *
     return format->write_dense || format->write_sparse;
 }
 
+/* Stores NULL if the path has no known ending. */
 static polyad_status choose_format(const polyad_write_request *request, const polyad_format **format)
 {
     if (request->options.format)
@@ -33,11 +34,7 @@ static polyad_status choose_format(const polyad_write_request *request, const po
             (!*format || suitability(*f, request) > suitability(*format, request)))
             *format = *f;
     }
-    if (*format)
-        return POLYAD_OK;
-    return polyad_fail(POLYAD_ERROR_ARGUMENT, "the name %s tells no format: end it in %s, or give --to", request->path,
-                       request->model ? ".npz, .csv, .ktensor or mode1.mat"
-                                      : ".tns, .npy, .npz, .mtx, .csv, .mat or .bin");
+    return POLYAD_OK;
 }
 
 static polyad_status check_format(const polyad_format *format, const polyad_write_request *request)
@@ -47,11 +44,11 @@ static polyad_status check_format(const polyad_format *format, const polyad_writ
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "cannot write %s: the format %s holds a matrix, but the tensor has %d modes", path,
                            format->name, request->tensor->order);
-    if (!suitability(format, request))
-        return polyad_fail(POLYAD_ERROR_INPUT, "cannot write %s: %s", path,
-                           request->model
-                               ? "a model's factors would be lost; end the name in .npz, .csv, .ktensor or mode1.mat"
-                               : "the format is for models, and this is a tensor");
+    if (request->model && !format->write_model)
+        return polyad_fail(
+            POLYAD_ERROR_INPUT,
+            "cannot write %s: a model's factors would be lost; end the name in .npz, .csv, .ktensor or mode1.mat",
+            path);
     bool asks_for_gzip = !request->options.format && path[polyad_unpacked_length(path)];
     if (format->needs_a_path && (strcmp(path, "-") == 0 || asks_for_gzip))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the format %s is written only to a plain file, without gzip",
@@ -80,13 +77,19 @@ static polyad_status begin(polyad_write_request *request, const polyad_write_opt
     if (options)
         request->options = *options;
     POLYAD_TRY(choose_format(request, format));
+    if (!*format) {
+        polyad_fail(POLYAD_ERROR_ARGUMENT, "the name %s tells no format: end it in %s, or give --to", request->path,
+                    request->model ? ".npz, .csv, .ktensor or mode1.mat"
+                                   : ".tns, .npy, .npz, .mtx, .csv, .mat or .bin");
+        return POLYAD_ERROR_ARGUMENT;
+    }
     if (name)
         *name = (*format)->name;
     return check_format(*format, request);
 }
 
 /* Writes a copy that is sparse if the tensor is dense, and dense if it is sparse. */
-static polyad_status write_copy(const polyad_format *format, polyad_write_request request)
+static polyad_status write_copy(polyad_writer *writer, polyad_write_request request)
 {
     polyad_tensor_file copy = {0};
     polyad_tensor_init(&copy.tensor);
@@ -95,7 +98,7 @@ static polyad_status write_copy(const polyad_format *format, polyad_write_reques
                                      : polyad_entries_to_cells(request.tensor, 1, &copy);
     request.tensor = &copy.tensor;
     if (status == POLYAD_OK)
-        status = (was_dense ? format->write_sparse : format->write_dense)(&request);
+        status = writer(&request);
     else
         polyad_fail(status, "cannot write %s: %s", request.path, polyad_error_message());
     polyad_tensor_file_free(&copy);
@@ -116,12 +119,15 @@ polyad_status polyad_tensor_write(polyad_context *context, const char *path, con
     polyad_writer *writer = polyad_is_dense(tensor) ? chosen->write_dense : chosen->write_sparse;
     if (writer)
         return writer(&request);
+    writer = polyad_is_dense(tensor) ? chosen->write_sparse : chosen->write_dense;
+    if (!writer)
+        return polyad_fail(POLYAD_ERROR_INPUT, "cannot write %s: the format is for models, and this is a tensor", path);
     if (polyad_is_dense(tensor) && summary.missing && !request.options.absent_is_missing)
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "cannot write %s: %" PRId64 " missing value%s would become 0. With --absent missing, the "
                            "file lists every other value, and must be read with that option too",
                            path, summary.missing, summary.missing == 1 ? "" : "s");
-    return write_copy(chosen, request);
+    return write_copy(writer, request);
 }
 
 static bool is_whole(const polyad_cp_model *model)

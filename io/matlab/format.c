@@ -1,8 +1,13 @@
 #include "io/matlab/matlab.h"
 
+#include <string.h>
+
+/* Version 4 has no mark, but starts with a small number. */
 static bool recognises(const polyad_input *input)
 {
-    return polyad_input_starts_with(input, "MATLAB 5.0") || polyad_input_starts_with(input, "MATLAB 7.3");
+    return polyad_input_starts_with(input, "MATLAB 5.0") || polyad_input_starts_with(input, POLYAD_MATLAB_HDF5_MAGIC) ||
+           (polyad_has_ending(input->name, polyad_matlab_format.endings) &&
+            memchr(input->window, '\0', sizeof(int32_t)));
 }
 
 const polyad_format polyad_matlab_format = {.name = "matlab",

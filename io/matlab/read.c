@@ -67,8 +67,9 @@ static polyad_status choose_variable(const polyad_matio *matio, mat_t *mat, int6
             status = check_outline(variable, file_bytes);
     }
     if (!choice->count)
-        return polyad_fail(POLYAD_ERROR_INPUT, "it has no numeric variable. Objects, structs and cells are not read: "
-                                               "save double(X), or write a Tensor Toolbox object with export_data");
+        return polyad_fail(POLYAD_ERROR_INPUT,
+                           "it has no numeric variable, or is damaged. Objects, structs and cells are not read: "
+                           "save double(X), or write a Tensor Toolbox object with export_data");
     POLYAD_TRY(polyad_choice_settle(choice));
     return status;
 }
@@ -163,14 +164,15 @@ static polyad_status read_image(const polyad_read_request *request, const polyad
                                : polyad_fail(POLYAD_ERROR_INPUT, "it is not a MATLAB file, or is damaged");
     if (mat)
         matio.Mat_Close(mat);
-    polyad_matio_leave();
+    polyad_matio_leave(&matio);
     return status;
 }
 
 polyad_status polyad_matlab_read(const polyad_read_request *request, polyad_tensor_file *file)
 {
     polyad_image image;
-    polyad_status status = polyad_image_open(request->input, &image);
+    bool is_hdf5 = polyad_input_starts_with(request->input, POLYAD_MATLAB_HDF5_MAGIC);
+    polyad_status status = (is_hdf5 ? polyad_image_open_named : polyad_image_open)(request->input, &image);
     if (status == POLYAD_OK)
         status = polyad_blame_input(request, read_image(request, &image, file));
     polyad_image_close(&image);

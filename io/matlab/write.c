@@ -54,7 +54,7 @@ static polyad_status write_draft(const char *draft, const void *argument)
     polyad_matio matio;
     POLYAD_TRY(polyad_matio_enter(&matio));
     bool written = write_variable(&matio, draft, x);
-    polyad_matio_leave();
+    polyad_matio_leave(&matio);
     /* matio does not report a write that falls short. */
     struct stat status;
     if (!written || stat(draft, &status) != 0 || status.st_size != file_bytes(x))

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#ifdef MATIO_SONAME
+#include "io/matlab/loader.h"
+#endif
+
 #define INTEGERS(label, ...) \
     ((polyad_npz_item){label, POLYAD_I32, 1, {LENGTH(((int32_t[]){__VA_ARGS__}))}, (int32_t[]){__VA_ARGS__}})
 #define KIND(text) ((polyad_npz_item){"format", POLYAD_BYTE, 1, {3}, text})
@@ -84,6 +88,7 @@ START_TEST(no_cut_of_a_matlab_file_passes)
         assert_fails(status, POLYAD_ERROR_FILE, "built without it");
         return;
     }
+    assert_ok(status);
     size_t count;
     char *bytes = read_file("t.mat", &count);
     write_gzip("t.gz", bytes, count);
@@ -98,6 +103,25 @@ START_TEST(no_cut_of_a_matlab_file_passes)
     assert_refused("t.mat", NULL, "damaged");
     free(bytes);
 }
+
+#ifdef MATIO_SONAME
+START_TEST(a_matlab_file_in_hdf5_comes_through_a_pipe)
+{
+    polyad_matio matio;
+    assert_ok(polyad_matio_enter(&matio));
+    mat_t *mat = matio.Mat_CreateVer("t.mat", NULL, MAT_FT_MAT73);
+    matvar_t *variable = matio.Mat_VarCreate("a", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, (size_t[]){2, 2}, (void *)data, 0);
+    ck_assert(mat && matio.Mat_VarWrite(mat, variable, MAT_COMPRESSION_ZLIB) == 0 && matio.Mat_Close(mat) == 0);
+    matio.Mat_VarFree(variable);
+    polyad_matio_leave(&matio);
+    run(0, "cat t.mat | TMPDIR=. polyad convert - - --to table");
+    ck_assert_str_eq(last.out, "1,3\n2,4\n");
+    ck_assert_int_eq(count_files(), 3);
+    run(1, "head -c 2000 t.mat | polyad info -");
+    assert_contains(last.err, "damaged");
+    ck_assert_ptr_null(strstr(last.err, "HDF5"));
+}
+#endif
 
 static const char script[] =
     "import numpy as np, scipy.io as io, scipy.sparse as sp\n"
@@ -114,6 +138,7 @@ static const char script[] =
     "damaged[150] ^= 1\n"
     "open('damaged.mat', 'wb').write(damaged)\n"
     "io.savemat('sparse.mat', {'a': sp.csc_matrix(a * 1.0)})\n"
+    "io.savemat('old.mat', {'a': a * 1.0}, format='4')\n"
     "io.savemat('two.mat', {'a': a, 'b': a > 0})\n"
     "z = np.array([[1 + 2j, 3], [0, -4j]])\n"
     "np.savez('z', z.astype('c8'))\n"
@@ -134,8 +159,8 @@ START_TEST(scipy_and_polyad_read_each_other)
         return;
     }
     ck_assert_msg(last.status == 0, "%.1500s", last.err);
-    static const char *const real[] = {"csr.npz", "csc.npz",   "coo.npz",   "bsr.npz",
-                                       "dia.npz", "dense.npz", "dense.mat", "sparse.mat"};
+    static const char *const real[] = {"csr.npz",   "csc.npz",   "coo.npz",    "bsr.npz", "dia.npz",
+                                       "dense.npz", "dense.mat", "sparse.mat", "old.mat"};
     for (int i = 0; i < LENGTH(real); i++)
         assert_reads_as(real[i], NULL, "2x4: 1 0 0 2 0 3 0 0");
     assert_refused("damaged.mat", NULL, "the variable at byte 128 is damaged");
@@ -154,5 +179,8 @@ void add_archives_case(Suite *suite)
     tcase_add_test(tests, unsound_sparse_archives_are_refused);
     tcase_add_test(tests, several_arrays_need_a_choice);
     tcase_add_test(tests, no_cut_of_a_matlab_file_passes);
+#ifdef MATIO_SONAME
+    tcase_add_test(tests, a_matlab_file_in_hdf5_comes_through_a_pipe);
+#endif
     tcase_add_test(tests, scipy_and_polyad_read_each_other);
 }
