@@ -108,6 +108,57 @@ START_TEST(the_callers_nodes_come_before_and_after)
 }
 END_TEST
 
+/* Doubles the values, and stops the loop once that has been done often enough. */
+static polyad_status step(const polyad_call *call)
+{
+    const polyad_view *values = &call->operands[0];
+    for (int64_t i = 0; i < values->rows * values->columns; i++)
+        ((double *)values->address)[i] *= 2;
+    *(int32_t *)call->operands[1].address = --**(int *const *)call->arguments < 0;
+    return POLYAD_OK;
+}
+
+static bool stop_at_once(void *calls, const polyad_cp_progress *progress)
+{
+    *(int64_t *)calls += progress->iteration;
+    return false;
+}
+
+START_TEST(it_runs_anew_in_each_round_of_the_callers_loop)
+{
+    static const polyad_codelet step_codelet = {.name = "step",
+                                                .parameters = {{"values", POLYAD_UPDATE}, {"stop", POLYAD_WRITE}},
+                                                .argument_bytes = sizeof(int *),
+                                                .cpu = {.run = step}};
+    double ones[4][4] = {{1, 1, 1, 1}, {1, 1, 1, 1}, {1, 1, 1, 1}, {1, 1, 1, 1}};
+    const polyad_tensor matrix = {.order = 2, .shape = {4, 4}, .storage = POLYAD_DENSE_C};
+    polyad_cp_model model = new_model(&matrix, 1, POLYAD_F64);
+    int rounds = 3;
+    int64_t calls = 0;
+    polyad_cp_options options = exact_options(NULL, ITERATIONS);
+    options.progress = stop_at_once;
+    options.user = &calls;
+    polyad_graph *graph = NULL;
+    polyad_data *stop = NULL;
+    assert_ok(polyad_graph_create(test_context(2), &graph));
+    polyad_cp_operands operands = wrap_model(graph, &model);
+    operands.values = wrap(graph, ones, 4, 4);
+    polyad_graph_scratch(graph, "stop", POLYAD_I32, 1, 1, &stop);
+    polyad_graph_loop(graph);
+    POLYAD_GRAPH_ADD(graph, &step_codelet, &(int *){&rounds}, polyad_whole(operands.values), polyad_whole(stop));
+    polyad_graph_break_if(graph, polyad_whole(stop));
+    polyad_graph_add_cp(graph, &matrix, &options, &operands);
+    polyad_graph_end(graph);
+    polyad_plan *plan = unmerged_plan(graph);
+    assert_ok(polyad_plan_run(plan));
+    ck_assert_int_eq(calls, 3);
+    ck_assert_double_eq_tol(model.weights[0], 4 * 8, 1e-12);
+    polyad_plan_destroy(plan);
+    polyad_graph_destroy(graph);
+    polyad_cp_model_free(&model);
+}
+END_TEST
+
 START_TEST(a_constant_tensor_of_any_storage_gives_the_bits_of_the_call)
 {
     seed_random(2);
@@ -261,6 +312,7 @@ void add_subgraph_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "subgraph");
     tcase_add_loop_test(tests, the_callers_nodes_come_before_and_after, 0, 2);
+    tcase_add_test(tests, it_runs_anew_in_each_round_of_the_callers_loop);
     tcase_add_loop_test(tests, a_constant_tensor_of_any_storage_gives_the_bits_of_the_call, 0, 6);
     tcase_add_loop_test(tests, a_plan_follows_new_values_as_the_call_does, 0, 4);
     tcase_add_test(tests, a_plan_reaches_an_exact_fit_and_survives_bad_values);
