@@ -6,6 +6,7 @@ check_PROGRAMS += $(bench_programs)
 EXTRA_DIST += bench/harness.py bench/sparse_cp.py
 EXTRA_DIST += bench/dense_cp.py bench/dense_peers.py
 EXTRA_DIST += bench/gpu.py
+EXTRA_DIST += bench/ratings.py
 
 bench_cp_call_LDADD = libcore.la
 bench_replay_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)

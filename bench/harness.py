@@ -15,6 +15,7 @@ from typing import Any
 SOURCE = Path(__file__).resolve().parent.parent
 SPARSE_WORKLOADS = [f"{name}-like" for name in ("uber", "nips", "chicago", "enron", "nell2", "darpa", "freebase")]
 DENSE_WORKLOADS = ["dense3", "dense4", "dense-skew", "dense2"]
+RATINGS_WORKLOADS = ["ml10m-like", "netflix-like"]
 ITERATIONS = 10
 
 
@@ -59,7 +60,7 @@ def parser(description: str | None, ranks: list[int]) -> argparse.ArgumentParser
 
 
 def workload(options: argparse.Namespace, name: str) -> Path:
-    suffix = "npy" if name in DENSE_WORKLOADS else "tns"
+    suffix = "npy" if name in DENSE_WORKLOADS else "csv" if name in RATINGS_WORKLOADS else "tns"
     scaled = "" if options.scale == 1 else f"-scale-{options.scale:g}"
     path: Path = options.inputs / f"seed-{options.seed}{scaled}" / f"{name}.{suffix}"
     if not path.exists():

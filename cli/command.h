@@ -12,12 +12,14 @@ typedef struct command {
     const char *operands[MAX_OPERANDS + 1]; /* their names; all are required */
     const char *description;
     const char *examples;
-    bool on_every_rank; /* under mpirun; otherwise rank 0 runs it alone */
+    polyad_type precision; /* without --precision */
+    bool on_every_rank;    /* under mpirun; otherwise rank 0 runs it alone */
     const command_option *options[MAX_OPTION_TABLES + 1];
     /* The options have been stored by then. POLYAD_ERROR_ARGUMENT means bad usage. */
     polyad_status (*run)(polyad_context *context, char *const *operands);
 } command;
 
+extern const command als_command;
 extern const command convert_command;
 extern const command cp_command;
 extern const command devices_command;
@@ -25,6 +27,7 @@ extern const command info_command;
 extern const command nmf_command;
 extern const command predict_command;
 extern const command random_command;
+extern const command recommend_command;
 extern const command qr_command;
 extern const command tune_command;
 

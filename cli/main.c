@@ -15,8 +15,8 @@ enum {
 };
 
 static const command *const commands[] = {
-    &cp_command,      &nmf_command,    &qr_command,      &predict_command, &info_command,
-    &convert_command, &random_command, &devices_command, &tune_command,    NULL,
+    &cp_command,   &nmf_command,     &als_command,    &qr_command,      &predict_command, &recommend_command,
+    &info_command, &convert_command, &random_command, &devices_command, &tune_command,    NULL,
 };
 
 static void print_overview(FILE *stream)
@@ -74,6 +74,7 @@ static polyad_status run_command(const command *c, int argc, char **argv)
         print_help(c);
         return POLYAD_OK;
     }
+    common.precision = c->precision;
     POLYAD_TRY(parse_options(c->options, argc, argv));
     char *const *operands = argv + optind;
     POLYAD_TRY(check_operands(c, operands));

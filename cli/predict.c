@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/ratings.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
@@ -31,6 +32,8 @@ static polyad_status predict_places(polyad_context *context, const polyad_cp_mod
 
 static polyad_status run(polyad_context *context, char *const *operands)
 {
+    if (polyad_is_recommender_file(operands[0]))
+        return predict_ratings(context, operands[0], operands[1]);
     polyad_tensor_file stored, places;
     POLYAD_TRY(polyad_model_file_read(operands[0], &stored));
     /* A few places from 0-based data need not include an index 0. */
@@ -55,9 +58,12 @@ const command predict_command = {
                    "each mode, and may end with a value, as in a held-out .tns file. Indices count from 0\n"
                    "if any is 0, or if the model's data did. PLACES may be gzipped, or - for standard input.\n"
                    "If it is a dense tensor, its missing values are the places. A model with labels takes\n"
-                   "those in place of indices, and the lines come out as CSV.\n",
+                   "those in place of indices, and the lines come out as CSV.\n\n"
+                   "With a model from polyad als, a line holds a user and an item, as in a ratings file. A\n"
+                   "pair with an id that the model lacks gets the mean and any known bias, and \"unseen\".\n",
     .examples = "  polyad predict model.npz held-out.tns\n"
                 "  polyad predict model.npz with-holes.npy\n"
+                "  polyad predict recommender.npz pairs.csv\n"
                 "  echo 2 7 1 | polyad predict model.npz -\n",
     .options = {reading_options, general_options},
     .run = run,

@@ -69,16 +69,6 @@ static polyad_status read_optional(const polyad_npz *archive, const char *name, 
     return polyad_npz_has(archive, name) ? polyad_npz_read(archive, name, count, POLYAD_F64, values) : POLYAD_OK;
 }
 
-static polyad_status check_version(const polyad_npz *archive)
-{
-    double version = (double)format_version;
-    POLYAD_TRY(read_optional(archive, "format_version", 1, &version));
-    if (version != (double)format_version)
-        return polyad_fail(POLYAD_ERROR_INPUT, "%s has format_version %g, but polyad %s reads only version %" PRId64,
-                           archive->path, version, polyad_version(), format_version);
-    return POLYAD_OK;
-}
-
 static polyad_status count_factors(const polyad_npz *archive, int *order)
 {
     *order = 2;
@@ -135,7 +125,7 @@ bool polyad_npz_is_model(const polyad_npz *archive)
 
 polyad_status polyad_npz_model_read(const polyad_npz *archive, polyad_tensor_file *file)
 {
-    POLYAD_TRY(check_version(archive));
+    POLYAD_TRY(polyad_npz_check_version(archive, format_version));
     polyad_cp_model outline = {.type = POLYAD_F32};
     POLYAD_TRY(count_factors(archive, &outline.order));
     for (int n = 0; n < outline.order; n++)

@@ -235,6 +235,17 @@ polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64
     return finish_array(archive, name, &source, status);
 }
 
+polyad_status polyad_npz_check_version(const polyad_npz *archive, int64_t version)
+{
+    double found = (double)version;
+    if (polyad_npz_has(archive, "format_version"))
+        POLYAD_TRY(polyad_npz_read(archive, "format_version", 1, POLYAD_F64, &found));
+    if (found != (double)version)
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s has format_version %g, but polyad %s reads only version %" PRId64,
+                           archive->path, found, polyad_version(), version);
+    return POLYAD_OK;
+}
+
 static polyad_status read_raw(const polyad_npz *archive, const char *name, polyad_npy_source *source,
                               polyad_npy_array *array, void **elements)
 {

@@ -45,6 +45,9 @@ polyad_status polyad_npz_describe_any(const polyad_npz *archive, const char *nam
 polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_type type,
                               void *elements);
 
+/* Fails if the archive has an array format_version that is not this. */
+polyad_status polyad_npz_check_version(const polyad_npz *archive, int64_t version);
+
 /* Reads an array of any shape as the file has it, also complex or of kind S or U. Free it with polyad_free. */
 polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array,
                                   void **elements);

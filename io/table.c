@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -301,4 +301,42 @@ size_t polyad_csv_field(const char *text, size_t length, char *field)
         *end++ = '"';
     *end = '\0';
     return (size_t)(end - field);
+}
+
+const char *polyad_table_separator(const polyad_table *table)
+{
+    static const char *const spellings[] = {
+        [','] = ",", [';'] = ";", ['|'] = "|", ['\t'] = "\t", [':'] = "::", [' '] = " "};
+    return spellings[(unsigned char)table->separator];
+}
+
+static polyad_status echo_guarded(const polyad_table *table, const polyad_field *fields, FILE *stream)
+{
+    for (int c = 0; c < table->columns; c++) {
+        size_t length = (size_t)fields[c].length;
+        char *text = malloc(length + POLYAD_CSV_FIELD_BYTES(length));
+        if (!text)
+            return polyad_input_out_of_memory(table->input);
+        polyad_csv_field(text, polyad_field_copy(fields[c], text, length), text + length);
+        bool must_stay_whole = text[length] != '"' && fields[c].quoted;
+        fprintf(stream, must_stay_whole ? "%s\"%s\"" : "%s%s", c ? polyad_table_separator(table) : "", text + length);
+        free(text);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_table_echo(const polyad_table *table, const char *line, const polyad_field *fields, FILE *stream)
+{
+    bool has_formula = false;
+    for (int c = 0; c < table->columns; c++)
+        has_formula |= looks_like_formula(fields[c]);
+    const polyad_field *last = &fields[table->columns - 1];
+    size_t length = (size_t)(last->text + last->length + last->quoted - line);
+    if (memchr(line, '\0', length))
+        return polyad_input_fail(table->input, "a line holds a zero byte");
+    if (has_formula)
+        POLYAD_TRY(echo_guarded(table, fields, stream));
+    else
+        fwrite(line, 1, length, stream);
+    return fputc('\0', stream) == EOF ? polyad_input_out_of_memory(table->input) : POLYAD_OK;
 }

@@ -12,6 +12,7 @@
 #include "io/text.h"
 
 #include <polyad/labels.h>
+#include <stdio.h>
 
 /* Without its quotes and the blanks around it. */
 typedef struct polyad_field {
@@ -85,6 +86,12 @@ polyad_status polyad_table_label(const polyad_table *table, int64_t line, polyad
 
 /* Copies a field's text, cut to `capacity` bytes, with doubled quotes made single. Returns the length. */
 size_t polyad_field_copy(polyad_field field, char *text, size_t capacity);
+
+/* What a new field is joined to a row with. */
+const char *polyad_table_separator(const polyad_table *table);
+
+/* Puts the row at `line`, whose fields these are, and a zero byte. If one is a formula, all go as polyad_csv_field. */
+polyad_status polyad_table_echo(const polyad_table *table, const char *line, const polyad_field *fields, FILE *stream);
 
 /* Takes away the apostrophe that polyad_csv_field puts before a formula: for files that polyad wrote. */
 polyad_field polyad_field_unguard(polyad_field field);

@@ -161,7 +161,7 @@ static int64_t own_entries(const struct als_side *side)
 static polyad_status find_mean(polyad_als_problem *problem)
 {
     if (problem->options.hold_items) {
-        problem->mean = problem->options.initial->mean;
+        problem->mean = problem->options.initial->mean + problem->options.initial->unseen_mean;
         return POLYAD_OK;
     }
     const struct als_side *users = &problem->sides[ALS_USERS];
@@ -191,8 +191,8 @@ polyad_status polyad_als_sort_entries(polyad_als_problem *problem, const polyad_
     problem->entries = own_entries(&problem->sides[ALS_USERS]);
     double bytes = 16 * (double)problem->entries;
     POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_SUM, POLYAD_I64, &problem->entries, 1));
+    POLYAD_TRY(problem->options.loss.implicit ? POLYAD_OK : find_mean(problem));
     if (!problem->options.loss.biases)
         return POLYAD_OK;
-    POLYAD_TRY(find_mean(problem));
     return polyad_for_each(problem->context, "centre ratings", ALS_SIDES, bytes, centre_side, problem);
 }

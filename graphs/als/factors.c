@@ -139,7 +139,8 @@ polyad_status polyad_als_problem_export(const polyad_als_problem *problem, polya
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the model has no room for biases");
     for (int side = 0; side < ALS_SIDES; side++)
         POLYAD_TRY(for_each_row("export a factor", export_part, (struct filling){problem, side, model}));
-    model->mean = problem->mean;
+    model->mean = problem->options.loss.biases ? problem->mean : 0;
+    model->unseen_mean = problem->mean - model->mean;
     model->loss = problem->options.loss;
     return POLYAD_OK;
 }

@@ -25,14 +25,20 @@ const char *polyad_als_variant_name(polyad_als_variant variant)
     return (unsigned)variant < POLYAD_ALS_VARIANTS ? names[variant] : NULL;
 }
 
-static polyad_status check_ratings(const polyad_ratings *ratings)
+polyad_status polyad_als_check_entries(const polyad_ratings *ratings)
 {
-    if (ratings->entries < 0 || (ratings->entries > 0 && !(ratings->user_rows && ratings->item_rows)))
+    if (!ratings || ratings->entries < 0 || (ratings->entries > 0 && !(ratings->user_rows && ratings->item_rows)))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the ratings need a count of entries, and their users and items");
     if (ratings->index_type != POLYAD_I32 && ratings->index_type != POLYAD_I64)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the ratings' rows must be i32 or i64");
     if (ratings->value_type != POLYAD_F32 && ratings->value_type != POLYAD_F64)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the ratings' values must be f32 or f64");
+    return POLYAD_OK;
+}
+
+static polyad_status check_ratings(const polyad_ratings *ratings)
+{
+    POLYAD_TRY(polyad_als_check_entries(ratings));
     if (ratings->users < 1 || ratings->items < 1)
         return polyad_fail(POLYAD_ERROR_INPUT, "the ratings need at least one user and one item");
     return POLYAD_OK;

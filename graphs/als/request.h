@@ -4,6 +4,9 @@
 
 #include <polyad/als.h>
 
+/* Checks the description of the arrays, not their content. */
+polyad_status polyad_als_check_entries(const polyad_ratings *ratings);
+
 /* Checks all but the entries themselves. `given` may be NULL. */
 polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_options *given,
                                 const polyad_als_model *model, polyad_als_options *options);

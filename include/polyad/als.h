@@ -45,7 +45,8 @@ typedef struct polyad_als_model {
     void *user_bias, *item_bias;       /* in a model that is only read, NULL means zeros */
     double mean;                       /* like the biases, 0 unless loss.biases */
     polyad_als_loss loss;              /* that it was fitted to, with the defaults settled */
-    int64_t reserved[16];
+    double unseen_mean;                /* for explicit ratings without biases, their mean; otherwise 0 */
+    int64_t reserved[15];
 } polyad_als_model;
 
 /* Fills in `model` with new zeroed arrays and the default loss. A model may instead point to the caller's own. */

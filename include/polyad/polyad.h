@@ -3,6 +3,7 @@
 #define POLYAD_POLYAD_H
 
 #include <polyad/als.h>
+#include <polyad/als_io.h>
 #include <polyad/backend.h>
 #include <polyad/build.h>
 #include <polyad/builtin.h>

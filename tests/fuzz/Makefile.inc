@@ -1,12 +1,12 @@
 # `make check` compiles the targets, and tests/formats runs each on its seeds.
 check_LTLIBRARIES += tests/fuzz/libtargets.la tests/fuzz/libmain.la
-tests_fuzz_libtargets_la_SOURCES = tests/fuzz/seeds.c tests/fuzz/targets.c tests/fuzz/targets.h
+tests_fuzz_libtargets_la_SOURCES = tests/fuzz/ratings.c tests/fuzz/seeds.c tests/fuzz/targets.c tests/fuzz/targets.h
 tests_fuzz_libmain_la_SOURCES = tests/fuzz/main.c
 
 # `make fuzz` runs each under libFuzzer, ASan and UBSan, in its own folder of fuzz/. Only the readers are built anew.
 FUZZ_CC = clang-14
 FUZZ_FLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS = text binary archive table
+FUZZ_TARGETS = text binary archive table ratings
 FUZZ_SECONDS = 600
 fuzzed_sources = $(filter-out io/trace/% io/%parts.c,$(filter io/%.c,$(libcore_la_SOURCES))) \
 	$(filter %.c,$(tests_fuzz_libtargets_la_SOURCES) $(tests_fuzz_libmain_la_SOURCES))

@@ -74,7 +74,7 @@ static void keep_all(fuzz_keeper *keep, seed s, int bits)
     }
 }
 
-static void keep_texts(fuzz_keeper *keep, const char *const *texts)
+void keep_texts(fuzz_keeper *keep, const char *const *texts)
 {
     for (; *texts; texts++) {
         seed s = {.count = 1};

@@ -19,7 +19,7 @@ void require(bool holds, const char *claim)
     abort();
 }
 
-static void write_file(const char *path, const uint8_t *bytes, size_t count)
+void write_file(const char *path, const uint8_t *bytes, size_t count)
 {
     FILE *file = fopen(path, "wb");
     require(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0, "the input can be written");
@@ -39,7 +39,7 @@ static void write_files(const char *const *paths, const uint8_t *bytes, size_t c
     }
 }
 
-static void check_message(polyad_status status)
+void check_message(polyad_status status)
 {
     require(status == POLYAD_OK || status == POLYAD_ERROR_MEMORY || strstr(polyad_error_message(), "fuzzed"),
             "a message names the file");
@@ -179,6 +179,7 @@ const fuzz_target fuzz_targets[] = {
     {"binary", read_binary, sow_binary},
     {"archive", read_archive, sow_archives},
     {"table", read_table, sow_tables},
+    {"ratings", read_fuzzed_ratings, sow_ratings},
     {0},
 };
 

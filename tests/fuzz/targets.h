@@ -43,7 +43,15 @@ void fuzz_run(const fuzz_target *target, polyad_context *context, const uint8_t 
 /* Aborts unless the claim holds. */
 void require(bool holds, const char *claim);
 
+void write_file(const char *path, const uint8_t *bytes, size_t count);
+void check_message(polyad_status status);
+
+/* In ratings.c. */
+void read_fuzzed_ratings(polyad_context *context, uint8_t bits, const uint8_t *bytes, size_t count);
+void sow_ratings(polyad_context *context, fuzz_keeper *keep);
+
 /* In seeds.c. */
+void keep_texts(fuzz_keeper *keep, const char *const *texts);
 void sow_text(polyad_context *context, fuzz_keeper *keep);
 void sow_binary(polyad_context *context, fuzz_keeper *keep);
 void sow_archives(polyad_context *context, fuzz_keeper *keep);

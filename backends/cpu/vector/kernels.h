@@ -1,5 +1,6 @@
 /* The table of vector kernels for one TYPE and INSTRUCTION_SET. */
 #include "backends/cpu/backend.h"
+#include "backends/cpu/vector/best_items.h"
 #include "backends/cpu/vector/gemm.h"
 #include "backends/cpu/vector/gram.h"
 #include "backends/cpu/vector/mttkrp.h"
@@ -23,6 +24,7 @@ const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_gram, {.run = gram}},
     {&polyad_codelet_column_dots, {.run = column_dots}},
     {&polyad_codelet_sum, {.run = sum}},
+    {&polyad_codelet_best_items, {.run = best_items, .workspace = best_items_workspace}},
     ROW_ENTRIES,
     QR_ENTRIES,
     {0}};

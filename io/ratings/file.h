@@ -1,0 +1,32 @@
+/* The arrays of a polyad_ratings_file, which its owner may change. */
+#ifndef IO_RATINGS_FILE_H
+#define IO_RATINGS_FILE_H
+
+#include <polyad/als_io.h>
+
+static inline int32_t *user_rows(const polyad_ratings_file *file)
+{
+    return (int32_t *)file->ratings.user_rows;
+}
+
+static inline int32_t *item_rows(const polyad_ratings_file *file)
+{
+    return (int32_t *)file->ratings.item_rows;
+}
+
+static inline void store_rating(const polyad_ratings_file *file, int64_t entry, double value)
+{
+    if (file->ratings.value_type == POLYAD_F32)
+        ((float *)file->ratings.values)[entry] = (float)value;
+    else
+        ((double *)file->ratings.values)[entry] = value;
+}
+
+/* Makes room for `capacity` entries, and keeps those that there are. */
+polyad_status polyad_ratings_file_reserve(polyad_ratings_file *file, int64_t capacity, bool with_values,
+                                          const char *name);
+
+/* Appends `count` entries that lie at or after the end. */
+void polyad_ratings_file_pull(polyad_ratings_file *file, int64_t first, int64_t count);
+
+#endif

@@ -1,0 +1,160 @@
+/* The lines of a batch are counted before they are parsed, so each chunk writes straight to its place in the arrays. */
+#include "io/ratings/rows.h"
+
+#include "io/ratings/file.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    EARLIER_BLOCK = -1 /* the item of a row whose block was opened in an earlier chunk */
+};
+
+/* One chunk's share of the entries. */
+typedef struct share {
+    int64_t first, entries;
+    int32_t open_item; /* of the block in which it ends */
+    char *lines;
+    size_t line_bytes;
+} share;
+
+typedef struct reader {
+    polyad_input *input;
+    const polyad_ratings_layout *layout;
+    polyad_ratings_file *file;
+    int64_t capacity;
+    polyad_batch batch;
+    share *shares; /* of this batch */
+    int32_t open_item;
+    FILE *lines; /* or NULL */
+} reader;
+
+static polyad_status parse_rating(const reader *r, int64_t line, polyad_field field, int64_t entry)
+{
+    double value;
+    POLYAD_TRY(polyad_table_number(&r->layout->table, line, field, "a rating, which is a finite number", &value));
+    if (r->file->ratings.value_type == POLYAD_F32 && fabs(value) > FLT_MAX)
+        return polyad_text_fail(r->input, line, "the rating %g is too large for f32: use --precision f64", value);
+    store_rating(r->file, entry, value);
+    return POLYAD_OK;
+}
+
+static polyad_status parse_fields(const reader *r, int64_t line, const polyad_field *fields, share *own)
+{
+    const polyad_ratings_layout *layout = r->layout;
+    const polyad_ratings_file *file = r->file;
+    int64_t entry = own->first + own->entries++;
+    POLYAD_TRY(polyad_table_label(&layout->table, line, fields[layout->user], "a user", file->user_ids,
+                                  &user_rows(file)[entry]));
+    if (layout->in_blocks)
+        item_rows(file)[entry] = own->open_item;
+    else
+        POLYAD_TRY(polyad_table_label(&layout->table, line, fields[layout->item], "an item", file->item_ids,
+                                      &item_rows(file)[entry]));
+    return layout->rating == POLYAD_NO_COLUMN ? POLYAD_OK : parse_rating(r, line, fields[layout->rating], entry);
+}
+
+static polyad_status parse_lines(const reader *r, const polyad_chunk *chunk, const char *text, share *own, FILE *lines)
+{
+    const polyad_table *table = &r->layout->table;
+    const char *end = text + (chunk->end - chunk->begin);
+    polyad_field fields[POLYAD_MAX_RATINGS_COLUMNS];
+    for (int64_t line = chunk->first_line; line < chunk->first_line + chunk->lines && text < end; line++) {
+        const char *start = text;
+        if (r->layout->in_blocks && polyad_opens_block(text, fields)) {
+            POLYAD_TRY(polyad_table_label(table, line, fields[0], "an item", r->file->item_ids, &own->open_item));
+            text = polyad_skip_line(text);
+            continue;
+        }
+        bool is_row;
+        POLYAD_TRY(polyad_table_row(table, line, &text, fields, &is_row));
+        if (is_row)
+            POLYAD_TRY(parse_fields(r, line, fields, own));
+        if (is_row && lines)
+            POLYAD_TRY(polyad_table_echo(table, start, fields, lines));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status parse_chunk(void *argument, int64_t index, const char *text)
+{
+    const reader *r = argument;
+    free(r->shares[index].lines);
+    share own = {.first = r->shares[index].first, .open_item = EARLIER_BLOCK}; /* so that cores share no cache line */
+    FILE *lines = r->lines ? open_memstream(&own.lines, &own.line_bytes) : NULL;
+    polyad_status status = r->lines && !lines ? polyad_input_out_of_memory(r->input)
+                                              : parse_lines(r, &r->batch.chunks[index], text, &own, lines);
+    if (lines && fclose(lines) != 0)
+        status = polyad_input_out_of_memory(r->input);
+    r->shares[index] = own;
+    return status;
+}
+
+/* Room doubles as a stream goes on, and takes memory only as it fills. */
+static polyad_status share_out(reader *r)
+{
+    r->shares = calloc((size_t)r->batch.count, sizeof *r->shares);
+    if (!r->shares)
+        return polyad_input_out_of_memory(r->input);
+    int64_t needed = r->file->ratings.entries;
+    for (int64_t c = 0; c < r->batch.count; c++) {
+        const polyad_chunk *chunk = &r->batch.chunks[c];
+        r->shares[c].first = needed;
+        needed += MIN(chunk->lines, (chunk->end - chunk->begin) / 2 + 1);
+    }
+    if (needed <= r->capacity)
+        return POLYAD_OK;
+    r->capacity = MAX(needed, 2 * r->capacity);
+    return polyad_ratings_file_reserve(r->file, r->capacity, r->layout->rating != POLYAD_NO_COLUMN, r->input->name);
+}
+
+/* Closes the gap that blank lines have left before a share, and carries the open block into it. */
+static polyad_status join_share(reader *r, const share *own)
+{
+    int32_t *items = item_rows(r->file) + own->first;
+    for (int64_t e = 0; e < own->entries && items[e] == EARLIER_BLOCK; e++)
+        items[e] = r->open_item;
+    if (own->open_item != EARLIER_BLOCK)
+        r->open_item = own->open_item;
+    polyad_ratings_file_pull(r->file, own->first, own->entries);
+    if (r->lines && fwrite(own->lines, 1, own->line_bytes, r->lines) != own->line_bytes)
+        return polyad_input_out_of_memory(r->input);
+    return POLYAD_OK;
+}
+
+static polyad_status read_batch(polyad_context *context, reader *r)
+{
+    POLYAD_TRY(polyad_text_next_batch(context, r->input, &r->batch));
+    int64_t reached;
+    polyad_status status = share_out(r);
+    if (status == POLYAD_OK)
+        status = polyad_text_parse(context, r->input, &r->batch, parse_chunk, r, &reached);
+    for (int64_t c = 0; r->shares && c < r->batch.count; c++) {
+        if (status == POLYAD_OK)
+            status = join_share(r, &r->shares[c]);
+        free(r->shares[c].lines);
+    }
+    free(r->shares);
+    return status;
+}
+
+polyad_status polyad_ratings_read_rows(polyad_context *context, polyad_input *input,
+                                       const polyad_ratings_layout *layout, bool keeps_lines, polyad_ratings_file *file)
+{
+    size_t line_bytes;
+    reader r = {.input = input,
+                .layout = layout,
+                .file = file,
+                .batch = polyad_table_first_batch(&layout->table),
+                .lines = keeps_lines ? open_memstream(&file->lines, &line_bytes) : NULL};
+    polyad_status status = keeps_lines && !r.lines ? polyad_input_out_of_memory(input) : POLYAD_OK;
+    while (status == POLYAD_OK && !r.batch.last)
+        status = read_batch(context, &r);
+    free(r.batch.chunks);
+    if (r.lines && fclose(r.lines) != 0)
+        return polyad_input_out_of_memory(input);
+    return status;
+}
