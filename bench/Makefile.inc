@@ -7,6 +7,7 @@ EXTRA_DIST += bench/harness.py bench/sparse_cp.py
 EXTRA_DIST += bench/dense_cp.py bench/dense_peers.py
 EXTRA_DIST += bench/gpu.py
 EXTRA_DIST += bench/ratings.py
+EXTRA_DIST += bench/als.py bench/als_peer.py
 
 bench_cp_call_LDADD = libcore.la
 bench_replay_CPPFLAGS = $(AM_CPPFLAGS) $(STARPU_CFLAGS)

@@ -13,7 +13,35 @@ json_t *tuning_json(const polyad_cp_tuning *tuning)
                      (json_int_t)tuning->lu_up_to_rank);
 }
 
-static void load_tuning(tunings *cached, json_t *entry)
+json_t *als_tuning_json(const polyad_als_tuning *tuning)
+{
+    return json_pack("{ss ss ss si sI}", "device", polyad_device_name(tuning->device), "name", tuning->name, "exact",
+                     polyad_als_variant_name(tuning->exact), "group_size", tuning->group_size, "cg_from_rank",
+                     (json_int_t)tuning->cg_from_rank);
+}
+
+static polyad_als_tuning find_als_tuning(const json_t *list, const polyad_cp_tuning *like)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        polyad_als_tuning tuning = {.device = like->device};
+        const char *device = NULL;
+        const char *name = NULL;
+        const char *exact = NULL;
+        json_int_t rank = 0;
+        if (json_unpack(json_array_get(list, i), "{ss ss ss si sI}", "device", &device, "name", &name, "exact", &exact,
+                        "group_size", &tuning.group_size, "cg_from_rank", &rank) != 0 ||
+            strcmp(device, polyad_device_name(like->device)) != 0 || strcmp(name, like->name) != 0)
+            continue;
+        for (polyad_als_variant variant = 0; variant < POLYAD_ALS_VARIANTS; variant++)
+            tuning.exact = strcmp(polyad_als_variant_name(variant), exact) == 0 ? variant : tuning.exact;
+        memcpy(tuning.name, like->name, sizeof tuning.name);
+        tuning.cg_from_rank = rank;
+        return tuning;
+    }
+    return (polyad_als_tuning){0};
+}
+
+static void load_tuning(tunings *cached, json_t *entry, const json_t *als_list)
 {
     polyad_cp_tuning tuning = {0};
     const char *device = NULL;
@@ -26,8 +54,9 @@ static void load_tuning(tunings *cached, json_t *entry)
         tuning.device++;
     snprintf(tuning.name, sizeof tuning.name, "%s", name);
     tuning.lu_up_to_rank = rank;
+    polyad_als_tuning als = find_als_tuning(als_list, &tuning);
     if (tuning.device < POLYAD_DEVICE_ALL)
-        add_tuning(cached, &tuning);
+        add_tuning(cached, &tuning, &als);
 }
 
 void load_tunings(tunings *cached)
@@ -42,17 +71,18 @@ void load_tunings(tunings *cached)
     json_t *root = json_load_file(cached->path, 0, NULL);
     const json_t *list = json_object_get(root, "cp");
     for (size_t i = 0; i < json_array_size(list); i++)
-        load_tuning(cached, json_array_get(list, i));
+        load_tuning(cached, json_array_get(list, i), json_object_get(root, "als"));
     json_decref(root);
 }
 
-void add_tuning(tunings *cached, const polyad_cp_tuning *tuning)
+void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_als_tuning *als)
 {
     int place = 0;
     while (place < cached->count && place < MAX_TUNINGS - 1 &&
            (cached->items[place].device != tuning->device || strcmp(cached->items[place].name, tuning->name) != 0))
         place++;
     cached->items[place] = *tuning;
+    cached->als[place] = *als;
     cached->count += place == cached->count;
 }
 
@@ -71,9 +101,13 @@ polyad_status save_tunings(const tunings *cached)
     if (!cached->path[0])
         return polyad_fail(POLYAD_ERROR_FILE, "there is no cache folder to keep the tuning in: set XDG_CACHE_HOME");
     json_t *list = json_array();
-    for (int i = 0; i < cached->count; i++)
+    json_t *als_list = json_array();
+    for (int i = 0; i < cached->count; i++) {
         json_array_append_new(list, tuning_json(&cached->items[i]));
-    json_t *root = json_pack("{so}", "cp", list);
+        if (cached->als[i].exact != POLYAD_ALS_AUTO)
+            json_array_append_new(als_list, als_tuning_json(&cached->als[i]));
+    }
+    json_t *root = json_pack("{so so}", "cp", list, "als", als_list);
     char temporary[PATH_MAX + 32];
     snprintf(temporary, sizeof temporary, "%s.%ld", cached->path, (long)getpid());
     make_folders(temporary);

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <limits.h>
+#include <polyad/als.h>
 #include <polyad/cp.h>
 
 enum {
@@ -12,6 +13,7 @@ enum {
 
 typedef struct tunings {
     polyad_cp_tuning items[MAX_TUNINGS];
+    polyad_als_tuning als[MAX_TUNINGS]; /* for the same devices; zeros where the cache has none */
     int count;
     char path[PATH_MAX]; /* empty if the user has no cache folder */
 } tunings;
@@ -19,11 +21,12 @@ typedef struct tunings {
 /* A file that is missing or damaged gives none: it is only a cache. */
 void load_tunings(tunings *cached);
 
-/* Replaces the one for the same device, or else adds it. */
-void add_tuning(tunings *cached, const polyad_cp_tuning *tuning);
+/* Replaces those for the same device, or else adds them. */
+void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_als_tuning *als);
 
 polyad_status save_tunings(const tunings *cached);
 
 json_t *tuning_json(const polyad_cp_tuning *tuning);
+json_t *als_tuning_json(const polyad_als_tuning *tuning);
 
 #endif

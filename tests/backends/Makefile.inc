@@ -1,4 +1,5 @@
 device_tests = \
+	tests/als/cases.c tests/als/devices.c \
 	tests/backends/cases.c tests/backends/cases.h \
 	tests/backends/codelets.c \
 	tests/backends/copies.c \

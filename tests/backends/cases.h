@@ -15,6 +15,7 @@ TCase *add_device_case(Suite *suite, polyad_device kind, const char *topic);
 
 void add_codelet_tests(Suite *suite, polyad_device kind);
 void add_iterate_tests_on(Suite *suite, polyad_device kind);
+void add_als_tests_on(Suite *suite, polyad_device kind);
 void add_plan_tests(Suite *suite, polyad_device gpu_kind);
 void add_trace_tests(TCase *tests);
 

@@ -98,7 +98,9 @@ void add_cases(Suite *suite)
             continue;
         add_codelet_tests(suite, kind);
         add_iterate_tests_on(suite, kind);
-        if (kind != POLYAD_DEVICE_CPU)
+        if (kind != POLYAD_DEVICE_CPU) {
             add_plan_tests(suite, kind);
+            add_als_tests_on(suite, kind);
+        }
     }
 }

@@ -13,5 +13,6 @@ tests_mpi_host_SOURCES = tests/mpi/host.c tests/mpi/host.h tests/mpi/host_cp.c t
 tests_mpi_host_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 tests_mpi_host_LDADD = libcore.la
 tests_mpi_host_SOURCES += tests/mpi/host_qr.c
+tests_mpi_host_SOURCES += tests/mpi/host_als.c
 tests_mpi_mpi_SOURCES += tests/mpi/qr.c
 endif

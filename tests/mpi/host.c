@@ -49,6 +49,7 @@ static void try_runtime(polyad_context *context)
     try_cores(context);
     try_setup_calls(context);
     try_graphs(context);
+    try_als(context);
     try_qr(context);
 }
 

@@ -15,6 +15,7 @@ bool message_has(const char *words);
 /* Each is collective. */
 void try_setup_calls(polyad_context *context);
 void try_graphs(polyad_context *context);
+void try_als(polyad_context *context);
 void try_qr(polyad_context *context);
 void try_cp(polyad_context *context);
 void try_faults(polyad_context *context);

@@ -4,6 +4,16 @@
  */
 #include "backends/cpu/vector/row_lanes.h"
 
+enum {
+    /*
+     * A short row's fixed rows stay in the second cache, and each of so many passes over them fetches a share of the
+     * next row's. A pass over a long row fetches its own, some batches ahead.
+     */
+    FETCHING_PASSES = VECTOR_LANES < 4 ? VECTOR_LANES : 4,
+    SHORT_ROW_BYTES = 384 << 10,
+    BATCHES_AHEAD = 2
+};
+
 typedef const vector *batch_rows[VECTOR_LANES];
 
 struct cg_state {
@@ -18,7 +28,8 @@ struct cg_state {
 
     int64_t batches; /* of the row in hand */
     vector *weights, *targets;
-    batch_rows *rows;
+    batch_rows *rows; /* and after them those of as many later entries, to fetch */
+    bool is_short;
 };
 
 /* Returns the bytes that the state takes. `workspace` may be NULL. */
@@ -42,7 +53,8 @@ static size_t cg_state_in(const polyad_call *call, char *workspace, struct cg_st
         cg->shared_rows = (batch_rows *)(cg->targets + most_batches);
         cg->rows = cg->shared_rows + cg->shared_batches;
     }
-    return vectors * sizeof(vector) + (size_t)(cg->shared_batches + most_batches) * sizeof(batch_rows);
+    return vectors * sizeof(vector) +
+           (size_t)(cg->shared_batches + 2 * most_batches + BATCHES_AHEAD) * sizeof(batch_rows);
 }
 
 size_t ROW_KERNEL(als_cg_bytes)(const polyad_call *call)
@@ -68,6 +80,7 @@ static void cg_load_constants(const polyad_call *call, const struct cg_state *cg
 
 static void cg_load_row(const polyad_call *call, int64_t index, const struct als_row *row, struct cg_state *cg)
 {
+    const struct als_arguments *given = call->arguments;
     const polyad_view fixed = call->operands[ALS_FIXED];
     const polyad_view *entries = &call->operands[ALS_ENTRIES];
     const struct entry_format format = als_entry_format(sizeof(scalar) == 4 ? POLYAD_F32 : POLYAD_F64);
@@ -85,8 +98,13 @@ static void cg_load_row(const polyad_call *call, int64_t index, const struct als
         rows[e] = cg->zeros;
         values[e] = 0;
     }
+    cg->is_short = given->steps > 0 && count * cg->vectors * VECTOR_BYTES <= SHORT_ROW_BYTES;
+    rows += cg->batches * VECTOR_LANES;
+    for (int64_t e = 0, left = entries->rows - als_begin(call, index + 1);
+         e < (cg->is_short ? cg->batches : BATCHES_AHEAD) * VECTOR_LANES; e++)
+        rows[e] = e < left ? vectors_at(&fixed, entry_row(entry + e * step, format, 0)) : cg->zeros;
     for (int64_t b = 0; b < cg->batches; b++)
-        cg->weights[b] = weigh_values(&((const struct als_arguments *)call->arguments)->targets, &cg->targets[b]);
+        cg->weights[b] = weigh_values(&given->targets, &cg->targets[b]);
 
     /* In the order of the unknowns, and with a 1 to take in each entry's offset. */
     scalar *solution = (scalar *)cg->solution;
@@ -97,15 +115,29 @@ static void cg_load_row(const polyad_call *call, int64_t index, const struct als
     }
 }
 
-INLINE vector batch_dots(const batch_rows rows, const vector *with, int64_t vectors)
+INLINE vector batch_dots(const batch_rows rows, const vector *with, int64_t vectors, const vector *const *upcoming,
+                         int fetched)
 {
     vector sums[VECTOR_LANES];
     UNROLLED (int e = 0; e < VECTOR_LANES; e++)
-        sums[e] = rows[e][0] * with[0];
-    for (int64_t v = 1; v < vectors; v++)
+        sums[e] = (vector){0};
+    for (int64_t v = 0; v < vectors; v++) {
+        UNROLLED (int e = 0; e < fetched; e++)
+            fetch_soon(upcoming[e] + v);
         UNROLLED (int e = 0; e < VECTOR_LANES; e++)
             sums[e] += rows[e][v] * with[v];
+    }
     return fold_square(sums);
+}
+
+static vector cg_scores(const struct cg_state *cg, int pass, int64_t batch, const vector *with)
+{
+    const int share = VECTOR_LANES / FETCHING_PASSES;
+    const vector *const *later = (const vector *const *)(cg->rows + cg->batches);
+    if (cg->is_short)
+        return batch_dots(cg->rows[batch], with, cg->vectors,
+                          later + (pass % FETCHING_PASSES * cg->batches + batch) * share, share);
+    return batch_dots(cg->rows[batch], with, cg->vectors, cg->rows[batch + BATCHES_AHEAD], VECTOR_LANES);
 }
 
 /* Adds each row times its lane of `multiples`. */
@@ -151,9 +183,7 @@ static double cg_find_residual(const struct cg_state *cg, const struct als_row *
     vector losses = {0};
     vector errors = {0};
     for (int64_t b = 0; b < cg->batches; b++) {
-        for (int e = 0; b + 1 < cg->batches && e < VECTOR_LANES; e++)
-            prefetch_vectors(cg->rows[b + 1][e], cg->vectors);
-        vector scores = batch_dots(cg->rows[b], cg->solution, cg->vectors);
+        vector scores = cg_scores(cg, 0, b, cg->solution);
         vector error = scores - cg->targets[b];
         vector weighted = (cg->weights[b] + implicit) * error;
         vector multiples = weighted - implicit * scores;
@@ -168,12 +198,12 @@ static double cg_find_residual(const struct cg_state *cg, const struct als_row *
 }
 
 /* Returns the curvature along the direction. The last step needs no more than that. */
-static scalar cg_multiply(const struct cg_state *cg, scalar ridge, bool is_last)
+static scalar cg_multiply(const struct cg_state *cg, scalar ridge, int step, bool is_last)
 {
     scalar curvature = cg_begin_product(cg, cg->direction, ridge);
     vector curvatures = {0};
     for (int64_t b = 0; b < cg->batches; b++) {
-        vector scores = batch_dots(cg->rows[b], cg->direction, cg->vectors);
+        vector scores = cg_scores(cg, step, b, cg->direction);
         vector multiples = cg->weights[b] * scores;
         curvatures += multiples * scores;
         if (!is_last)
@@ -189,7 +219,7 @@ static double cg_descend(const struct cg_state *cg, scalar ridge, int steps)
     double squares = first_squares;
     double gain = 0;
     for (int step = 1; step <= steps; step++) {
-        scalar length = (scalar)als_step_length(squares, first_squares, cg_multiply(cg, ridge, step == steps));
+        scalar length = (scalar)als_step_length(squares, first_squares, cg_multiply(cg, ridge, step, step == steps));
         gain += length * squares;
         for (int64_t v = 0; v < cg->vectors; v++)
             cg->solution[v] += length * cg->direction[v];

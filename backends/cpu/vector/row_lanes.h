@@ -82,10 +82,10 @@ INLINE scalar sum_of_lanes(vector terms)
     return terms[0];
 }
 
-INLINE void prefetch_vectors(const vector *first, int64_t count)
+/* Into the second cache, since the first is full of what is in use. */
+INLINE void fetch_soon(const void *address)
 {
-    for (int64_t v = 0; v < count; v += CACHE_LINE / VECTOR_BYTES)
-        __builtin_prefetch(first + v);
+    __builtin_prefetch(address, 0, 2);
 }
 
 static inline int64_t als_begin(const polyad_call *call, int64_t row)

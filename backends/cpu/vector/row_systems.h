@@ -8,8 +8,7 @@ enum {
     LONG_RUN_ROW_BYTES = 128,
     /* Divides every padded width. */
     SYSTEM_ROWS = VECTOR_LANES < REGISTERS / 4 ? VECTOR_LANES : REGISTERS / 4,
-    SYSTEM_VECTORS = 3,
-    FETCH_AHEAD = 16
+    SYSTEM_VECTORS = 3
 };
 
 /* The row in hand. */
@@ -22,6 +21,7 @@ struct row_sums {
     scalar *packed;         /* the same as a system, with room to overrun */
     double *totals;         /* of the runs so far */
     vector values[LONG_RUN / VECTOR_LANES];
+    const char *upcoming[LONG_RUN]; /* the longest factor's rows for as many entries after the run */
 };
 
 /* Returns the bytes that the sums take. `workspace` may be NULL. */
@@ -55,12 +55,12 @@ INLINE void gather_with(const polyad_call *call, struct entry_format format, int
     const polyad_view longest = call->operands[MTTKRP_FACTORS];
     const int64_t step = entry_bytes(format, factor_count);
     const int64_t count = sums->count;
-    const int64_t ahead = first + count + FETCH_AHEAD <= call->operands[MTTKRP_ENTRIES].rows ? FETCH_AHEAD * step : 0;
+    const int64_t ahead = (first + 2 * count <= call->operands[MTTKRP_ENTRIES].rows ? count : 0) * step;
     const char *entry = (const char *)call->operands[MTTKRP_ENTRIES].address + first * step;
     vector *run = sums->run;
     for (int64_t k = 0; k < count; k++, entry += step) {
         const vector *rows[MTTKRP_MAX_FACTORS];
-        prefetch_vectors(vectors_at(&longest, entry_row(entry + ahead, format, 0)), vectors);
+        sums->upcoming[k] = (const char *)row_at(&longest, entry_row(entry + ahead, format, 0));
         rows[0] = vectors_at(&longest, entry_row(entry, format, 0));
         for (int f = 1; f < factor_count; f++)
             rows[f] = vectors_at(&call->operands[MTTKRP_FACTORS + f], entry_row(entry, format, f));
@@ -117,8 +117,11 @@ static void weigh_run(const struct row_targets *targets, struct row_sums *sums)
             weighted[k * vectors + v] = ((const scalar *)weights)[k] * run[k * vectors + v];
 }
 
-INLINE void sum_block(const struct row_sums *sums, int64_t first_row, int rows, int64_t first_vector, int vectors)
+/* Meanwhile block number n fetches the nth cache line of each upcoming row, so that waiting and arithmetic overlap. */
+INLINE void sum_block(const struct row_sums *sums, int64_t number, int64_t first_row, int rows, int64_t first_vector,
+                      int vectors)
 {
+    const int64_t fetched = number * CACHE_LINE < sums->vectors * VECTOR_BYTES ? number * CACHE_LINE : 0;
     const int64_t step = sums->vectors;
     const vector *across = sums->weighted + first_vector;
     const scalar *down = (const scalar *)sums->run + first_row;
@@ -126,10 +129,12 @@ INLINE void sum_block(const struct row_sums *sums, int64_t first_row, int rows, 
     UNROLLED (int i = 0; i < rows; i++)
         UNROLLED (int v = 0; v < vectors; v++)
             block[i][v] = (vector){0};
-    for (int64_t k = sums->count; k > 0; k--, across += step, down += step * VECTOR_LANES)
+    for (int64_t k = 0; k < sums->count; k++, across += step, down += step * VECTOR_LANES) {
+        fetch_soon(sums->upcoming[k] + fetched);
         UNROLLED (int i = 0; i < rows; i++)
             UNROLLED (int v = 0; v < vectors; v++)
                 block[i][v] += down[i] * across[v];
+    }
     vector *square = sums->square + first_row * step + first_vector;
     UNROLLED (int i = 0; i < rows; i++)
         UNROLLED (int v = 0; v < vectors; v++)
@@ -142,14 +147,14 @@ static void sum_square(const struct row_sums *sums)
     int64_t first_rows = sums->rank < VECTOR_LANES ? sums->rank + sums->rank % 2 : VECTOR_LANES;
     UNROLLED (int constant = 2; constant <= VECTOR_LANES; constant += 2)
         if (first_rows == constant)
-            sum_block(sums, 0, constant, 0, 1);
-    for (int64_t row = VECTOR_LANES; row < sums->rank; row += SYSTEM_ROWS) {
+            sum_block(sums, 0, 0, constant, 0, 1);
+    for (int64_t row = VECTOR_LANES, number = 1; row < sums->rank; row += SYSTEM_ROWS) {
         int64_t vectors = row / VECTOR_LANES + 1;
-        for (int64_t v = 0, width = 0; v < vectors; v += width) {
+        for (int64_t v = 0, width = 0; v < vectors; v += width, number++) {
             width = panel_width(vectors - v, SYSTEM_VECTORS);
             UNROLLED (int constant = 2; constant <= SYSTEM_VECTORS; constant++)
                 if (width == constant)
-                    sum_block(sums, row, SYSTEM_ROWS, v, constant);
+                    sum_block(sums, number, row, SYSTEM_ROWS, v, constant);
         }
     }
 }
@@ -189,8 +194,9 @@ static void sum_entries(const polyad_call *call, int64_t first, int64_t end, str
     int64_t length = end - first > sums->most ? system_row_start(sums->rank + 1) : 0;
     for (int64_t j = 0; j < length; j += VECTOR_LANES)
         *(f64_vector *)(sums->totals + j) = (f64_vector){0};
-    for (; first < end; first += sums->most) {
-        sums->count = end - first < sums->most ? end - first : sums->most;
+    /* The runs are even, since each fetches as many entries for the next. */
+    for (; first < end; first += sums->count) {
+        sums->count = panel_width(end - first, (int)sums->most);
         gather_run(call, first, sums);
         weigh_run(&((const struct row_systems_arguments *)call->arguments)->targets, sums);
         sum_square(sums);

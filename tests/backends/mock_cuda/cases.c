@@ -201,6 +201,7 @@ void add_cases(Suite *suite)
     add_codelet_tests(suite, POLYAD_DEVICE_CUDA);
     add_iterate_tests_on(suite, POLYAD_DEVICE_CUDA);
     add_plan_tests(suite, POLYAD_DEVICE_CUDA);
+    add_als_tests_on(suite, POLYAD_DEVICE_CUDA);
     add_host_tests(suite);
     TCase *tests = add_device_case(suite, POLYAD_DEVICE_CUDA, "behaviour");
     tcase_add_test(tests, a_region_is_one_graph_with_concurrent_branches);
