@@ -11,7 +11,8 @@ enum {
      */
     FETCHING_PASSES = VECTOR_LANES < 4 ? VECTOR_LANES : 4,
     SHORT_ROW_BYTES = 384 << 10,
-    BATCHES_AHEAD = 2
+    BATCHES_AHEAD = 2,
+    CG_PANEL = 4
 };
 
 typedef const vector *batch_rows[VECTOR_LANES];
@@ -115,18 +116,39 @@ static void cg_load_row(const polyad_call *call, int64_t index, const struct als
     }
 }
 
+/* Without this the compiler keeps a whole batch's addresses, in vector registers, and moving them out is slow. */
+INLINE const vector *read_afresh(const vector *const *address)
+{
+    return *(const vector *const volatile *)address;
+}
+
+INLINE void dots_in_panel(const batch_rows rows, const vector *with, int64_t first, int width, vector *sums,
+                          const vector *const *upcoming, int fetched)
+{
+    UNROLLED (int e = 0; e < VECTOR_LANES; e++) {
+        const vector *row = read_afresh(&rows[e]) + first;
+        UNROLLED (int v = 0; v < width; v++)
+            sums[e] += row[v] * with[first + v];
+        if (e % (VECTOR_LANES / fetched) == 0) {
+            const vector *later = read_afresh(&upcoming[e / (VECTOR_LANES / fetched)]) + first;
+            UNROLLED (int v = 0; v < width; v += CACHE_LINE / VECTOR_BYTES)
+                fetch_soon(later + v);
+        }
+    }
+}
+
+/* Also fetches so many of the upcoming rows. */
 INLINE vector batch_dots(const batch_rows rows, const vector *with, int64_t vectors, const vector *const *upcoming,
                          int fetched)
 {
     vector sums[VECTOR_LANES];
     UNROLLED (int e = 0; e < VECTOR_LANES; e++)
         sums[e] = (vector){0};
-    for (int64_t v = 0; v < vectors; v++) {
-        UNROLLED (int e = 0; e < fetched; e++)
-            fetch_soon(upcoming[e] + v);
-        UNROLLED (int e = 0; e < VECTOR_LANES; e++)
-            sums[e] += rows[e][v] * with[v];
-    }
+    int64_t v = 0;
+    for (; v + CG_PANEL <= vectors; v += CG_PANEL)
+        dots_in_panel(rows, with, v, CG_PANEL, sums, upcoming, fetched);
+    for (; v < vectors; v++)
+        dots_in_panel(rows, with, v, 1, sums, upcoming, fetched);
     return fold_square(sums);
 }
 
@@ -140,22 +162,31 @@ static vector cg_scores(const struct cg_state *cg, int pass, int64_t batch, cons
     return batch_dots(cg->rows[batch], with, cg->vectors, cg->rows[batch + BATCHES_AHEAD], VECTOR_LANES);
 }
 
+INLINE void add_in_panel(const batch_rows rows, const scalar *multiples, vector *sums, int64_t first, int width)
+{
+    /* Two sums, so that one addition need not wait for the last. */
+    vector halves[2][CG_PANEL];
+    UNROLLED (int v = 0; v < width; v++) {
+        halves[0][v] = sums[first + v];
+        halves[1][v] = (vector){0};
+    }
+    UNROLLED (int e = 0; e < VECTOR_LANES; e++) {
+        const vector *row = read_afresh(&rows[e]) + first;
+        UNROLLED (int v = 0; v < width; v++)
+            halves[e % 2][v] += multiples[e] * row[v];
+    }
+    UNROLLED (int v = 0; v < width; v++)
+        sums[first + v] = halves[0][v] + halves[1][v];
+}
+
 /* Adds each row times its lane of `multiples`. */
 static void batch_add(const batch_rows rows, const vector *multiples, vector *sums, int64_t vectors)
 {
-    scalar factors[VECTOR_LANES];
-    const vector *from[VECTOR_LANES];
-    UNROLLED (int e = 0; e < VECTOR_LANES; e++) {
-        factors[e] = ((const scalar *)multiples)[e];
-        from[e] = rows[e];
-    }
-    for (int64_t v = 0; v < vectors; v++) {
-        /* Two sums, so that one addition need not wait for the last. */
-        vector halves[2] = {sums[v], {0}};
-        UNROLLED (int e = 0; e < VECTOR_LANES; e++)
-            halves[e % 2] += factors[e] * from[e][v];
-        sums[v] = halves[0] + halves[1];
-    }
+    int64_t v = 0;
+    for (; v + CG_PANEL <= vectors; v += CG_PANEL)
+        add_in_panel(rows, (const scalar *)multiples, sums, v, CG_PANEL);
+    for (; v < vectors; v++)
+        add_in_panel(rows, (const scalar *)multiples, sums, v, 1);
 }
 
 static scalar cg_dot(const struct cg_state *cg, const vector *a, const vector *b)
