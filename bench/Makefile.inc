@@ -34,6 +34,11 @@ bench_programs += bench/qr
 bench_qr_SOURCES = bench/qr.c bench/qr_stream.c bench/qr_stream.h bench/require.h
 bench_qr_LDADD = libcore.la -ldl
 
+bench_programs += bench/load
+bench_load_SOURCES = bench/load.c bench/require.h
+bench_load_LDADD = libcore.la
+EXTRA_DIST += bench/load.py
+
 if HAVE_CUDA
 bench_programs += bench/qr_cuda
 bench_qr_cuda_SOURCES = bench/qr_cuda.c bench/qr_stream.c bench/qr_stream.h bench/require.h
