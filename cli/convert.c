@@ -2,6 +2,7 @@
 #include "cli/common.h"
 #include "cli/report.h"
 
+#include <polyad/als_io.h>
 #include <string.h>
 
 static struct {
@@ -15,16 +16,48 @@ static const command_option convert_options[] = {
     {0},
 };
 
-static polyad_status write_file(polyad_context *context, const char *path, const polyad_tensor_file *file,
-                                const char **format)
+static polyad_write_options write_options(void)
 {
     polyad_write_options options;
     polyad_write_options_init(&options);
     options.format = given.format;
-    options.labels = file->labels;
-    options.zero_based = file->tensor.index_base == 0;
     options.absent_is_missing = common.absent == ABSENT_MISSING;
     options.allow_loss = given.lossy;
+    return options;
+}
+
+static polyad_status convert_recommender(const char *in, const char *out)
+{
+    polyad_recommender recommender;
+    POLYAD_TRY(polyad_recommender_read(in, &recommender));
+    polyad_write_options options = write_options();
+    const char *format;
+    polyad_status status = polyad_recommender_export(out, &recommender, &options, &format);
+    bool knew_rated = recommender.rated.starts;
+    polyad_recommender_free(&recommender);
+    POLYAD_TRY(status);
+    note("wrote the recommender as %s", format);
+    if (knew_rated && strcmp(format, "npz") != 0)
+        warning("%s has neither the options of the training nor who rated what: keep %s for polyad recommend", out, in);
+    return POLYAD_OK;
+}
+
+/* What reading has left out already, or NULL. */
+static const char *loss_in_reading(const polyad_tensor_file *file)
+{
+    if (file->rounded)
+        return "the last digits of its integers beyond 2^53";
+    if (file->skipped_columns)
+        return "its further columns, such as the times of the ratings,";
+    return file->replaced ? "the earlier ratings of its repeated pairs" : NULL;
+}
+
+static polyad_status write_file(polyad_context *context, const char *path, const polyad_tensor_file *file,
+                                const char **format)
+{
+    polyad_write_options options = write_options();
+    options.labels = file->labels;
+    options.zero_based = file->tensor.index_base == 0;
     if (file->model)
         return polyad_cp_model_export(path, file->model, &options, format);
     return polyad_tensor_write(context, path, &file->tensor, &options, format);
@@ -33,10 +66,9 @@ static polyad_status write_file(polyad_context *context, const char *path, const
 static polyad_status convert(polyad_context *context, const char *in, const char *out, const polyad_tensor_file *file)
 {
     warn_of_doubt(in, file->doubt);
-    if (file->rounded && !given.lossy)
-        return blame_file(polyad_fail(POLYAD_ERROR_INPUT, "the last digits of its integers beyond 2^53 would be lost. "
-                                                          "--lossy allows that"),
-                          in);
+    if (loss_in_reading(file) && !given.lossy)
+        return polyad_fail(POLYAD_ERROR_INPUT, "%s: %s would be lost. --lossy allows that", input_name(in),
+                           loss_in_reading(file));
     const char *format;
     polyad_status status = write_file(context, out, file, &format);
     POLYAD_TRY(status == POLYAD_ERROR_INPUT ? blame_file(polyad_tensor_file_find_repeat(file), in) : POLYAD_OK);
@@ -51,10 +83,13 @@ static polyad_status run(polyad_context *context, char *const *operands)
 {
     if (strcmp(operands[1], "-") != 0 && is_same_file(operands[1], operands[0]))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "%s is the input file, which would be lost", operands[1]);
+    if (!common.array && polyad_is_recommender_file(operands[0]))
+        return convert_recommender(operands[0], operands[1]);
     polyad_read_options options = read_options();
     polyad_tensor_file file;
     POLYAD_TRY(polyad_file_read(context, operands[0], &options, &file));
-    polyad_status status = convert(context, operands[0], operands[1], &file);
+    polyad_status status = file.has_biases ? convert_recommender(operands[0], operands[1])
+                                           : convert(context, operands[0], operands[1], &file);
     polyad_tensor_file_free(&file);
     return status;
 }
@@ -67,7 +102,8 @@ const command convert_command = {
                    "its format: .tns, .npy, .npz, .mtx, .csv, .mat or .bin for a tensor, and .npz, .csv, .ktensor\n"
                    "or mode1.mat for a model. A further .gz packs it, and - is standard input or output.\n"
                    "A tensor's formats are frostt, toolbox, splatt, blco, genten, planc, npy, npz, matrix-market,\n"
-                   "matlab, table and coordinates. A model's are npz, csv, toolbox and factors.\n",
+                   "matlab, table, coordinates and, only for reading, ratings. A model's are npz, csv, toolbox\n"
+                   "and factors.\n",
     .examples = "  polyad convert data.mat data.npy --array X\n"
                 "  polyad convert visits.csv visits.tns.gz --lossy\n"
                 "  polyad convert data.tns data.bin --to genten\n"

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <polyad/als_io.h>
 #include <polyad/sizes.h>
 
 /* What the command, its libraries and its workers take before any data. */
@@ -58,14 +59,34 @@ static polyad_status report_model(polyad_context *context, const char *path, con
     return POLYAD_OK;
 }
 
+static polyad_status report_recommender(const char *path)
+{
+    polyad_recommender recommender;
+    POLYAD_TRY(polyad_recommender_read(path, &recommender));
+    const polyad_als_model model = recommender.model;
+    polyad_recommender_free(&recommender);
+    if (common.json)
+        return print_json(json_pack("{so ss sb so sI}", "file", json_path(path), "format", "recommender", "model", true,
+                                    "shape", json_integers((const int64_t[]){model.users, model.items}, 2), "rank",
+                                    (json_int_t)model.rank),
+                          json_object());
+    printf(LABEL "a recommender of rank %" PRId64 "%s\n", "format", model.rank,
+           model.loss.biases ? ", with biases" : "");
+    printf(LABEL "%" PRId64 " users x %" PRId64 " items\n", "shape", model.users, model.items);
+    return POLYAD_OK;
+}
+
 static polyad_status run(polyad_context *context, char *const *operands)
 {
     const char *path = operands[0];
+    if (!common.array && polyad_is_recommender_file(path))
+        return report_recommender(path);
     polyad_read_options options = read_options();
     polyad_tensor_file file;
     POLYAD_TRY((rank ? polyad_tensor_read : polyad_file_read)(context, path, &options, &file));
     warn_of_doubt(path, file.doubt);
-    polyad_status status = (file.model ? report_model : report_tensor)(context, path, &file);
+    polyad_status status =
+        file.has_biases ? report_recommender(path) : (file.model ? report_model : report_tensor)(context, path, &file);
     polyad_tensor_file_free(&file);
     return status;
 }

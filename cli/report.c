@@ -128,6 +128,8 @@ void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_
     fprintf(stream, LABEL "%" PRId64, "entries", summary->entries);
     if (summary->duplicates)
         fprintf(stream, ", after summing %" PRId64 " duplicate%s", summary->duplicates, plural(summary->duplicates));
+    if (file->replaced)
+        fprintf(stream, ", after replacing %" PRId64 " by a later rating", file->replaced);
     if (summary->missing)
         fprintf(stream, "\n" LABEL "%" PRId64 " NaN", "missing", summary->missing);
     if (summary->negatives)
@@ -190,7 +192,7 @@ json_t *tensor_json(const char *path, const polyad_tensor_file *file, const poly
                      "index_base", tensor->index_base,
                      "shape", json_integers(tensor->shape, tensor->order),
                      "entries", (json_int_t)summary->entries,
-                     "duplicates", (json_int_t)summary->duplicates,
+                     "duplicates", (json_int_t)(summary->duplicates + file->replaced),
                      "missing", (json_int_t)summary->missing,
                      "negatives", (json_int_t)summary->negatives,
                      "empty_slices", json_integers(summary->empty_slices, tensor->order),

@@ -15,23 +15,12 @@
 
 /* The first that recognises an input reads it. Of those with a path's ending, the first that suits writes it. */
 const polyad_format *const polyad_formats[] = {
-    &polyad_npy_format,
-    &polyad_npz_format,
-    &polyad_matlab_format,
-    &polyad_genten_format,
-    &polyad_market_format,
-    &polyad_toolbox_format,
-    &polyad_foreign_format,
-    &polyad_bin_format,
-    &polyad_splatt_format,
-    &polyad_blco_format,
-    &polyad_planc_format,
-    &polyad_factors_format,
-    &polyad_frostt_format,
-    &polyad_table_format,
-    &polyad_coordinates_format,
-    &polyad_csv_format,
-    NULL,
+    &polyad_npy_format,     &polyad_npz_format,     &polyad_matlab_format,
+    &polyad_genten_format,  &polyad_market_format,  &polyad_toolbox_format,
+    &polyad_foreign_format, &polyad_bin_format,     &polyad_splatt_format,
+    &polyad_blco_format,    &polyad_planc_format,   &polyad_factors_format,
+    &polyad_frostt_format,  &polyad_table_format,   &polyad_coordinates_format,
+    &polyad_csv_format,     &polyad_ratings_format, NULL,
 };
 
 polyad_status polyad_find_format(const char *name, const polyad_format **format)
@@ -123,6 +112,8 @@ static polyad_status choose_format(const polyad_read_request *request, const pol
     /* What is left is text without a keyword. */
     if (polyad_is_factor_file(request))
         *format = &polyad_factors_format;
+    else if (!request->model && request->purpose != POLYAD_FOR_ROWS && polyad_looks_like_ratings(request))
+        *format = &polyad_ratings_format;
     else
         *format = is_frostt(request) ? &polyad_frostt_format : &polyad_csv_format;
     return POLYAD_OK;
@@ -149,6 +140,9 @@ static polyad_status suit_purpose(const polyad_read_request *request, polyad_ten
 {
     if (request->purpose == POLYAD_FOR_MODEL && !file->model)
         return polyad_refuse_as_model(request, file->format);
+    if (file->has_biases && !request->allows_biases && request->purpose != POLYAD_FOR_EITHER)
+        return polyad_input_fail(request->input,
+                                 "it is a recommender, with biases: polyad convert makes a .npz of it for predict");
     if (!file->model || request->purpose == POLYAD_FOR_MODEL || request->purpose == POLYAD_FOR_EITHER)
         return POLYAD_OK;
     POLYAD_TRY(polyad_blame_input(request, polyad_model_to_cells(file->model, file)));
@@ -198,7 +192,7 @@ polyad_status polyad_take_read_options(polyad_read_request *request, const polya
     return POLYAD_OK;
 }
 
-static polyad_status read_path(polyad_read_request request, const char *path, const polyad_read_options *options,
+polyad_status polyad_read_path(polyad_read_request request, const char *path, const polyad_read_options *options,
                                polyad_tensor_file *file)
 {
     if (file)
@@ -226,14 +220,14 @@ static polyad_status read_path(polyad_read_request request, const char *path, co
 polyad_status polyad_tensor_read(polyad_context *context, const char *path, const polyad_read_options *options,
                                  polyad_tensor_file *file)
 {
-    return read_path((polyad_read_request){.context = context}, path, options, file);
+    return polyad_read_path((polyad_read_request){.context = context}, path, options, file);
 }
 
 polyad_status polyad_places_read(polyad_context *context, const char *path, const polyad_read_options *options,
                                  const polyad_cp_model *model, polyad_tensor_file *file)
 {
     if (model && model->order >= 2 && model->order <= POLYAD_MAX_ORDER)
-        return read_path((polyad_read_request){.context = context, .model = model}, path, options, file);
+        return polyad_read_path((polyad_read_request){.context = context, .model = model}, path, options, file);
     if (file)
         *file = (polyad_tensor_file){0};
     return polyad_fail(POLYAD_ERROR_ARGUMENT, "reading places needs a model of order 2 to %d", POLYAD_MAX_ORDER);
@@ -241,13 +235,14 @@ polyad_status polyad_places_read(polyad_context *context, const char *path, cons
 
 polyad_status polyad_model_file_read(const char *path, polyad_tensor_file *file)
 {
-    return read_path((polyad_read_request){.purpose = POLYAD_FOR_MODEL}, path, NULL, file);
+    return polyad_read_path((polyad_read_request){.purpose = POLYAD_FOR_MODEL}, path, NULL, file);
 }
 
 polyad_status polyad_file_read(polyad_context *context, const char *path, const polyad_read_options *options,
                                polyad_tensor_file *file)
 {
-    return read_path((polyad_read_request){.context = context, .purpose = POLYAD_FOR_EITHER}, path, options, file);
+    return polyad_read_path((polyad_read_request){.context = context, .purpose = POLYAD_FOR_EITHER}, path, options,
+                            file);
 }
 
 polyad_status polyad_cp_model_read(const char *path, polyad_cp_model *model, polyad_model_origin *origin)

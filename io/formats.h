@@ -18,7 +18,8 @@ typedef struct polyad_read_request {
     polyad_read_options options;
     const polyad_cp_model *model; /* if not NULL, places in it are wanted: a format may read those, with their lines */
     polyad_purpose purpose;
-    bool *is_complex; /* for rows: set if each value has a real and an imaginary part, side by side */
+    bool allows_biases; /* for a model: it may be a recommender's */
+    bool *is_complex;   /* for rows: set if each value has a real and an imaginary part, side by side */
 } polyad_read_request;
 
 /* Either a tensor or a model, which has been checked. */
@@ -60,6 +61,7 @@ extern const polyad_format polyad_matlab_format;
 extern const polyad_format polyad_npy_format;
 extern const polyad_format polyad_npz_format;
 extern const polyad_format polyad_planc_format;
+extern const polyad_format polyad_ratings_format;
 extern const polyad_format polyad_splatt_format;
 extern const polyad_format polyad_table_format;
 extern const polyad_format polyad_toolbox_format;
@@ -74,6 +76,13 @@ polyad_status polyad_take_read_options(polyad_read_request *request, const polya
 
 /* Reads an input that has just been opened. The caller frees the file if this fails. */
 polyad_status polyad_read_input(const polyad_read_request *request, polyad_tensor_file *file);
+
+/* Opens a path and reads it, for a request that lacks the input and the options. On failure the file is zeroed. */
+polyad_status polyad_read_path(polyad_read_request request, const char *path, const polyad_read_options *options,
+                               polyad_tensor_file *file);
+
+/* Whether text without a keyword has the layout of MovieLens's or Netflix's ratings. */
+bool polyad_looks_like_ratings(const polyad_read_request *request);
 
 /* Puts the input's name before a message that gives only the cause. */
 polyad_status polyad_blame_input(const polyad_read_request *request, polyad_status status);

@@ -121,7 +121,8 @@ polyad_status polyad_tensor_write(polyad_context *context, const char *path, con
         return writer(&request);
     writer = polyad_is_dense(tensor) ? chosen->write_sparse : chosen->write_dense;
     if (!writer)
-        return polyad_fail(POLYAD_ERROR_INPUT, "cannot write %s: the format is for models, and this is a tensor", path);
+        return polyad_fail(POLYAD_ERROR_INPUT, "cannot write %s: tensors are not written in the format %s", path,
+                           chosen->name);
     if (polyad_is_dense(tensor) && summary.missing && !request.options.absent_is_missing)
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "cannot write %s: %" PRId64 " missing value%s would become 0. With --absent missing, the "

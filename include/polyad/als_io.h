@@ -69,10 +69,20 @@ typedef struct polyad_recommender {
 /* Writes a NumPy .npz file. Equal models give equal bytes. An earlier file is replaced only by a whole one. */
 POLYAD_API polyad_status polyad_recommender_write(const char *path, const polyad_recommender *recommender);
 
+/*
+ * Writes it in a format of CP models instead, as polyad_cp_model_export does. CSV keeps the factors, biases, mean and
+ * ids, but neither the loss nor `rated`; the others keep only the factors.
+ */
+POLYAD_API polyad_status polyad_recommender_export(const char *path, const polyad_recommender *recommender,
+                                                   const polyad_write_options *options, const char **format);
+
 /* Whether a file is a .npz archive with an array item_factors. */
 POLYAD_API bool polyad_is_recommender_file(const char *path);
 
-/* Reads any such archive. Other arrays that are absent count as zeros, or as no users. On failure it is zeroed. */
+/*
+ * Reads any such archive, in which other arrays that are absent count as zeros, or as no users; or what was exported.
+ * On failure it is zeroed.
+ */
 POLYAD_API polyad_status polyad_recommender_read(const char *path, polyad_recommender *recommender);
 
 /* Frees the model, the ids and `rated`, and zeroes it. */

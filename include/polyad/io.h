@@ -64,10 +64,13 @@ typedef struct polyad_tensor_file {
     polyad_tensor_labels *labels; /* or NULL */
     const char *doubt;            /* NULL, or a warning that names another way to read the file */
     const int64_t *line_numbers;  /* of the entries in text, if absent ones are missing; or NULL */
+    int64_t replaced;             /* ratings that a later one of the same pair replaced */
     uint32_t labelled_modes;      /* bit n set: it has labels for mode n */
     bool rounded;                 /* it has integers of 2^53 or more, which a double may not hold exactly */
-    char separator;               /* between the fields of `lines` */
-    int64_t reserved[9];
+    bool skipped_columns;         /* ratings have further columns, such as times */
+    bool has_biases; /* the model is a recommender's: its last column is the biases, weighted by the mean */
+    char separator;  /* between the fields of `lines` */
+    int64_t reserved[8];
 } polyad_tensor_file;
 
 /*
@@ -141,6 +144,7 @@ typedef struct polyad_write_options {
     const polyad_tensor_labels *labels; /* or NULL */
     bool zero_based;                    /* of a model: as in its origin */
     bool absent_is_missing;             /* of a dense tensor: a sparse format lists its zeros, and leaves out its NaN */
+    bool has_biases;                    /* of a model in CSV: as in polyad_tensor_file */
     bool allow_loss;                    /* leave out labels or a shape that the format cannot hold, and do not fail */
     int64_t reserved[16];
 } polyad_write_options;

@@ -4,6 +4,7 @@
 #include "io/labels.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* The stems of the names in a header that polyad writes. They keep numbers that are labels apart from indices. */
 static const char index_stem[] = "index", label_stem[] = "label";
@@ -208,6 +209,9 @@ polyad_status polyad_sheet_read_places(polyad_sheet *sheet, polyad_tensor_file *
     }
     places all = {.entries = {.first_column = polyad_sheet_has_corner(sheet), .file = file}};
     all.width = sheet->width - all.entries.first_column;
+    /* A time may follow a rating. */
+    if (sheet->request->model->order == 2 && polyad_looks_like_ratings(sheet->request))
+        all.width = MIN(all.width, 3);
     polyad_status status = read_places(sheet, &all);
     polyad_free(all.fields);
     return status;

@@ -13,7 +13,7 @@ enum {
     FIRST_COMPONENT
 };
 
-static const char weights_word[] = "weight";
+static const char weights_word[] = "weight", bias_word[] = "bias";
 
 /* The rows may come in any order, as after sorting in a spreadsheet. Each has a slot, and the weights the last. */
 typedef struct layout {
@@ -27,7 +27,9 @@ typedef struct layout {
 bool polyad_sheet_is_model(const polyad_sheet *sheet)
 {
     return polyad_sheet_names(sheet, MODE, "mode") && polyad_sheet_names(sheet, INDEX, "index") &&
-           polyad_sheet_names(sheet, LABEL, "label") && polyad_sheet_names(sheet, FIRST_COMPONENT, "component1");
+           polyad_sheet_names(sheet, LABEL, "label") &&
+           (polyad_sheet_names(sheet, FIRST_COMPONENT, "component1") ||
+            polyad_sheet_names(sheet, FIRST_COMPONENT, bias_word));
 }
 
 static bool holds_weights(polyad_sheet_row row)
@@ -108,8 +110,11 @@ static polyad_status read_model(const polyad_sheet *sheet, layout *rows)
         outline.order = outline.shape[n] ? n + 1 : outline.order;
         rows->first_slots[n + 1] = rows->first_slots[n] + outline.shape[n];
     }
+    rows->file->has_biases = polyad_sheet_names(sheet, sheet->width - 1, bias_word);
     rows->file->tensor.index_base = !sheet->columns[INDEX].has_zero;
     POLYAD_TRY(polyad_blame_input(sheet->request, polyad_make_model(rows->file, &outline)));
+    if (rows->file->has_biases)
+        rows->file->model->weights[outline.rank - 1] = 0;
     POLYAD_TRY(polyad_allocate(&rows->lines, sheet->rows + 1, sizeof *rows->lines, "a model's rows"));
     POLYAD_TRY(polyad_allocate(&rows->labels, sheet->rows + 1, sizeof *rows->labels, "a model's rows"));
     POLYAD_TRY(polyad_sheet_visit(sheet, read_row, rows));
@@ -139,8 +144,10 @@ static polyad_status put_model(polyad_output *output, const void *content)
     const polyad_cp_model *model = request->model;
     const polyad_tensor_labels *labels = request->options.labels;
     polyad_put_text(output, "mode,index,label");
-    for (int64_t r = 0; r < model->rank; r++)
+    for (int64_t r = 0; r < model->rank - request->options.has_biases; r++)
         polyad_put_text(output, ",component%" PRId64, r + 1);
+    if (request->options.has_biases)
+        polyad_put_text(output, ",%s", bias_word);
     polyad_put_text(output, "\n%s,,,", weights_word);
     put_components(output, model->weights, POLYAD_F64, 0, model->rank);
     for (int n = 0; n < model->order; n++)

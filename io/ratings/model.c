@@ -1,5 +1,6 @@
 /* ALS models as .npz archives. */
 #include "io/labels.h"
+#include "io/ratings/file.h"
 
 #include <inttypes.h>
 #include <polyad/als_io.h>
@@ -205,9 +206,11 @@ polyad_status polyad_recommender_read(const char *path, polyad_recommender *reco
     if (!path || !recommender)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "reading needs a path and a recommender to fill in");
     polyad_npz archive;
-    POLYAD_TRY(polyad_npz_open(&archive, path));
-    polyad_status status = read_archive(&archive, recommender);
-    polyad_npz_close(&archive);
+    bool is_archive = polyad_npz_open(&archive, path) == POLYAD_OK;
+    polyad_status status =
+        is_archive ? read_archive(&archive, recommender) : polyad_recommender_import(path, recommender);
+    if (is_archive)
+        polyad_npz_close(&archive);
     if (status != POLYAD_OK)
         polyad_recommender_free(recommender);
     return status;

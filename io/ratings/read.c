@@ -23,8 +23,8 @@ static polyad_status read_text(polyad_context *context, polyad_input *input, con
     return polyad_ratings_read_rows(context, input, &layout, options->pairs && !layout.in_blocks, file);
 }
 
-static polyad_status read_input(polyad_context *context, polyad_input *input,
-                                const polyad_ratings_read_options *options, polyad_ratings_file *file)
+polyad_status polyad_ratings_read_input(polyad_context *context, polyad_input *input,
+                                        const polyad_ratings_read_options *options, polyad_ratings_file *file)
 {
     polyad_ratings *ratings = &file->ratings;
     *file = (polyad_ratings_file){.ratings = {.index_type = POLYAD_I32, .value_type = options->value_type}};
@@ -54,7 +54,7 @@ polyad_status polyad_ratings_read(polyad_context *context, const char *path, con
     polyad_input input;
     polyad_status status = polyad_input_open(&input, path);
     if (status == POLYAD_OK)
-        status = read_input(context, &input, options, file);
+        status = polyad_ratings_read_input(context, &input, options, file);
     polyad_input_close(&input);
     if (status != POLYAD_OK) {
         polyad_ratings_file_free(file);

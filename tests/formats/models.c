@@ -140,6 +140,28 @@ START_TEST(a_start_follows_its_labels)
     assert_contains(last.err, "m.npz: the model has no label \"z\" in mode 2");
 }
 
+START_TEST(a_recommender_goes_out_and_comes_back)
+{
+    write_text("r.csv", "user,item,rating,timestamp\n=a,x,1,9\n=a,y,2,9\nb,x,2,9\nb,y,5,9\nb,y,4,9\n");
+    run(1, "polyad info r.csv --json && polyad convert r.csv l.csv");
+    assert_member("duplicates", "1");
+    assert_contains(last.err, "the times of the ratings, would be lost");
+    run(0, "polyad convert r.csv l.csv --lossy && polyad als r.csv --rank 1 --precision f64 --output m.npz --json && "
+           "polyad convert m.npz m.csv && polyad convert m.csv back.npz");
+    double error = number("train_rmse");
+    char *text = read_file("m.csv", NULL);
+    assert_contains(text, "mode,index,label,component1,bias\nweight,,,1,2.25\n1,1,b,");
+    assert_contains(text, "\n1,2,'=a,");
+    free(text);
+    run(0, "polyad als r.csv --init m.csv --iters 0 --precision f64 --json");
+    ck_assert_double_eq_tol(number("train_rmse"), error, 1e-12);
+    run(0, "polyad predict m.npz r.csv >1 && polyad predict back.npz r.csv >2 && cmp 1 2 && polyad info m.csv --json");
+    assert_member("rank", "1");
+    run(1, "polyad convert m.npz mode1.mat");
+    assert_contains(last.err, "the biases would be lost");
+    run(0, "polyad convert m.npz mode1.mat --lossy && polyad als l.csv --init mode1.mat");
+}
+
 void add_models_case(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "models");
@@ -149,5 +171,6 @@ void add_models_case(Suite *suite)
     tcase_add_test(tests, a_stale_factor_or_a_failure_replaces_nothing);
     tcase_add_test(tests, a_spreadsheet_may_have_sorted_and_saved_a_model);
     tcase_add_test(tests, labels_stay_with_the_model_and_stay_text);
+    tcase_add_test(tests, a_recommender_goes_out_and_comes_back);
     tcase_add_test(tests, a_start_follows_its_labels);
 }

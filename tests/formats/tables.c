@@ -70,6 +70,25 @@ START_TEST(what_is_ambiguous_or_wrong_is_named)
     }
 }
 
+START_TEST(ratings_are_a_matrix_with_ids)
+{
+    static const char *const files[][2] = {
+        {"1::900::2::9\n70000::1::5::9\n70000::1::3::9\n", ""},
+        {"userId,movieId,rating,timestamp\n1,900,2.0,9\n70000,1,3.0,9\n", ""},
+        {"900:\n1,2,2005-09-06\n1:\n70000,3,2005-05-13\n", ""},
+        {"1\t900\t2\t881250949\n70000\t1\t3\t891717742\n", "; in doubt"},
+    };
+    for (int i = 0; i < LENGTH(files); i++) {
+        char expected[80];
+        snprintf(expected, sizeof expected, "2x2: 0 2 3 0; mode 1: 1 70000; mode 2: 1 900%s", files[i][1]);
+        write_text("t", files[i][0]);
+        assert_reads_as("t", NULL, expected);
+    }
+    write_text("t", "a,x\nb,y\na,x\n");
+    assert_reads_as("t", &(polyad_read_options){.index_base = -1, .format = "ratings"},
+                    "2x2: 2 0 0 1; mode 1: a b; mode 2: x y");
+}
+
 START_TEST(options_settle_what_is_ambiguous)
 {
     polyad_read_options options = default_options();
@@ -124,6 +143,7 @@ void add_tables_case(Suite *suite)
     TCase *tests = add_reading_case(suite, "tables");
     tcase_add_test(tests, a_table_is_read_by_what_its_columns_hold);
     tcase_add_test(tests, what_is_ambiguous_or_wrong_is_named);
+    tcase_add_test(tests, ratings_are_a_matrix_with_ids);
     tcase_add_test(tests, options_settle_what_is_ambiguous);
     tcase_add_test(tests, a_long_table_keeps_its_order_and_its_line_numbers);
 }

@@ -181,7 +181,7 @@ START_TEST(mistakes_are_named_and_write_no_model)
         {2, "als r --rank 1 --test bad --output bad", "is the input file"},
         {1, "als r --rank 1 --test bad --output m.npz", "bad, line 2"},
         {1, "als huge --rank 1 --output m.npz", "huge, line 1: the rating 1e+300 is too large for f32"},
-        {1, "recommend r", "not a NumPy .npz archive"},
+        {1, "recommend r", "r is not a model"},
     };
     write_text("r", gapped[0]);
     write_text("bad", "1,1,1\n1,1,one\n");
