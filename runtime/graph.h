@@ -97,8 +97,6 @@ polyad_status polyad_graph_seal(polyad_graph *graph);
 /* The innermost open block if it is a fused one, or NULL. */
 const struct block *polyad_graph_fused_block(const polyad_graph *graph);
 
-const polyad_parameter *polyad_parameter_of(const polyad_codelet *codelet, int64_t operand);
-
 /* A node's call, without addresses. */
 polyad_call polyad_graph_call(const polyad_graph *graph, const struct node *node);
 

@@ -91,9 +91,8 @@ static polyad_status gather_arrays(const struct gatherer *gatherer, polyad_trace
 
 /* Each item of an array that came from the rank being shifted. */
 #define FOR_PART(type, item, array) \
-    for (__typeof__(type) *item = (__typeof__(type) *)gatherer->all->arrays[array] + gatherer->parts[array].begin, \
-                          *item##_end = (item) + (gatherer->parts[array].end - gatherer->parts[array].begin); \
-         (item) < item##_end; (item)++)
+    for (__typeof__(type) *(item) = (__typeof__(type) *)gatherer->all->arrays[array] + gatherer->parts[array].begin; \
+         (item) < (__typeof__(type) *)gatherer->all->arrays[array] + gatherer->parts[array].end; (item)++)
 
 static void shift(const struct gatherer *gatherer, enum array array, int32_t *place)
 {
@@ -214,7 +213,7 @@ polyad_status polyad_trace_gather(polyad_context *context, polyad_trace_log *log
     if (status == POLYAD_OK)
         status = polyad_allocate(&times, gatherer.ranks, 2 * sizeof *times, "a trace");
     status = polyad_ranks_agree(context, status);
-    if (status == POLYAD_OK)
+    if (status == POLYAD_OK && times)
         status = gather(&gatherer, times, log);
     polyad_free(gatherer.counts);
     polyad_free(times);
