@@ -56,3 +56,4 @@ libcore_la_SOURCES += \
 pkginclude_HEADERS += include/polyad/cp_plan.h include/polyad/qr_graph.h
 libcore_la_SOURCES += graphs/cp/estimate.c graphs/cp/norm.c
 pkginclude_HEADERS += include/polyad/sizes.h
+libcore_la_SOURCES += graphs/cp/plots.c

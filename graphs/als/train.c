@@ -4,6 +4,7 @@
 #include "codelets/tall.h"
 
 #include <math.h>
+#include <polyad/trace.h>
 
 struct training {
     polyad_als_problem *problem;
@@ -30,9 +31,27 @@ static double root_mean(const polyad_als_problem *problem, double squares)
     return sqrt(fmax(squares, 0) / (double)larger(problem->entries, 1));
 }
 
+static void plot_progress(polyad_context *context, const polyad_als_progress *progress)
+{
+    static const polyad_plot loss = {"Convergence", "iteration", "loss"}, error = {"Error", "iteration", "error"};
+    polyad_trace_point(context, &loss, (double)progress->iteration, progress->objective, "loss");
+    polyad_trace_point(context, &error, (double)progress->iteration, progress->train_rmse, "training RMSE");
+    polyad_trace_point(context, &error, (double)progress->iteration, progress->score, "held-out score");
+}
+
+static void plot_factors(polyad_context *context, const polyad_als_model *model)
+{
+    int64_t rank = model->rank;
+    polyad_trace_columns(context, (polyad_view){model->user_factors, model->type, model->users, rank, rank},
+                         "User factors");
+    polyad_trace_columns(context, (polyad_view){model->item_factors, model->type, model->items, rank, rank},
+                         "Item factors");
+}
+
 static void tell(struct training *training)
 {
     const polyad_als_options *options = &training->problem->options;
+    plot_progress(training->problem->context, &training->progress);
     if (options->progress && !options->progress(options->user, &training->progress))
         training->report->interrupted = true;
 }
@@ -208,6 +227,7 @@ static polyad_status train(struct training *training, double began)
         POLYAD_TRY(run_plan(training));
     while (!is_over(training));
     report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
+    plot_factors(training->problem->context, model);
     return POLYAD_OK;
 }
 

@@ -2,7 +2,6 @@
 #include "graphs/cp/builder.h"
 
 #include <math.h>
-#include <polyad/trace.h>
 
 static void note_time(struct outcome *outcome)
 {
@@ -83,9 +82,7 @@ static polyad_status judge(const polyad_call *call)
     if (options->max_iterations > 0) {
         progress->iteration++;
         outcome->converged = fabs(progress->change) < options->tolerance;
-        polyad_trace_point(solver->problem->context, &(polyad_plot){"Convergence", "iteration", "fit"},
-                           (double)progress->iteration, fit, "rank %d, start %d", (int)solver->problem->rank,
-                           progress->start);
+        polyad_cp_plot_fit(solver->problem, progress);
         tell(options, solver->audience, progress);
     }
     *stop = outcome->converged || solver->audience->interrupted || progress->iteration == options->max_iterations;

@@ -126,7 +126,7 @@ static polyad_status fit(struct sample *sample, bool *is_sound)
     polyad_cp_model *model = &sample->model;
     polyad_cp_report report;
     POLYAD_TRY(polyad_cp_model_allocate(model, problem->order, sample->tensor.shape, problem->rank, problem->type));
-    polyad_status status = polyad_cp(problem->context, &sample->tensor, &options, model, &report);
+    polyad_status status = polyad_cp_fit_sample(problem->context, &sample->tensor, &options, model, &report);
     /* All its values are zero, or its model has left the range. */
     if (status == POLYAD_ERROR_INPUT || status == POLYAD_ERROR_NUMERIC)
         return POLYAD_OK;

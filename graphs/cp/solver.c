@@ -5,7 +5,6 @@
 #include "codelets/rows.h"
 
 #include <math.h>
-#include <polyad/trace.h>
 #include <string.h>
 
 /* Whose MTTKRP is needed. A model is evaluated through the last mode's. */
@@ -136,14 +135,6 @@ polyad_cp_report polyad_cp_choices(const struct problem *problem)
                               .alpha = problem->alpha};
 }
 
-static void plot_factors(polyad_context *context, const polyad_cp_model *model)
-{
-    for (int mode = 0; mode < model->order; mode++) {
-        polyad_view factor = {model->factors[mode], model->type, model->shape[mode], model->rank, model->rank};
-        polyad_trace_columns(context, factor, "Factor of mode %d, rank %d", mode + 1, (int)model->rank);
-    }
-}
-
 static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,
                            polyad_cp_model *model, polyad_cp_report *report)
 {
@@ -175,18 +166,19 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     report->prepare_seconds += prepared - began;
     report->first_iteration_seconds += prepared - began;
     report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
-    plot_factors(problem->context, model);
+    polyad_cp_plot_factors(problem, model);
     return POLYAD_OK;
 }
 
 static polyad_status solve_anew(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_options *options,
-                                polyad_cp_model *model, polyad_cp_report *report)
+                                bool is_sample, polyad_cp_model *model, polyad_cp_report *report)
 {
     if (!tensor || !model)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor and the model cannot be NULL");
     struct problem *problem = NULL;
     POLYAD_TRY(polyad_allocate(&problem, 1, sizeof *problem, "a solver"));
     problem->context = context;
+    problem->is_sample = is_sample;
     if (options)
         problem->options = *options;
     else
@@ -209,5 +201,12 @@ polyad_status polyad_cp(polyad_context *context, const polyad_tensor *tensor, co
     if (!context)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context cannot be NULL");
     polyad_ranks_begin(context);
-    return polyad_ranks_end(context, solve_anew(context, tensor, options, model, report));
+    return polyad_ranks_end(context, solve_anew(context, tensor, options, false, model, report));
+}
+
+polyad_status polyad_cp_fit_sample(polyad_context *context, const polyad_tensor *sample,
+                                   const polyad_cp_options *options, polyad_cp_model *model, polyad_cp_report *report)
+{
+    polyad_ranks_begin(context);
+    return polyad_ranks_end(context, solve_anew(context, sample, options, true, model, report));
 }

@@ -43,6 +43,7 @@ struct problem {
     polyad_placement placement;
     double alpha;
     int concurrent_starts;
+    bool is_sample; /* of another problem's tensor, so a trace does not plot it */
 };
 
 /* Rows are in the order of the mode's axis, and padded. */
@@ -211,6 +212,13 @@ polyad_status polyad_cp_svd_start(polyad_context *context, const polyad_tensor *
 
 /* For a large dense tensor, a model from a sample of it. Where none would help, `start` is left zeroed. */
 polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_model *start);
+
+/* polyad_cp for a start's sample. */
+polyad_status polyad_cp_fit_sample(polyad_context *context, const polyad_tensor *sample,
+                                   const polyad_cp_options *options, polyad_cp_model *model, polyad_cp_report *report);
+
+void polyad_cp_plot_fit(const struct problem *problem, const polyad_cp_progress *progress);
+void polyad_cp_plot_factors(const struct problem *problem, const polyad_cp_model *model);
 
 /* Normalises and sorts the components into the model, collectively. With `release`, frees each factor once it is
  * copied. */

@@ -137,6 +137,7 @@ static polyad_status store_result(const polyad_call *call)
     struct subgraph *subgraph = subgraph_of(call);
     struct solver solver = locate(call);
     POLYAD_TRY(polyad_cp_export(&solver, &subgraph->model, false));
+    polyad_cp_plot_factors(&subgraph->problem, &subgraph->model);
     for (int64_t r = 0; r < subgraph->model.rank; r++)
         subgraph->model.weights[r] /= *(const double *)call->operands[SCALE].address;
     *(double *)call->operands[TENSOR_OR_FIT].address = solver.outcome.progress.fit;

@@ -16,6 +16,7 @@ enum {
     ROOM_PER_SPAN = 128,
     LEAST_ROOM = 1 << 20,
     MOST_NAME_BYTES = 1024,
+    MOST_PROBES = 8,
     MOST_CURVE_NAME_BYTES = 1 << 19
 };
 
@@ -43,15 +44,29 @@ bool polyad_trace_reserve(struct trace *trace, void *items_address, int64_t *cap
     return false;
 }
 
+static bool is_named(const struct trace *trace, int32_t place, const char *name)
+{
+    return strncmp(trace->text.items + place, name, MOST_NAME_BYTES) == 0;
+}
+
+/* The slot that has the name, or else a free one or one to take over. */
+static int32_t *slot_for(struct trace *trace, const char *name, size_t length)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = hash * 31 + (unsigned char)name[i];
+    int32_t *slot = NULL;
+    for (uint32_t probe = 0; probe < MOST_PROBES && (!slot || (*slot && !is_named(trace, *slot, name))); probe++)
+        slot = &trace->recent_names[(hash + probe) % NAME_SLOTS];
+    return slot;
+}
+
 /* Curves go on when the rest is full, so names have a little room of their own. */
 int32_t polyad_trace_name(struct trace *trace, const char *name)
 {
     size_t length = strnlen(name, MOST_NAME_BYTES);
-    uint32_t hash = 0;
-    for (size_t i = 0; i < length; i++)
-        hash = hash * 31 + (unsigned char)name[i];
-    int32_t *recent = &trace->recent_names[hash % NAME_SLOTS];
-    if (strncmp(trace->text.items + *recent, name, MOST_NAME_BYTES) == 0)
+    int32_t *recent = slot_for(trace, name, length);
+    if (is_named(trace, *recent, name))
         return *recent;
     int64_t bytes = (int64_t)length + 1;
     if (trace->room - bytes < -MOST_CURVE_NAME_BYTES ||

@@ -124,4 +124,5 @@ void add_cases(Suite *suite)
     add_format_tests(suite);
     add_command_tests(suite);
     add_page_tests(suite);
+    add_rank_tests(suite);
 }

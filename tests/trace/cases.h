@@ -14,6 +14,7 @@ void add_curve_tests(Suite *suite);
 void add_format_tests(Suite *suite);
 void add_command_tests(Suite *suite);
 void add_page_tests(Suite *suite);
+void add_rank_tests(Suite *suite);
 
 /* The nodes of a loop's body, in order: `left` and `right` wait for `split`, `join` for both, and the test for that. */
 enum {

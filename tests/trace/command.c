@@ -1,6 +1,8 @@
 /* --trace. */
 #include "tests/trace/cases.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define CP "polyad cp " PLANTED " --rank 2 --iters 5 --tol 0 --threads 1 --quiet "
@@ -22,6 +24,19 @@ START_TEST(qr_is_traced)
     assert_contains(last.out, "qr deliver");
 }
 
+START_TEST(als_is_traced_with_its_curves)
+{
+    write_text("ratings.txt", "a x 1\na y 2\nb x 3\nc y 5\n");
+    run(0, "polyad als ratings.txt --rank 2 --iters 3 --tol 0 --test ratings.txt --patience 5 --threads 1 --trace "
+           "trace.html");
+    char *page = read_file("trace.html", NULL);
+    const char *const expected[] = {"\"als judge\"", "\"Convergence\"", "\"held-out score\"", "\"Item factors\"",
+                                    ",[1,2,3],["};
+    for (int i = 0; i < LENGTH(expected); i++)
+        assert_contains(strstr(page, "id=\"log\""), expected[i]);
+    free(page);
+}
+
 START_TEST(a_full_trace_is_told_of)
 {
     run(0, "POLYAD_TRACE_SPANS=10 " CP "--trace trace.html");
@@ -38,6 +53,8 @@ START_TEST(a_bad_path_is_refused_before_the_work)
     run(2, CP "--output both.json --trace both.json");
     write_text("data.json", "1 1 1\n");
     run(2, "polyad cp data.json --rank 1 --trace ./data.json");
+    run(2, "polyad als ratings.txt --rank 1 --test data.json --trace ./data.json");
+    assert_contains(last.err, "would be lost");
     assert_file_holds("data.json", "1 1 1\n");
 }
 
@@ -55,6 +72,7 @@ void add_command_tests(Suite *suite)
     TCase *tests = add_case(suite, "command");
     tcase_add_test(tests, a_trace_changes_no_result);
     tcase_add_test(tests, qr_is_traced);
+    tcase_add_test(tests, als_is_traced_with_its_curves);
     tcase_add_test(tests, a_full_trace_is_told_of);
     tcase_add_test(tests, a_bad_path_is_refused_before_the_work);
     tcase_add_test(tests, a_failure_leaves_the_earlier_trace);

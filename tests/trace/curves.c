@@ -89,6 +89,27 @@ START_TEST(cp_plots_its_fit_and_its_factors)
     polyad_tensor_file_free(&file);
 }
 
+START_TEST(the_sample_that_starts_cp_is_not_plotted)
+{
+    enum {
+        SIDE = 170
+    };
+    static float values[SIDE * SIDE * SIDE];
+    for (int i = 0; i < LENGTH(values); i++)
+        values[i] = (float)(1 + i % SIDE);
+    polyad_context *context = traced_context();
+    const polyad_tensor tensor = {
+        .order = 3, .shape = {SIDE, SIDE, SIDE}, .storage = POLYAD_DENSE_C, .value_type = POLYAD_F32, .values = values};
+    polyad_cp_model model;
+    assert_ok(polyad_cp_model_allocate(&model, 3, tensor.shape, 1, POLYAD_F32));
+    assert_ok(polyad_cp(context, &tensor, NULL, &model, NULL));
+    polyad_cp_model_free(&model);
+    polyad_trace_log log;
+    assert_ok(polyad_trace_read(context, &log));
+    ck_assert_ptr_nonnull(memmem(log.text, (size_t)log.text_count, "take a sample", 13));
+    ck_assert_int_eq(log.curve_count, 1 + 3);
+}
+
 START_TEST(qr_plots_the_rank_of_each_window)
 {
     const double rows[][2] = {{1, 0}, {2, 0}, {0, 1}, {0, 0}, {0, 0}};
@@ -119,5 +140,6 @@ void add_curve_tests(Suite *suite)
     tcase_add_test(tests, a_curve_starts_again_and_skips_what_is_not_finite);
     tcase_add_test(tests, the_number_of_curves_is_limited);
     tcase_add_test(tests, cp_plots_its_fit_and_its_factors);
+    tcase_add_test(tests, the_sample_that_starts_cp_is_not_plotted);
     tcase_add_test(tests, qr_plots_the_rank_of_each_window);
 }

@@ -15,7 +15,7 @@ class Painter {
     this.height = RULER + 4;
     for (const track of timeline.tracks) {
       track.top = this.height;
-      track.height = track.kind === "lane" ? clamp(Math.floor(400 / lanes), 16, 44) : 20;
+      track.height = track.kind === "lane" && track.events.length ? clamp(Math.floor(400 / lanes), 16, 44) : 20;
       this.height += track.height;
     }
     this.height += 8;

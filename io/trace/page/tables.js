@@ -89,10 +89,11 @@ const workerTable = () => new Table("workers", [
     (row) => (row.idle === null ? "–" : meter(row.idle, "var(--faint)"))],
 ], 0);
 
-// A caller that has workers sleeps while they run, which is no loss.
+// A caller sleeps while its workers run, which is no loss.
 const workerRows = (lanes, { from, to }) => lanes.map((track) => {
   const [busy, running] = [track.busyIn(from, to), track.plans.busyIn(from, to)];
-  const sleeps = track.lane.isCaller && lanes.some(({ lane }) => !lane.isCaller && lane.rank === track.lane.rank);
+  const doesMore = (other) => !other.lane.isCaller && other.lane.rank === track.lane.rank && other.busyIn(from, to) > busy;
+  const sleeps = track.lane.isCaller && lanes.some(doesMore);
   return { track, busy, idle: running && !sleeps ? clamp(1 - busy / running, 0, 1) : null };
 });
 
