@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Times the loading of text beside SPLATT's reader (`splatt`, on PATH) and pandas.read_csv, and its growth with size."""
+"""Times the loading of text beside SPLATT (`splatt`, on PATH) and pandas.read_csv, and its growth with size."""
 
 import itertools
 import os
-import re
 import sys
 import tempfile
 from argparse import Namespace
@@ -26,8 +25,8 @@ def load(options: Namespace, path: Path, threads: int) -> Run:
 
 
 def splatt_seconds(path: Path, threads: int) -> float:
-    words = ["splatt", "cpd", path, "-r", 1, "-i", 1, "--csf", "one", "--nowrite", "-v", "-t", threads]
-    return float(re.findall(r"IO +([\d.]+)s", run(words, threads).output)[0])
+    """`stats` only reads the file, and prints its shape."""
+    return run(["splatt", "stats", path], threads).seconds
 
 
 def rewrite(path: Path, copy: Path, lines: int | None = None) -> Path:
