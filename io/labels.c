@@ -63,10 +63,15 @@ static inline uint64_t load_word(const char *text, size_t length)
 }
 
 /* The top byte tells the lengths of short labels apart, and those from the hashes of long ones. */
+static inline uint64_t short_key(uint64_t word, size_t length)
+{
+    return (word & ((UINT64_C(1) << 8 * length) - 1)) | (uint64_t)(length + 1) << 8 * KEY_BYTES;
+}
+
 static inline uint64_t key_of(const char *text, size_t length)
 {
     if (length <= KEY_BYTES)
-        return load_word(text, length) | (uint64_t)(length + 1) << 8 * KEY_BYTES;
+        return short_key(load_word(text, length), length);
     uint64_t hash = length;
     for (size_t done = 0; done < length; done += sizeof hash) {
         hash = (hash ^ load_word(text + MIN(done, length - sizeof hash), sizeof hash)) * golden_ratio;
@@ -91,9 +96,8 @@ static inline bool spells(const label *known, const char *text, size_t length)
     return (size_t)known->length == length && memcmp(known->text, text, length) == 0;
 }
 
-static inline int32_t search(const polyad_labels *labels, uint64_t key, const char *text, size_t length)
+static inline int32_t search(const table *t, uint64_t key, const char *text, size_t length)
 {
-    const table *t = labels->current;
     for (size_t s = first_slot(t, key);; s = (s + 1) & (slot_count(t) - 1)) {
         uint64_t found = t->slots[s].key;
         if (found == key && (length <= KEY_BYTES || spells(t->by_row[t->slots[s].row], text, length)))
@@ -192,11 +196,11 @@ static polyad_status append(polyad_labels *labels, uint64_t key, const char *tex
 polyad_status polyad_labels_add(polyad_labels *labels, const char *text, size_t length, int32_t *row)
 {
     uint64_t key = key_of(text, length);
-    *row = search(labels, key, text, length);
+    *row = search(labels->current, key, text, length);
     if (*row >= 0)
         return POLYAD_OK;
     pthread_mutex_lock(&labels->lock);
-    *row = search(labels, key, text, length);
+    *row = search(labels->current, key, text, length);
     polyad_status status = *row >= 0 ? POLYAD_OK : append(labels, key, text, length, row);
     pthread_mutex_unlock(&labels->lock);
     return status;
@@ -204,7 +208,25 @@ polyad_status polyad_labels_add(polyad_labels *labels, const char *text, size_t 
 
 int32_t polyad_labels_find(const polyad_labels *labels, const char *text, size_t length)
 {
-    return search(labels, key_of(text, length), text, length);
+    return search(labels->current, key_of(text, length), text, length);
+}
+
+/* All the slots are asked for before any is waited for. A line is padded, so a short field takes a single load. */
+void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int count, int32_t *rows)
+{
+    const table *t = labels->current;
+    uint64_t keys[POLYAD_LABELS_AT_ONCE];
+    for (int i = 0; i < count; i++) {
+        size_t length = (size_t)fields[i].length;
+        keys[i] = length <= KEY_BYTES ? short_key(load_word(fields[i].text, sizeof *keys), length)
+                                      : key_of(fields[i].text, length);
+        __builtin_prefetch(&t->slots[first_slot(t, keys[i])]);
+    }
+    for (int i = 0; i < count; i++) {
+        size_t length = (size_t)fields[i].length;
+        bool is_literal = !fields[i].quoted || !memchr(fields[i].text, '"', length);
+        rows[i] = is_literal ? search(t, keys[i], fields[i].text, length) : -1;
+    }
 }
 
 int64_t polyad_labels_count(const polyad_labels *labels)

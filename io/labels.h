@@ -3,8 +3,19 @@
 #define IO_LABELS_H
 
 #include "io/npz.h"
+#include "io/table.h"
 
 #include <polyad/labels.h>
+
+enum {
+    POLYAD_LABELS_AT_ONCE = 32
+};
+
+/*
+ * Finds the fields of up to so many rows of a table, which is quicker than one by one. A row is -1 if the field is new
+ * or holds a quote.
+ */
+void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int count, int32_t *rows);
 
 /*
  * Renumbers the labels, shorter ones first and then by their bytes, so that whole numbers are in order and the rows do

@@ -7,6 +7,10 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     MAX_NUMBER_BYTES = 400, /* any double, written without an exponent */
     WORD_BYTES = sizeof(uint64_t)
@@ -81,7 +85,7 @@ static inline const char *scan_field(const char *text, char separator, polyad_fi
     return end;
 }
 
-static inline int split(char separator, const char **cursor, polyad_field *fields, int capacity, int *written)
+static int split(char separator, const char **cursor, polyad_field *fields, int capacity, int *written)
 {
     const char *text = skip_padding(*cursor, separator), *end;
     int count = 0, filled = 0;
@@ -113,6 +117,40 @@ int polyad_table_split(char separator, const char **cursor, polyad_field *fields
     return split(separator, cursor, fields, capacity, written ? written : &count);
 }
 
+/* A bit for each of sixteen bytes that is the separator or at most #, as quotes, blanks and line ends are. */
+static inline unsigned find_marks(const char *text, char separator)
+{
+    typedef unsigned char block __attribute__((vector_size(POLYAD_INPUT_PADDING), aligned(1), may_alias));
+    block bytes = *(const block *)text;
+    block marks = (block)((bytes == (unsigned char)separator) | (bytes <= '#'));
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)marks);
+#else
+    unsigned bits = 0;
+    for (unsigned i = 0; i < sizeof marks; i++)
+        bits |= (marks[i] & 1U) << i;
+    return bits;
+#endif
+}
+
+/* The usual row: all its fields, none empty, with one separator between them and nothing to trim. Otherwise NULL. */
+static inline const char *split_plain(char separator, const char *text, polyad_field *fields, int width)
+{
+    const polyad_field *last = fields + width - 1;
+    for (const char *block = text;; block += POLYAD_INPUT_PADDING)
+        for (unsigned marks = find_marks(block, separator); marks; marks &= marks - 1) {
+            const char *mark = block + __builtin_ctz(marks);
+            if (mark < text)
+                continue;
+            *fields = (polyad_field){text, (int)(mark - text), false};
+            if (fields++ == last)
+                return mark > text && polyad_ends_line(*mark) ? polyad_skip_line(mark) : NULL;
+            if (mark == text || *mark != separator || (separator == ':' && mark[1] != ':'))
+                return NULL;
+            text = mark + 1 + (separator == ':');
+        }
+}
+
 static polyad_status refuse_row(const polyad_table *table, int64_t line, int found)
 {
     if (found < 0)
@@ -124,8 +162,8 @@ static polyad_status refuse_row(const polyad_table *table, int64_t line, int fou
         found > expected && table->separator == ',' ? ". A text or a number that holds a comma must be in quotes" : "");
 }
 
-polyad_status polyad_table_row(const polyad_table *table, int64_t line, const char **cursor, polyad_field *fields,
-                               bool *is_row)
+__attribute__((noinline)) static polyad_status split_any_row(const polyad_table *table, int64_t line,
+                                                             const char **cursor, polyad_field *fields, bool *is_row)
 {
     const char *first = polyad_skip_blanks(*cursor);
     int width = table->margin + table->columns, written;
@@ -143,6 +181,18 @@ polyad_status polyad_table_row(const polyad_table *table, int64_t line, const ch
                                     polyad_field_quotation(fields[c]).text, c + 1);
     if (table->margin)
         memmove(fields, fields + table->margin, (size_t)table->columns * sizeof *fields);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_table_row(const polyad_table *table, int64_t line, const char **cursor, polyad_field *fields,
+                               bool *is_row)
+{
+    const char *next =
+        table->margin || !table->columns ? NULL : split_plain(table->separator, *cursor, fields, table->columns);
+    if (!next)
+        return split_any_row(table, line, cursor, fields, is_row);
+    *cursor = next;
+    *is_row = true;
     return POLYAD_OK;
 }
 

@@ -1,6 +1,7 @@
 /* The lines of a batch are counted before they are parsed, so each chunk writes straight to its place in the arrays. */
 #include "io/ratings/rows.h"
 
+#include "io/labels.h"
 #include "io/ratings/file.h"
 
 #include <float.h>
@@ -20,6 +21,13 @@ typedef struct share {
     char *lines;
     size_t line_bytes;
 } share;
+
+/* Rows whose ids have yet to be looked up. */
+typedef struct split_rows {
+    int count;
+    int64_t lines[POLYAD_LABELS_AT_ONCE];
+    polyad_field users[POLYAD_LABELS_AT_ONCE], items[POLYAD_LABELS_AT_ONCE], ratings[POLYAD_LABELS_AT_ONCE];
+} split_rows;
 
 typedef struct reader {
     polyad_input *input;
@@ -42,41 +50,70 @@ static polyad_status parse_rating(const reader *r, int64_t line, polyad_field fi
     return POLYAD_OK;
 }
 
-static polyad_status parse_fields(const reader *r, int64_t line, const polyad_field *fields, share *own)
+static polyad_status store_rows(const reader *r, split_rows *rows, share *own)
 {
     const polyad_ratings_layout *layout = r->layout;
     const polyad_ratings_file *file = r->file;
-    int64_t entry = own->first + own->entries++;
-    POLYAD_TRY(polyad_table_label(&layout->table, line, fields[layout->user], "a user", file->user_ids,
-                                  &user_rows(file)[entry]));
-    if (layout->in_blocks)
-        item_rows(file)[entry] = own->open_item;
-    else
-        POLYAD_TRY(polyad_table_label(&layout->table, line, fields[layout->item], "an item", file->item_ids,
-                                      &item_rows(file)[entry]));
-    return layout->rating == POLYAD_NO_COLUMN ? POLYAD_OK : parse_rating(r, line, fields[layout->rating], entry);
+    int64_t first = own->first + own->entries;
+    int32_t *users = user_rows(file) + first, *items = item_rows(file) + first;
+    int count = rows->count;
+    own->entries += count;
+    rows->count = 0;
+    polyad_labels_find_fields(file->user_ids, rows->users, count, users);
+    if (!layout->in_blocks)
+        polyad_labels_find_fields(file->item_ids, rows->items, count, items);
+    for (int i = 0; i < count; i++) {
+        int64_t line = rows->lines[i];
+        if (users[i] < 0)
+            POLYAD_TRY(polyad_table_label(&layout->table, line, rows->users[i], "a user", file->user_ids, &users[i]));
+        if (layout->in_blocks)
+            items[i] = own->open_item;
+        else if (items[i] < 0)
+            POLYAD_TRY(polyad_table_label(&layout->table, line, rows->items[i], "an item", file->item_ids, &items[i]));
+        if (layout->rating != POLYAD_NO_COLUMN)
+            POLYAD_TRY(parse_rating(r, line, rows->ratings[i], first + i));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status split_line(const reader *r, int64_t line, const char **cursor, split_rows *rows, FILE *lines)
+{
+    const polyad_ratings_layout *layout = r->layout;
+    const char *start = *cursor;
+    polyad_field fields[POLYAD_MAX_RATINGS_COLUMNS];
+    bool is_row;
+    POLYAD_TRY(polyad_table_row(&layout->table, line, cursor, fields, &is_row));
+    if (!is_row)
+        return POLYAD_OK;
+    int row = rows->count++;
+    rows->lines[row] = line;
+    rows->users[row] = fields[layout->user];
+    rows->items[row] = fields[MAX(layout->item, 0)];
+    rows->ratings[row] = fields[MAX(layout->rating, 0)];
+    return lines ? polyad_table_echo(&layout->table, start, fields, lines) : POLYAD_OK;
 }
 
 static polyad_status parse_lines(const reader *r, const polyad_chunk *chunk, const char *text, share *own, FILE *lines)
 {
-    const polyad_table *table = &r->layout->table;
     const char *end = text + (chunk->end - chunk->begin);
-    polyad_field fields[POLYAD_MAX_RATINGS_COLUMNS];
-    for (int64_t line = chunk->first_line; line < chunk->first_line + chunk->lines && text < end; line++) {
-        const char *start = text;
-        if (r->layout->in_blocks && polyad_opens_block(text, fields)) {
-            POLYAD_TRY(polyad_table_label(table, line, fields[0], "an item", r->file->item_ids, &own->open_item));
+    split_rows rows = {0};
+    polyad_status status = POLYAD_OK;
+    for (int64_t line = chunk->first_line; line < chunk->first_line + chunk->lines && text < end && status == POLYAD_OK;
+         line++) {
+        polyad_field item;
+        bool opens_block = r->layout->in_blocks && polyad_opens_block(text, &item);
+        if (opens_block || rows.count == POLYAD_LABELS_AT_ONCE)
+            POLYAD_TRY(store_rows(r, &rows, own));
+        if (opens_block) {
+            status = polyad_table_label(&r->layout->table, line, item, "an item", r->file->item_ids, &own->open_item);
             text = polyad_skip_line(text);
-            continue;
+        } else {
+            status = split_line(r, line, &text, &rows, lines);
         }
-        bool is_row;
-        POLYAD_TRY(polyad_table_row(table, line, &text, fields, &is_row));
-        if (is_row)
-            POLYAD_TRY(parse_fields(r, line, fields, own));
-        if (is_row && lines)
-            POLYAD_TRY(polyad_table_echo(table, start, fields, lines));
     }
-    return POLYAD_OK;
+    /* These rows come before a line that failed. */
+    POLYAD_TRY(store_rows(r, &rows, own));
+    return status;
 }
 
 static polyad_status parse_chunk(void *argument, int64_t index, const char *text)
