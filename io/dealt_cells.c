@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 enum {
-    BATCH_ELEMENTS = 1 << 18,
+    BATCH_ELEMENTS = 1 << 16,
     /* Shorter runs are read together with what lies between them. */
     LEAST_READ_ELEMENTS = 1 << 10
 };
@@ -59,8 +59,12 @@ static void pick(picker *p, int64_t first, int64_t end)
     polyad_type type = p->order->tensor.value_type;
     for (int64_t element; p->done < p->cells && (element = next_element(p)) < end;) {
         int64_t count = MIN(p->run - p->done % p->run, end - element);
-        polyad_npy_convert(array, p->bytes + (element - first) * array->element_bytes, count, type,
-                           p->values + (size_t)p->done * polyad_type_size(type));
+        const char *bytes = p->bytes + (element - first) * array->element_bytes;
+        char *values = p->values + (size_t)p->done * polyad_type_size(type);
+        if (polyad_npy_is_native(array))
+            memcpy(values, bytes, (size_t)(count * array->element_bytes));
+        else
+            polyad_npy_convert(array, bytes, count, type, values);
         p->done += count;
     }
 }

@@ -58,15 +58,16 @@ void polyad_cp_add_reduce_scatter(const struct builder *builder, int mode)
 {
     const struct problem *problem = builder->problem;
     const struct row_share *share = &problem->shares[mode];
-    if (share->peer_count)
+    for (const int *start = share->stage_starts; start < share->stage_starts + share->stages; start++)
         polyad_graph_reduce_scatter_rows(builder->graph, polyad_rows(builder->mttkrp, 0, share->shared_rows),
-                                         has_missing(problem) ? -1 : problem->rank, share->peers, share->peer_count);
+                                         has_missing(problem) ? -1 : problem->rank, share->peers + start[0],
+                                         start[1] - start[0]);
 }
 
 void polyad_cp_add_all_gather(const struct builder *builder, int mode)
 {
     const struct row_share *share = &builder->problem->shares[mode];
-    if (share->peer_count)
+    for (const int *end = share->stage_starts + share->stages; end > share->stage_starts; end--)
         polyad_graph_all_gather_rows(builder->graph, polyad_rows(builder->factors[mode], 0, share->shared_rows),
-                                     builder->problem->rank, share->peers, share->peer_count);
+                                     builder->problem->rank, share->peers + end[-1], end[0] - end[-1]);
 }

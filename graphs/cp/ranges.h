@@ -34,6 +34,13 @@ struct parts polyad_parts(const polyad_context *context, int64_t items, double b
 
 struct range polyad_part(struct parts parts, int64_t part);
 
+/* A part of a range that has the parts' items. */
+static inline struct range part_of(struct range whole, struct parts parts, int64_t part)
+{
+    struct range within = polyad_part(parts, part);
+    return (struct range){whole.begin + within.begin, whole.begin + within.end};
+}
+
 typedef polyad_status part_job(void *argument, int64_t part, struct range items);
 
 polyad_status polyad_for_each_part(polyad_context *context, const char *name, struct parts parts, part_job *job,

@@ -10,36 +10,56 @@ static polyad_row_set as_row_set(struct range rows)
     return (polyad_row_set){rows.begin, range_length(rows), NULL};
 }
 
-static bool in_same_slice(const polyad_block *a, const polyad_block *b, int mode)
+/* Whether two blocks differ only along one mode. */
+static bool in_line(const polyad_block *a, const polyad_block *b, int order, int along)
 {
-    return a->shape[mode] > 0 && a->shape[mode] == b->shape[mode] && a->first[mode] == b->first[mode];
+    bool same = a->shape[along] > 0 && b->shape[along] > 0;
+    for (int mode = 0; mode < order; mode++)
+        same &= mode == along || a->first[mode] == b->first[mode];
+    return same;
 }
 
-/* The ranks of a slice of the grid have the same rows, and own equal parts of them. */
-static polyad_status share_in_slice(const struct problem *problem, int mode, struct row_share *share)
+/* The ranks on one line of the grid divide the rows that they have owned together so far, in the line's order. */
+static void add_stage(const struct problem *problem, int along, struct row_share *share)
 {
     const polyad_block *blocks = problem->spread.blocks;
     int rank = polyad_context_rank(problem->context);
-    struct parts parts = {.items = problem->shape[mode]};
+    polyad_peer *peers = share->peers + share->peer_count;
+    int count = 0;
     int place = 0;
-    for (int other = 0; other < problem->ranks; other++) {
-        place = other == rank ? (int)parts.count : place;
-        parts.count += in_same_slice(&blocks[rank], &blocks[other], mode);
-    }
-    share->first_index = blocks[rank].first[mode];
-    if (parts.count <= 1)
-        return POLYAD_OK;
-    share->owned[0] = polyad_part(parts, place);
-    share->shared_rows = parts.items;
-    POLYAD_TRY(polyad_allocate(&share->peers, parts.count - 1, sizeof *share->peers, "a grid"));
-    /* Each begins with the one after it, so that they do not all send to the same. */
     for (int step = 1; step < problem->ranks; step++) {
         int other = (rank + step) % problem->ranks;
-        if (!in_same_slice(&blocks[rank], &blocks[other], mode))
-            continue;
-        struct range theirs = polyad_part(parts, (place + 1 + share->peer_count) % parts.count);
-        share->peers[share->peer_count++] = (polyad_peer){other, as_row_set(share->owned[0]), as_row_set(theirs)};
+        if (in_line(&blocks[rank], &blocks[other], problem->order, along)) {
+            peers[count++].rank = other;
+            place += blocks[other].first[along] < blocks[rank].first[along];
+        }
     }
+    struct range rows = share->owned[0];
+    struct parts parts = {.items = range_length(rows), .count = count + 1};
+    share->owned[0] = part_of(rows, parts, place);
+    for (polyad_peer *peer = peers; peer < peers + count; peer++) {
+        int64_t first = blocks[peer->rank].first[along];
+        int before = blocks[rank].first[along] < first;
+        for (int i = 0; i < count; i++)
+            before += blocks[peers[i].rank].first[along] < first;
+        peer->mine = as_row_set(share->owned[0]);
+        peer->theirs = as_row_set(part_of(rows, parts, before));
+    }
+    share->peer_count += count;
+    if (count > 0)
+        share->stage_starts[++share->stages] = share->peer_count;
+}
+
+/* The ranks of a slice have the same rows. Going along its lines sends as many words as going directly, in few
+ * messages. */
+static polyad_status share_in_slice(const struct problem *problem, int mode, struct row_share *share)
+{
+    share->first_index = problem->spread.part.block->first[mode];
+    POLYAD_TRY(polyad_allocate(&share->peers, problem->ranks, sizeof *share->peers, "a grid"));
+    for (int along = 0; along < problem->order; along++)
+        if (along != mode)
+            add_stage(problem, along, share);
+    share->shared_rows = share->stages ? problem->shape[mode] : 0;
     return POLYAD_OK;
 }
 
@@ -129,6 +149,8 @@ static polyad_status list_peers(struct problem *problem, int mode, const int64_t
         mine += peer.mine.count;
         theirs += peer.theirs.count;
     }
+    share->stages = share->peer_count > 0;
+    share->stage_starts[1] = share->peer_count;
     return POLYAD_OK;
 }
 

@@ -8,6 +8,7 @@
 #include "graphs/cp/ranges.h"
 
 #include <polyad/ranks.h>
+#include <polyad/tensor.h>
 
 enum {
     OWNED_RANGES = 2
@@ -22,6 +23,8 @@ struct row_share {
     int64_t shared_rows; /* the rows from here on are on no other rank */
     polyad_peer *peers;
     int peer_count;
+    /* A reduce-scatter takes the peers in these stages, and an all-gather takes the stages backwards. */
+    int stages, stage_starts[POLYAD_MAX_ORDER + 1];
     uint32_t *lists[2]; /* behind the peers' `mine` and `theirs` */
 };
 

@@ -51,12 +51,6 @@ static void add_sum(const struct builder *builder, polyad_data *total, polyad_ti
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_whole(total));
 }
 
-static struct range part_of(struct range rows, struct parts parts, int64_t part)
-{
-    struct range within = polyad_part(parts, part);
-    return (struct range){rows.begin + within.begin, rows.begin + within.end};
-}
-
 void polyad_cp_add_gram(struct builder *builder, int mode)
 {
     const struct problem *problem = builder->problem;

@@ -16,3 +16,4 @@ tests_mpi_host_SOURCES += tests/mpi/host_qr.c
 tests_mpi_host_SOURCES += tests/mpi/host_als.c
 tests_mpi_mpi_SOURCES += tests/mpi/qr.c
 endif
+EXTRA_DIST += bench/mpi.py
