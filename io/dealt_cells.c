@@ -124,6 +124,8 @@ static polyad_status take(const polyad_dealer *dealer, picker *p, polyad_tensor_
     tensor->block = p->block = block;
     POLYAD_TRY(polyad_tensor_block(dealer->context, tensor, dealer->grid, block));
     measure_block(p);
+    double bytes = (double)p->cells * (double)polyad_type_size(tensor->value_type);
+    POLYAD_TRY(polyad_ranks_require_memory(dealer->context, bytes, "the tensor's blocks"));
     POLYAD_TRY(polyad_allocate(&file->memory, p->cells, polyad_type_size(tensor->value_type), "this rank's block"));
     tensor->values = p->values = file->memory;
     tensor->entries = p->cells;

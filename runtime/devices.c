@@ -120,7 +120,7 @@ static polyad_status find_gpus(const polyad_context *context, polyad_device kind
                            32 - __builtin_clz(named), count);
     polyad_fail(POLYAD_ERROR_DEVICE, "there is no %s device but the processor", polyad_device_name(kind));
     /* The ranks on a machine share out its GPUs. */
-    struct span own = context->world && !named ? share_of(context->world->gpus, count) : (struct span){0, count};
+    struct span own = context->world && !named ? share_of(context->world->machine, count) : (struct span){0, count};
     for (int index = (int)own.begin; index < own.end && index < POLYAD_MAX_GPUS && (several || !placement->gpus);
          index++) {
         if (named && !(named >> index & 1))

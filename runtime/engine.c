@@ -108,6 +108,14 @@ polyad_status polyad_engine_join(const polyad_context_options *options, polyad_c
     return status;
 }
 
+void polyad_engine_bind_caller(void)
+{
+    pthread_mutex_lock(&engine.lock);
+    if (engine.cores.bindable)
+        sched_setaffinity(0, sizeof engine.cores.mask, &engine.cores.mask);
+    pthread_mutex_unlock(&engine.lock);
+}
+
 static polyad_status close_gpu(void *gpu)
 {
     struct gpu **place = gpu;

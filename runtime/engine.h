@@ -22,6 +22,9 @@ struct polyad_context {
  * world. */
 polyad_status polyad_engine_join(const polyad_context_options *options, polyad_context *context);
 
+/* Keeps the calling thread on the workers' cores, if those are this process's alone. */
+void polyad_engine_bind_caller(void);
+
 /* The last context to leave stops StarPU. */
 void polyad_engine_leave(void);
 

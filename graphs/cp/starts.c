@@ -31,7 +31,8 @@ static polyad_status require_working_memory(const struct problem *problem, const
     }
     bytes = (bytes + rows * (double)row_bytes(problem)) * problem->concurrent_starts;
     bytes += problem->options.starts > 1 ? polyad_model_bytes(model) : (double)longest * (double)row_bytes(problem);
-    return polyad_require_memory(fmax(bytes, polyad_model_bytes(model)), "the factors at this rank");
+    return polyad_ranks_require_memory(problem->context, fmax(bytes, polyad_model_bytes(model)),
+                                       "the factors at this rank");
 }
 
 polyad_status polyad_cp_allocate_solver(struct solver *solver)

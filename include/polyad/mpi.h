@@ -7,7 +7,7 @@
 #include <mpi.h>
 
 typedef struct polyad_mpi_options {
-    bool host_runs_starpu_mpi; /* the host has started StarPU-MPI, and stops it only after the context is destroyed */
+    bool host_runs_starpu_mpi; /* the host keeps StarPU-MPI running for as long as it uses the context */
     int64_t reserved[8];
 } polyad_mpi_options;
 

@@ -14,7 +14,8 @@ POLYAD_API int polyad_context_ranks(const polyad_context *context);
 /*
  * For a program that makes no MPI call itself. If mpirun or srun started this process as one of several, joining starts
  * MPI and leaving ends it, once all ranks have left. The context between them is like polyad_context_create_mpi's on
- * all the ranks. In any other process the rank is 0, and the context is an ordinary one.
+ * all the ranks, and binds the calling thread to its rank's cores. In any other process the rank is 0, and the context
+ * is an ordinary one.
  */
 POLYAD_API polyad_status polyad_launch_join(int *rank);
 POLYAD_API polyad_status polyad_launch_context(const polyad_context_options *options, polyad_context **context);
@@ -42,6 +43,9 @@ typedef enum polyad_reduction {
 /* Replaces each of the values by its sum, least or greatest over the ranks. Bytes count as unsigned. */
 POLYAD_API polyad_status polyad_ranks_reduce(polyad_context *context, polyad_reduction reduction, polyad_type type,
                                              void *values, int64_t count);
+
+/* polyad_require_memory for all the ranks of each machine together, if each needs about as much as this one. */
+POLYAD_API polyad_status polyad_ranks_require_memory(polyad_context *context, double bytes, const char *what);
 
 /* Copies the block of rank `root` into that of every other. */
 POLYAD_API polyad_status polyad_ranks_broadcast(polyad_context *context, int root, void *block, size_t bytes);

@@ -108,7 +108,7 @@ static void find_neighbours(struct world *world)
     MPI_Comm machine, rivals;
     MPI_Comm_split_type(setup_of(world), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_split(machine, colour, 0, &rivals);
-    world->gpus = share_in(machine);
+    world->machine = share_in(machine);
     world->cores = share_in(rivals);
     MPI_Comm_free(&rivals);
     MPI_Comm_free(&machine);

@@ -45,7 +45,9 @@ static polyad_status join(struct communicator *communicator)
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "StarPU-MPI is serving plans of a context on another communicator: destroy those first");
     if (courier.plans == 0) {
-        if (!communicator->options.host_runs_starpu_mpi)
+        if (communicator->options.host_runs_starpu_mpi)
+            starpu_mpi_comm_register(communicator->for_plans);
+        else
             POLYAD_TRY(polyad_aside(start_starpu_mpi, communicator));
         sem_init(&courier.delivered, 0, 0);
         courier.communicator = communicator;

@@ -1,4 +1,6 @@
 /* Starting and ending MPI for a program that mpirun or srun may have launched. */
+#include "runtime/engine.h"
+
 #include <polyad/ranks.h>
 
 #include <stdlib.h>
@@ -34,8 +36,12 @@ polyad_status polyad_launch_join(int *rank)
 
 polyad_status polyad_launch_context(const polyad_context_options *options, polyad_context **context)
 {
-    return is_one_of_several() ? polyad_context_create_mpi(MPI_COMM_WORLD, options, NULL, context)
-                               : polyad_context_create(options, context);
+    if (!is_one_of_several())
+        return polyad_context_create(options, context);
+    POLYAD_TRY(polyad_context_create_mpi(MPI_COMM_WORLD, options, NULL, context));
+    /* This thread touches the rank's part of the input first, which decides the NUMA node that it lies on. */
+    polyad_engine_bind_caller();
+    return POLYAD_OK;
 }
 
 void polyad_launch_leave(void)

@@ -95,6 +95,15 @@ polyad_status polyad_ranks_reduce(polyad_context *context, polyad_reduction redu
     return POLYAD_OK;
 }
 
+/* No rank goes on to take its memory before all have looked. */
+polyad_status polyad_ranks_require_memory(polyad_context *context, double bytes, const char *what)
+{
+    int neighbours = context->world ? context->world->machine.count : 1;
+    char purpose[256];
+    snprintf(purpose, sizeof purpose, "%s, for the %d ranks of a machine", what, neighbours);
+    return polyad_ranks_agree(context, polyad_require_memory(bytes * neighbours, neighbours > 1 ? purpose : what));
+}
+
 polyad_status polyad_ranks_broadcast(polyad_context *context, int root, void *block, size_t bytes)
 {
     bool exists = root >= 0 && root < polyad_context_ranks(context);

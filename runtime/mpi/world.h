@@ -22,9 +22,10 @@ static inline struct span share_of(struct share share, int64_t things)
 
 struct world {
     int rank, ranks;
-    struct share cores, gpus;
-    int depth;           /* of brackets */
-    atomic_bool running; /* a shared plan */
+    struct share machine; /* among its ranks */
+    struct share cores;   /* among those of them that are allowed the same */
+    int depth;            /* of brackets */
+    atomic_bool running;  /* a shared plan */
     const struct setup_operations *setup;
     const struct courier_operations *courier;
 };

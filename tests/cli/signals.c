@@ -41,6 +41,26 @@ START_TEST(an_interrupt_writes_the_model_so_far)
     ck_assert_double_eq_tol(number("fit"), fit, 1e-9);
 }
 
+START_TEST(a_killed_run_leaves_a_checkpoint)
+{
+    write_diagonal();
+    pid_t process = start(ENDLESS_RUN " --checkpoint saved.npz");
+    for (; access("saved.npz", F_OK) != 0; usleep(POLL_MICROSECONDS))
+        ck_assert_int_eq(waitpid(process, NULL, WNOHANG), 0);
+    kill(process, SIGKILL);
+    finish(process);
+    run(0, "polyad cp d.tns --init saved.npz --iters 0 --json");
+    ck_assert_double_gt(number("fit"), 0);
+}
+
+START_TEST(checkpoints_do_not_change_the_result)
+{
+    write_diagonal();
+    run(0, "polyad cp d.tns --rank 2 --solver admm --iters 5 --tol 0 --output plain.npz");
+    run(0, "polyad cp d.tns --rank 2 --solver admm --iters 5 --tol 0 --checkpoint saved.npz --checkpoint-every 1e-9");
+    ck_assert(same_bytes("plain.npz", "saved.npz"));
+}
+
 START_TEST(an_interrupt_while_reading_ends_the_program)
 {
     ck_assert_int_eq(mkfifo("pipe", 0600), 0);
@@ -93,6 +113,8 @@ void add_signals_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "signals");
     tcase_add_loop_test(tests, an_interrupt_writes_the_model_so_far, 0, 2);
+    tcase_add_test(tests, a_killed_run_leaves_a_checkpoint);
+    tcase_add_test(tests, checkpoints_do_not_change_the_result);
     tcase_add_test(tests, an_interrupt_while_reading_ends_the_program);
     tcase_add_test(tests, a_second_interrupt_ends_the_program);
     tcase_add_test(tests, a_terminal_shows_progress);

@@ -13,11 +13,19 @@ START_TEST(a_host_with_plain_init_is_told_what_to_change)
     run(0, MPIRUN "2 " HOST "plain-init");
 }
 
-START_TEST(only_one_rank_speaks)
+START_TEST(cp_gives_the_model_of_one_process)
 {
-    run(2, MPIRUN "2 polyad cp --no-such-option");
-    assert_contains(last.err, "no-such-option");
-    ck_assert_ptr_null(strstr(strstr(last.err, "polyad: ") + 1, "polyad: "));
+    run(0, MPIRUN "8 " HOST "cp 3 4 8");
+}
+
+START_TEST(a_fault_on_one_rank_ends_cp_on_all)
+{
+    run(0, MPIRUN "3 " HOST "faults 3");
+}
+
+START_TEST(a_host_may_run_starpu_mpi_itself)
+{
+    run(0, MPIRUN "2 " HOST "own-starpu-mpi");
 }
 
 void add_cases(Suite *suite)
@@ -25,6 +33,9 @@ void add_cases(Suite *suite)
     TCase *tests = add_case(suite, "runtime");
     tcase_add_test(tests, graphs_work_on_communicators_of_any_size);
     tcase_add_test(tests, a_host_with_plain_init_is_told_what_to_change);
-    tcase_add_test(tests, only_one_rank_speaks);
+    tcase_add_test(tests, a_host_may_run_starpu_mpi_itself);
+    tcase_add_test(tests, cp_gives_the_model_of_one_process);
+    tcase_add_test(tests, a_fault_on_one_rank_ends_cp_on_all);
+    add_cp_case(suite);
     add_qr_case(suite);
 }

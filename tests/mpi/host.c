@@ -2,6 +2,7 @@
 
 #include <polyad/mpi.h>
 
+#include <starpu_mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,9 +64,32 @@ static void try_plain_init(void)
                     "MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided)");
 }
 
-/* host plain-init, or host runtime|cp|faults SIZE... */
+/* Any plan with tasks starts StarPU, without the calibration that starpu_init would make. */
+static void try_own_starpu_mpi(void)
+{
+    polyad_context *context = NULL;
+    polyad_graph *graph = NULL;
+    polyad_plan *plan = NULL;
+    require_ok(
+        polyad_context_create_mpi(MPI_COMM_WORLD, NULL, &(polyad_mpi_options){.host_runs_starpu_mpi = true}, &context));
+    require_ok(polyad_graph_create(context, &graph));
+    require_ok(polyad_plan_create(graph, &(polyad_plan_options){.task_seconds = 0}, &plan));
+    setenv("STARPU_MPI_NOBIND", "1", 1);
+    require(starpu_mpi_init_comm(NULL, NULL, 0, MPI_COMM_WORLD) == 0);
+    try_graphs(context);
+    require(starpu_mpi_shutdown() == 0);
+    polyad_plan_destroy(plan);
+    polyad_graph_destroy(graph);
+    polyad_context_destroy(context);
+}
+
+/* host plain-init, host own-starpu-mpi, or host runtime|cp|faults SIZE... */
 int main(int argc, char **argv)
 {
+    static const struct {
+        const char *name;
+        void (*try)(polyad_context *context);
+    } parts[] = {{"runtime", try_runtime}, {"cp", try_cp}, {"faults", try_faults}};
     require(argc > 1);
     int level;
     if (strcmp(argv[1], "plain-init") == 0)
@@ -73,11 +97,11 @@ int main(int argc, char **argv)
     else
         MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
     setenv("HWLOC_SYNTHETIC", "core:4 pu:1", 1);
-    void (*try)(polyad_context * context) = strcmp(argv[1], "cp") == 0       ? try_cp
-                                            : strcmp(argv[1], "faults") == 0 ? try_faults
-                                                                             : try_runtime;
-    for (int i = 2; i < argc; i++)
-        try_on((int)strtol(argv[i], NULL, 10), try);
+    if (strcmp(argv[1], "own-starpu-mpi") == 0)
+        try_own_starpu_mpi();
+    for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
+        for (int i = 2; i < argc && strcmp(argv[1], parts[part].name) == 0; i++)
+            try_on((int)strtol(argv[i], NULL, 10), parts[part].try);
     MPI_Finalize();
     return EXIT_SUCCESS;
 }
