@@ -3,6 +3,7 @@
 #include "io/scan.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,8 +53,8 @@ static polyad_status choose_layout(const polyad_read_request *request, const pol
     }
     if (fitting == 1)
         return POLYAD_OK;
-    return polyad_fail(POLYAD_ERROR_INPUT, "it is binary data of %" PRId64 " bytes, which fits %s layout%s",
-                       image->count, fitting ? "more than one" : "no", findings);
+    return polyad_fail(POLYAD_ERROR_INPUT, "it is binary data of %s%" PRId64 " bytes, which fits %s layout%s",
+                       image->is_cut ? "at least " : "", image->count, fitting ? "more than one" : "no", findings);
 }
 
 static polyad_status read_image(const polyad_read_request *request, polyad_image *image, polyad_tensor_file *file)
@@ -67,10 +68,23 @@ static polyad_status read_image(const polyad_read_request *request, polyad_image
     return layout->unpack(request, image, &packing, file);
 }
 
+/* By the first bytes, so that a stream that no layout can fit is not copied to its end. */
+static double longest_fit(const polyad_read_request *request)
+{
+    const polyad_image start = {.bytes = (const unsigned char *)request->input->window, .count = request->input->end};
+    double longest = 0;
+    for (size_t i = 0; i < sizeof layouts / sizeof(polyad_bin_layout *); i++) {
+        polyad_packing trial = {0};
+        (void)layouts[i]->measure(request, &start, &trial);
+        longest = fmax(longest, trial.length);
+    }
+    return longest;
+}
+
 polyad_status polyad_bin_read(const polyad_read_request *request, polyad_tensor_file *file)
 {
     polyad_image image;
-    polyad_status status = polyad_image_open(request->input, &image);
+    polyad_status status = polyad_image_open_up_to(request->input, longest_fit(request), &image);
     if (status == POLYAD_OK)
         status = polyad_blame_input(request, read_image(request, &image, file));
     polyad_image_close(&image);

@@ -7,7 +7,7 @@
 typedef struct polyad_bin_layout {
     const polyad_format *format;
     const char *writer; /* for messages, which here give only the cause */
-    /* Succeeds only if the image has this layout's length. */
+    /* Succeeds only if the image has this layout's length, which it sets if the header is sound. */
     polyad_status (*measure)(const polyad_read_request *request, const polyad_image *image, polyad_packing *packing);
     /* It may take the image's mapping. */
     polyad_status (*unpack)(const polyad_read_request *request, polyad_image *image, const polyad_packing *packing,

@@ -93,7 +93,7 @@ static polyad_status read_genten(const polyad_read_request *request, polyad_tens
     if (!is_sparse)
         return read_dense(request, &packing, file);
     polyad_image image;
-    polyad_status status = polyad_image_open(input, &image);
+    polyad_status status = polyad_image_open_up_to(input, packing.length, &image);
     if (status == POLYAD_OK)
         status = polyad_blame_input(request, unpack(request, &image, &packing, file));
     polyad_image_close(&image);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static polyad_status cannot_hold(const polyad_input *input)
     return polyad_fail(POLYAD_ERROR_FILE, "cannot copy or map %s: %s", input->name, strerror(errno));
 }
 
-static polyad_status copy_stream(polyad_input *input, polyad_image *image)
+static polyad_status copy_stream(polyad_input *input, double most_bytes, polyad_image *image)
 {
     for (;;) {
         while (image->count < input->end) {
@@ -27,7 +28,8 @@ static polyad_status copy_stream(polyad_input *input, polyad_image *image)
                 return cannot_hold(input);
             image->count += done;
         }
-        if (input->ended)
+        image->is_cut = !input->ended;
+        if (input->ended || (double)image->count > most_bytes)
             return POLYAD_OK;
         /* What is read from the copy takes at least as much again. */
         POLYAD_TRY(polyad_require_memory((double)image->count, input->name));
@@ -36,12 +38,12 @@ static polyad_status copy_stream(polyad_input *input, polyad_image *image)
     }
 }
 
-static polyad_status fill_image(polyad_input *input, polyad_image *image)
+static polyad_status fill_image(polyad_input *input, double most_bytes, polyad_image *image)
 {
     if (image->descriptor < 0)
         return cannot_hold(input);
     if (!input->file_bytes)
-        POLYAD_TRY(copy_stream(input, image));
+        POLYAD_TRY(copy_stream(input, most_bytes, image));
     if (!image->count)
         return polyad_input_fail(input, "it is empty");
     void *mapping = mmap(NULL, (size_t)image->count, PROT_READ, MAP_PRIVATE, image->descriptor, 0);
@@ -53,11 +55,16 @@ static polyad_status fill_image(polyad_input *input, polyad_image *image)
 
 polyad_status polyad_image_open(polyad_input *input, polyad_image *image)
 {
+    return polyad_image_open_up_to(input, INFINITY, image);
+}
+
+polyad_status polyad_image_open_up_to(polyad_input *input, double most_bytes, polyad_image *image)
+{
     *image = (polyad_image){.count = input->file_bytes};
     image->descriptor =
         input->file_bytes ? fcntl(input->descriptor, F_DUPFD_CLOEXEC, 0) : memfd_create("polyad", MFD_CLOEXEC);
     snprintf(image->path, sizeof image->path, "/proc/self/fd/%d", image->descriptor);
-    return fill_image(input, image);
+    return fill_image(input, most_bytes, image);
 }
 
 polyad_status polyad_image_open_named(polyad_input *input, polyad_image *image)
@@ -69,7 +76,7 @@ polyad_status polyad_image_open_named(polyad_input *input, polyad_image *image)
     snprintf(image->path, sizeof image->path, "%s/polyad-XXXXXX", folder && *folder ? folder : P_tmpdir);
     image->descriptor = mkostemp(image->path, O_CLOEXEC);
     image->is_temporary = image->descriptor >= 0;
-    return fill_image(input, image);
+    return fill_image(input, INFINITY, image);
 }
 
 void polyad_image_close(polyad_image *image)

@@ -62,9 +62,9 @@ polyad_status polyad_check_packed_length(const polyad_image *image, const polyad
 {
     if (packing->length == (double)image->count)
         return POLYAD_OK;
-    return polyad_fail(POLYAD_ERROR_INPUT, "%s with %" PRId64 " entries takes %.0f bytes, but it has %" PRId64,
+    return polyad_fail(POLYAD_ERROR_INPUT, "%s with %" PRId64 " entries takes %.0f bytes, but it has %s%" PRId64,
                        polyad_format_shape(packing->outline.order, packing->outline.shape).text,
-                       packing->outline.entries, packing->length, image->count);
+                       packing->outline.entries, packing->length, image->is_cut ? "at least " : "", image->count);
 }
 
 static polyad_status unpack_indices(const polyad_image *image, polyad_packed_column column, const polyad_tensor *tensor,

@@ -12,11 +12,8 @@ typedef enum reading {
 
 static bool names_a_value(const polyad_sheet *sheet, int column)
 {
-    static const char *const names[] = {"value", "values", "val", "count", "counts", "freq", "rating"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (polyad_sheet_names(sheet, column, names[i]))
-            return true;
-    return false;
+    static const char *const names[] = {"value", "values", "val", "count", "counts", "freq", "rating", NULL};
+    return polyad_sheet_has_header(sheet) && polyad_field_is_among(sheet->names[column], names);
 }
 
 /* Judges by the columns that would be coordinates: all but the last. doc/formats.md gives the rules. */

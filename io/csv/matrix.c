@@ -4,6 +4,10 @@
 
 #include <ctype.h>
 
+/* The names of rows and columns that are unlikely to be data. */
+static const char *const totals[] = {"total", "totals", "grand total", "sum", "all", "mean", "average", NULL};
+static const char *const counters[] = {"id", "index", "row", "time", "timestamp", "date", "year", NULL};
+
 typedef struct matrix {
     bool has_row_names;
     polyad_field *row_names;
@@ -70,19 +74,10 @@ static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, v
     return POLYAD_OK;
 }
 
-static bool names_a_total(polyad_field name)
-{
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "all", "mean", "average"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (polyad_field_is(name, words[i]))
-            return true;
-    return false;
-}
-
 static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *names, int mode,
                                 polyad_tensor_file *file)
 {
-    if (names_a_total(names[file->tensor.shape[mode] - 1]))
+    if (polyad_field_is_among(names[file->tensor.shape[mode] - 1], totals))
         file->doubt = mode ? "its last column seems to hold totals, but was read as values. --columns can leave it out"
                            : "its last row seems to hold totals, but was read as values. If so, delete it";
     polyad_labels *labels;
@@ -106,6 +101,8 @@ static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_te
     POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &m->values));
     POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? sheet->rows : 0, sizeof *m->row_names, "the labels"));
     POLYAD_TRY(polyad_sheet_visit(sheet, read_row, m));
+    if (!m->has_row_names && !sheet->picks && polyad_field_is_among(sheet->names[0], counters))
+        file->doubt = "its first column seems to count the rows, but was read as values. --columns can leave it out";
     if (sheet->request->purpose == POLYAD_FOR_ROWS)
         return POLYAD_OK;
     POLYAD_TRY(m->has_row_names ? keep_names(sheet, m->row_names, 0, file) : POLYAD_OK);

@@ -221,6 +221,8 @@ polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet
 {
     *sheet = (polyad_sheet){.request = request};
     polyad_table *table = &sheet->table;
+    /* A first line that is too long is refused before the rest is held. */
+    POLYAD_TRY(polyad_text_next_line(request->input, &(polyad_line){0}));
     POLYAD_TRY(polyad_input_load(request->input));
     POLYAD_TRY(polyad_table_open(request->input, table));
     if (request->options.header == POLYAD_HEADER_PRESENT && !table->header.number && table->first_row.number)
@@ -259,6 +261,13 @@ void polyad_sheet_close(polyad_sheet *sheet)
 bool polyad_field_is(polyad_field field, const char *word)
 {
     return (size_t)field.length == strlen(word) && strncasecmp(field.text, word, strlen(word)) == 0;
+}
+
+bool polyad_field_is_among(polyad_field field, const char *const *words)
+{
+    while (*words && !polyad_field_is(field, *words))
+        words++;
+    return *words != NULL;
 }
 
 bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word)

@@ -53,6 +53,9 @@ static inline bool polyad_sheet_has_header(const polyad_sheet *sheet)
 bool polyad_field_is(polyad_field field, const char *word);
 bool polyad_sheet_names(const polyad_sheet *sheet, int column, const char *word);
 
+/* The same for any of these words, which end with NULL. */
+bool polyad_field_is_among(polyad_field field, const char *const *words);
+
 /* Whether the first column has no name, as with the row names that pandas and R write. */
 static inline bool polyad_sheet_has_corner(const polyad_sheet *sheet)
 {

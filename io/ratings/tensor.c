@@ -22,8 +22,7 @@ static bool names_ratings(const polyad_field *names, int count)
         return false;
     if (count == TIME)
         return names[USER].length >= (int)strlen("user") && strncasecmp(names[USER].text, "user", strlen("user")) == 0;
-    return count == TIME + 1 && (polyad_field_is(names[TIME], "timestamp") || polyad_field_is(names[TIME], "time") ||
-                                 polyad_field_is(names[TIME], "date"));
+    return count == TIME + 1 && polyad_field_is_among(names[TIME], (const char *[]){"timestamp", "time", "date", NULL});
 }
 
 /* As in MovieLens's u.data, which would pass for a tensor of timestamps. */

@@ -171,6 +171,14 @@ START_TEST(a_kill_leaves_the_earlier_file)
     assert_file_holds("o.csv", "earlier");
 }
 
+START_TEST(an_endless_stream_that_cannot_be_right_is_refused)
+{
+    run(1, "polyad info - </dev/zero");
+    assert_contains(last.err, "binary data of at least");
+    run(1, "tr '\\0' , </dev/zero | polyad info -");
+    assert_contains(last.err, "line 1: the line is longer than the limit");
+}
+
 START_TEST(qr_takes_any_matrix)
 {
     write_text("a.csv", "x;y\r\n1;0\r\n0;1\r\n0;0\r\n0;0\r\n2,5;0\r\n");
@@ -220,6 +228,7 @@ void add_command_case(Suite *suite)
     tcase_add_test(tests, convert_names_what_would_be_lost);
     tcase_add_test(tests, a_full_disk_or_a_closed_pipe_is_a_failure);
     tcase_add_test(tests, a_kill_leaves_the_earlier_file);
+    tcase_add_test(tests, an_endless_stream_that_cannot_be_right_is_refused);
     tcase_add_test(tests, qr_takes_any_matrix);
     tcase_add_test(tests, info_tells_of_a_run_that_no_machine_could_hold);
     tcase_add_test(tests, duplicates_are_named_by_their_lines);

@@ -27,6 +27,7 @@ static const struct {
     {",250,260\na,1,2\nb,3,4\n", "2x2: 1 2 3 4; mode 1: a b; mode 2: 250 260"},
     {"x,y,name\n1.5,2,b\n,4,a\n", MATRIX},
     {",x,y\na,1,2\nTotal,1,2\n", "2x2: 1 2 1 2; mode 1: a Total; mode 2: x y; in doubt"},
+    {"id,x\n1,2.5\n", "1x2: 1 2.5; mode 2: id x; in doubt"},
     {"x,x\n1.5,2\n", "1x2: 1.5 2; in doubt"},
     {"land,1990,1991\na,1.5,2\n", "2x2: 1990 1991 1.5 2; mode 1: land a; in doubt"},
 };
