@@ -6,6 +6,7 @@ check_PROGRAMS += $(bench_programs)
 EXTRA_DIST += bench/harness.py bench/sparse_cp.py
 EXTRA_DIST += bench/dense_cp.py bench/dense_peers.py
 EXTRA_DIST += bench/gpu.py
+EXTRA_DIST += bench/trace.py
 EXTRA_DIST += bench/ratings.py
 EXTRA_DIST += bench/als.py bench/als_peer.py
 
