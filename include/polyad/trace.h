@@ -37,6 +37,7 @@ POLYAD_API void polyad_trace_end(polyad_context *context);
 
 /* Plots, for the page. These two calls do nothing without a trace, and are safe in a codelet. */
 
+/* Any of these may be NULL. */
 typedef struct polyad_plot {
     const char *title; /* curves with one title share a plot */
     const char *x_name, *y_name;

@@ -49,17 +49,22 @@ static void extend(polyad_trace_curve *curve, struct thinning *thinning, double 
     keep_extremes(pair, (point[]){{pair[0][0], pair[0][1]}, {pair[1][0], pair[1][1]}, {x, y}}, 3);
 }
 
+static const char *or_empty(const char *name)
+{
+    return name ? name : "";
+}
+
 /* Its place, or -1 if there is no room. The latest curve is the likeliest. */
 static int64_t find_curve(struct trace *trace, const polyad_plot *plot, const char *name)
 {
     for (int64_t i = trace->curves.count - 1; i >= 0; i--)
         if (strcmp(trace->text.items + trace->curves.items[i].name, name) == 0 &&
-            strcmp(trace->text.items + trace->curves.items[i].title, plot->title) == 0)
+            strcmp(trace->text.items + trace->curves.items[i].title, or_empty(plot->title)) == 0)
             return i;
     if (trace->curves.count == MOST_CURVES ||
-        LIST_APPEND(trace->curves, (polyad_trace_curve){.title = polyad_trace_name(trace, plot->title),
-                                                        .x_name = polyad_trace_name(trace, plot->x_name),
-                                                        .y_name = polyad_trace_name(trace, plot->y_name),
+        LIST_APPEND(trace->curves, (polyad_trace_curve){.title = polyad_trace_name(trace, or_empty(plot->title)),
+                                                        .x_name = polyad_trace_name(trace, or_empty(plot->x_name)),
+                                                        .y_name = polyad_trace_name(trace, or_empty(plot->y_name)),
                                                         .name = polyad_trace_name(trace, name)}) != POLYAD_OK)
         return -1;
     return trace->curves.count - 1;

@@ -57,7 +57,7 @@ START_TEST(the_number_of_curves_is_limited)
 {
     polyad_context *context = traced_context();
     for (int i = 0; i < 300; i++)
-        polyad_trace_point(context, &plot, 0, 0, "%d", i);
+        polyad_trace_point(context, &(polyad_plot){0}, 0, 0, "%d", i);
     polyad_trace_log log;
     assert_ok(polyad_trace_read(context, &log));
     ck_assert_int_eq(log.curve_count, 256);
