@@ -50,6 +50,12 @@ static const command_option als_options[] = {
     {0},
 };
 
+/* Under mpirun, rank 0 alone tests the model and writes it. */
+static bool is_first_rank(const als_run *run)
+{
+    return polyad_context_rank(run->context) == 0;
+}
+
 static polyad_status check_usage(const als_run *run)
 {
     if (given.rank == NOT_GIVEN && !given.initial)
@@ -60,6 +66,8 @@ static polyad_status check_usage(const als_run *run)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s needs --test", given.top ? "top" : "patience");
     if (given.test && strcmp(given.test, "-") == 0 && strcmp(run->path, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input");
+    if (!is_first_rank(run))
+        return POLYAD_OK;
     POLYAD_TRY(given.test ? check_output(common.output, given.test) : POLYAD_OK);
     return check_output(common.output, run->path);
 }
@@ -100,7 +108,7 @@ static polyad_status make_start(als_run *run)
 {
     polyad_recommender earlier = run->earlier;
     if (given.hold_items && earlier.item_ids)
-        POLYAD_TRY(keep_known_items(run->path, &earlier, &run->file));
+        POLYAD_TRY(keep_known_items(run->context, run->path, &earlier, &run->file));
     if (given.hold_items)
         earlier.model.users = 0;
     POLYAD_TRY(blame_file(polyad_recommender_start(&earlier, &run->file, &run->start), given.initial));
@@ -112,10 +120,16 @@ static polyad_status make_start(als_run *run)
 /* Pairs without ratings are Netflix's probe set, unless they can be implicit feedback. */
 static polyad_status read_test(als_run *run)
 {
-    POLYAD_TRY(read_ratings(run->context, given.test, run->file.ratings.value_type, false, &run->test));
-    POLYAD_TRY(polyad_ratings_file_align(&run->test, run->file.user_ids, run->file.item_ids));
-    run->is_tested = true;
-    if (run->test.ratings.values || (run->options.loss.implicit && strcmp(run->test.format, "netflix") != 0))
+    bool is_probe = false;
+    run->is_tested = is_first_rank(run);
+    if (run->is_tested) {
+        POLYAD_TRY(read_ratings(run->context, given.test, run->file.ratings.value_type, ALL_RATINGS, &run->test));
+        POLYAD_TRY(polyad_ratings_file_align(&run->test, run->file.user_ids, run->file.item_ids));
+        is_probe =
+            !run->test.ratings.values && (!run->options.loss.implicit || strcmp(run->test.format, "netflix") == 0);
+    }
+    POLYAD_TRY(polyad_ranks_broadcast(run->context, 0, &is_probe, sizeof is_probe));
+    if (!is_probe)
         return POLYAD_OK;
     POLYAD_TRY(blame_file(polyad_ratings_file_hold_out(run->context, &run->file, &run->test), given.test));
     note("%s has no ratings, so those of its pairs were taken out of %s", input_name(given.test),
@@ -127,14 +141,16 @@ static polyad_status read_inputs(als_run *run)
 {
     double start = polyad_clock();
     POLYAD_TRY(given.initial ? read_earlier(run) : POLYAD_OK);
-    POLYAD_TRY(read_ratings(run->context, run->path, (polyad_type)common.precision, false, &run->file));
+    POLYAD_TRY(read_ratings(run->context, run->path, (polyad_type)common.precision, PART_OF_RATINGS, &run->file));
     POLYAD_TRY(set_loss(run));
     POLYAD_TRY(given.initial ? make_start(run) : POLYAD_OK);
     POLYAD_TRY(given.test ? read_test(run) : POLYAD_OK);
     run->read_seconds = polyad_clock() - start;
     const polyad_ratings *ratings = &run->file.ratings;
-    note("read %" PRId64 " rating%s of %" PRId64 " item%s by %" PRId64 " user%s", ratings->entries,
-         plural(ratings->entries), ratings->items, plural(ratings->items), ratings->users, plural(ratings->users));
+    int64_t entries = ratings->entries;
+    POLYAD_TRY(polyad_ranks_reduce(run->context, POLYAD_SUM, POLYAD_I64, &entries, 1));
+    note("read %" PRId64 " rating%s of %" PRId64 " item%s by %" PRId64 " user%s", entries, plural(entries),
+         ratings->items, plural(ratings->items), ratings->users, plural(ratings->users));
     return POLYAD_OK;
 }
 
@@ -158,6 +174,8 @@ static polyad_status judge(als_run *run, const polyad_als_model *model)
 static polyad_status on_score(void *user, const polyad_als_model *model, double *score)
 {
     als_run *run = user;
+    if (!run->is_tested)
+        return POLYAD_OK;
     POLYAD_TRY(judge(run, model));
     *score = run->options.loss.implicit ? -run->accuracy.ndcg : run->accuracy.rmse;
     if (isnan(*score))
@@ -196,8 +214,8 @@ static polyad_status train(als_run *run)
     result->item_ids = run->file.item_ids;
     run->file.user_ids = run->file.item_ids = NULL;
     double start = polyad_clock();
-    if (common.output || (run->is_tested && run->top))
-        POLYAD_TRY(polyad_rated_gather(run->context, &ratings, &result->rated));
+    if (common.output || (given.test && run->top))
+        POLYAD_TRY(polyad_rated_collect(run->context, &ratings, &result->rated));
     double gather_seconds = polyad_clock() - start;
     POLYAD_TRY(polyad_als_model_allocate(&result->model, ratings.users, ratings.items, given.rank,
                                          (polyad_type)common.precision));
@@ -215,10 +233,10 @@ static polyad_status fit(als_run *run)
     POLYAD_TRY(read_inputs(run));
     POLYAD_TRY(train(run));
     double start = polyad_clock();
-    POLYAD_TRY(common.output ? polyad_recommender_write(common.output, &run->result) : POLYAD_OK);
+    POLYAD_TRY(common.output && is_first_rank(run) ? polyad_recommender_write(common.output, &run->result) : POLYAD_OK);
     run->write_seconds = polyad_clock() - start;
     POLYAD_TRY(run->is_tested ? judge(run, &run->result.model) : POLYAD_OK);
-    return print_als_report(run);
+    return is_first_rank(run) ? print_als_report(run) : POLYAD_OK;
 }
 
 static polyad_status run_als(polyad_context *context, char *const *operands)
@@ -246,6 +264,7 @@ const command als_command = {
                 "  polyad als train.csv --rank 32 --test test.csv --patience 3\n"
                 "  polyad als plays.tsv --rank 64 --implicit --alpha 10 --output model.npz\n"
                 "  polyad als today.csv --init model.npz --iters 3 --output model.npz\n",
+    .on_every_rank = true,
     .precision = POLYAD_F32,
     .options = {als_options, reading_options, solver_options, device_options, json_options, general_options},
     .run = run_als,

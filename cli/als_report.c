@@ -55,6 +55,8 @@ static void print_effort(const als_run *run)
     int threads = polyad_context_threads(run->context);
     printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
            report->placement.info.name, threads, plural(threads), polyad_type_name(run->result.model.type));
+    if (polyad_context_ranks(run->context) > 1)
+        printf(LABEL "%d\n", "MPI ranks", polyad_context_ranks(run->context));
     printf(LABEL "%s", "variant", polyad_als_variant_name(report->variant));
     if (report->group_size)
         printf(", in groups of %d", report->group_size);
@@ -128,7 +130,7 @@ static json_t *effort_json(const als_run *run)
 {
     const polyad_als_report *report = &run->report;
     /* clang-format off */
-    return json_pack("{so so sI sI sb sb sb ss si ss ss si s{sf sf sf sf sf sf sf sf sf sf}}",
+    return json_pack("{so so sI sI sb sb sb ss si ss ss si si s{sf sf sf sf sf sf sf sf sf sf}}",
                      "train_rmse", json_finite(report->train_rmse),
                      "objective", json_finite(report->objective),
                      "iterations", (json_int_t)report->iterations,
@@ -141,6 +143,7 @@ static json_t *effort_json(const als_run *run)
                      "device", polyad_device_name(report->placement.device),
                      "device_name", report->placement.info.name,
                      "threads", polyad_context_threads(run->context),
+                     "mpi_ranks", polyad_context_ranks(run->context),
                      "seconds",
                          "read", run->read_seconds,
                          "prepare", report->prepare_seconds,

@@ -52,7 +52,7 @@ polyad_status predict_ratings(polyad_context *context, const char *model_path, c
     polyad_ratings_file pairs = {0};
     polyad_status status = read_recommender(model_path, &stored);
     if (status == POLYAD_OK)
-        status = read_ratings(context, pairs_path, POLYAD_F64, true, &pairs);
+        status = read_ratings(context, pairs_path, POLYAD_F64, PAIRS_TO_PREDICT, &pairs);
     if (status == POLYAD_OK)
         status = predict_pairs(context, &stored, &pairs);
     polyad_ratings_file_free(&pairs);

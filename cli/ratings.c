@@ -7,15 +7,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-polyad_status read_ratings(polyad_context *context, const char *path, polyad_type type, bool pairs,
+polyad_status read_ratings(polyad_context *context, const char *path, polyad_type type, ratings_kind kind,
                            polyad_ratings_file *file)
 {
     polyad_ratings_read_options options;
     polyad_ratings_read_options_init(&options);
     options.value_type = type;
-    options.pairs = pairs;
+    options.pairs = kind == PAIRS_TO_PREDICT;
     options.reading = read_options();
-    POLYAD_TRY(polyad_ratings_read(context, path, &options, file));
+    POLYAD_TRY(
+        (kind == PART_OF_RATINGS ? polyad_ratings_read_part : polyad_ratings_read)(context, path, &options, file));
     if (file->title_rows)
         note("%s: passed over %" PRId64 " row%s of title", input_name(path), file->title_rows,
              plural(file->title_rows));
@@ -31,12 +32,14 @@ polyad_status read_recommender(const char *path, polyad_recommender *recommender
     return POLYAD_OK;
 }
 
-polyad_status keep_known_items(const char *path, const polyad_recommender *known, polyad_ratings_file *file)
+polyad_status keep_known_items(polyad_context *context, const char *path, const polyad_recommender *known,
+                               polyad_ratings_file *file)
 {
     int64_t entries = file->ratings.entries;
     POLYAD_TRY(polyad_ratings_file_align(file, NULL, known->item_ids));
     POLYAD_TRY(polyad_ratings_file_keep_items(file, known->model.items));
     int64_t dropped = entries - file->ratings.entries;
+    POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_I64, &dropped, 1));
     if (dropped)
         warning("%s: left out %" PRId64 " rating%s of items that the model lacks", input_name(path), dropped,
                 plural(dropped));

@@ -4,15 +4,22 @@
 
 #include <polyad/als_io.h>
 
+typedef enum ratings_kind {
+    ALL_RATINGS,
+    PART_OF_RATINGS, /* this rank's, collectively */
+    PAIRS_TO_PREDICT
+} ratings_kind;
+
 /* Reads as the options say, and notes what was passed over. */
-polyad_status read_ratings(polyad_context *context, const char *path, polyad_type type, bool pairs,
+polyad_status read_ratings(polyad_context *context, const char *path, polyad_type type, ratings_kind kind,
                            polyad_ratings_file *file);
 
 /* Reads a model that must have its ids. Free it even if this fails. */
 polyad_status read_recommender(const char *path, polyad_recommender *recommender);
 
 /* Numbers a file's items as a model does, and drops the ratings of others with a warning. */
-polyad_status keep_known_items(const char *path, const polyad_recommender *known, polyad_ratings_file *file);
+polyad_status keep_known_items(polyad_context *context, const char *path, const polyad_recommender *known,
+                               polyad_ratings_file *file);
 
 /* Room for an id as a field of CSV. */
 typedef struct id_field {

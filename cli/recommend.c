@@ -56,9 +56,9 @@ static polyad_status check_usage(void)
 static polyad_status replace_ratings(polyad_context *context, listing *l)
 {
     polyad_recommender *stored = &l->stored;
-    POLYAD_TRY(read_ratings(context, given.ratings, stored->model.type, false, &l->file));
+    POLYAD_TRY(read_ratings(context, given.ratings, stored->model.type, ALL_RATINGS, &l->file));
     POLYAD_TRY(polyad_ratings_file_align(&l->file, stored->user_ids, NULL));
-    POLYAD_TRY(keep_known_items(given.ratings, stored, &l->file));
+    POLYAD_TRY(keep_known_items(context, given.ratings, stored, &l->file));
     l->ids = l->file.user_ids;
     int64_t new_users = l->file.ratings.users - stored->model.users;
     if (new_users && !l->file.ratings.values && !stored->model.loss.implicit)

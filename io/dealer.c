@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 /* A file may be on rank 0's own disk, and is then dealt out like a stream. */
-static polyad_status open_everywhere(polyad_dealer *dealer, int64_t file_bytes)
+polyad_status polyad_dealer_open(polyad_dealer *dealer, int64_t file_bytes)
 {
     int32_t is_plain = file_bytes > 0;
     if (is_plain && polyad_context_rank(dealer->context) > 0)
@@ -51,7 +51,7 @@ static polyad_status follow(polyad_dealer *dealer, polyad_order *order, polyad_t
     if (order->kind == POLYAD_ORDER_END)
         return finish(dealer, order, file);
     dealer->has_dealt = true;
-    POLYAD_TRY(open_everywhere(dealer, order->file_bytes));
+    POLYAD_TRY(polyad_dealer_open(dealer, order->file_bytes));
     return order->kind == POLYAD_ORDER_ENTRIES ? polyad_take_entries(dealer, order, file)
                                                : polyad_take_cells(dealer, order, file);
 }

@@ -50,4 +50,14 @@ polyad_status polyad_deal_cells(polyad_dealer *dealer, int64_t offset, const pol
 polyad_status polyad_take_entries(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file);
 polyad_status polyad_take_cells(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file);
 
+/* Collectively settles `is_plain`, given the size of rank 0's file, or 0 for a stream. */
+polyad_status polyad_dealer_open(polyad_dealer *dealer, int64_t file_bytes);
+
+/* Reads a piece from the line `first`, of which only the number and `begin` are set. It may be empty. */
+typedef polyad_status polyad_piece_reader(void *argument, polyad_input *piece, const polyad_line *first);
+
+/* Then deals out the lines from `first` on, in rounds. In each, every rank reads one piece, the lower the earlier. */
+polyad_status polyad_take_lines(polyad_dealer *dealer, const polyad_line *first, polyad_piece_reader *read,
+                                void *argument);
+
 #endif

@@ -38,6 +38,17 @@ typedef struct polyad_ratings_file {
 POLYAD_API polyad_status polyad_ratings_read(polyad_context *context, const char *path,
                                              const polyad_ratings_read_options *options, polyad_ratings_file *file);
 
+/*
+ * The same on several ranks, collectively, and not for pairs. Each gets all the ids, and the ratings of a range of
+ * users, for polyad_als. A matrix passes through rank 0 whole, and only that rank learns the format.
+ */
+POLYAD_API polyad_status polyad_ratings_read_part(polyad_context *context, const char *path,
+                                                  const polyad_ratings_read_options *options,
+                                                  polyad_ratings_file *file);
+
+/* Collectively gives rank 0 who rated what in all of those parts. Elsewhere, and on failure, `rated` is zeroed. */
+POLYAD_API polyad_status polyad_rated_collect(polyad_context *context, const polyad_ratings *part, polyad_rated *rated);
+
 /* Frees all that the file owns, and keeps the counts. To keep the ids, take them and leave NULL. */
 POLYAD_API void polyad_ratings_file_free(polyad_ratings_file *file);
 
@@ -53,7 +64,7 @@ POLYAD_API polyad_status polyad_ratings_file_keep_items(polyad_ratings_file *fil
 
 /*
  * Takes the ratings of some aligned pairs out of a file and gives them to the pairs, as Netflix's probe set needs. A
- * pair that has no rating there is an error.
+ * pair that has no rating there is an error. It is collective: each rank has its part, and rank 0 the pairs.
  */
 POLYAD_API polyad_status polyad_ratings_file_hold_out(polyad_context *context, polyad_ratings_file *file,
                                                       polyad_ratings_file *pairs);

@@ -1,7 +1,6 @@
 /* Changing ratings that have been read: their room, their numbering, and which of them stay. */
 #include "io/ratings/file.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,56 +115,4 @@ polyad_status polyad_ratings_file_keep_items(polyad_ratings_file *file, int64_t 
         if (item_rows(file)[e] < items)
             polyad_ratings_file_pull(file, e, 1);
     return POLYAD_OK;
-}
-
-static double rating_at(const polyad_ratings *ratings, int64_t entry)
-{
-    if (!ratings->values)
-        return 1;
-    return ratings->value_type == POLYAD_F32 ? ((const float *)ratings->values)[entry]
-                                             : ((const double *)ratings->values)[entry];
-}
-
-/* `taken` has a place for each of the wanted pairs. */
-static polyad_status move_ratings(polyad_ratings_file *file, const polyad_rated *wanted, double *taken,
-                                  polyad_ratings_file *pairs)
-{
-    for (int64_t place = 0; place < wanted->starts[wanted->users]; place++)
-        taken[place] = NAN;
-    int64_t entries = file->ratings.entries;
-    file->ratings.entries = 0;
-    for (int64_t e = 0; e < entries; e++) {
-        int64_t place = polyad_rated_find(wanted, user_rows(file)[e], item_rows(file)[e]);
-        if (place >= 0)
-            taken[place] = rating_at(&file->ratings, e);
-        else
-            polyad_ratings_file_pull(file, e, 1);
-    }
-    POLYAD_TRY(polyad_ratings_file_reserve(pairs, pairs->ratings.entries, true, "the held-out ratings"));
-    for (int64_t e = 0; e < pairs->ratings.entries; e++) {
-        int32_t user = user_rows(pairs)[e], item = item_rows(pairs)[e];
-        double value = taken[polyad_rated_find(wanted, user, item)];
-        if (isnan(value))
-            return polyad_fail(POLYAD_ERROR_INPUT,
-                               "it gives no ratings, and the training file has none for user %.100s and item %.100s",
-                               polyad_labels_text(pairs->user_ids, user), polyad_labels_text(pairs->item_ids, item));
-        store_rating(pairs, e, value);
-    }
-    return POLYAD_OK;
-}
-
-polyad_status polyad_ratings_file_hold_out(polyad_context *context, polyad_ratings_file *file,
-                                           polyad_ratings_file *pairs)
-{
-    if (!file || !pairs)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "holding out needs ratings and pairs");
-    polyad_rated wanted;
-    POLYAD_TRY(polyad_rated_gather(context, &pairs->ratings, &wanted));
-    double *taken;
-    polyad_status status = polyad_allocate(&taken, pairs->ratings.entries, sizeof *taken, "the held-out ratings");
-    if (status == POLYAD_OK)
-        status = move_ratings(file, &wanted, taken, pairs);
-    polyad_free(taken);
-    polyad_rated_free(&wanted);
-    return status;
 }

@@ -16,6 +16,14 @@ static inline int32_t *item_rows(const polyad_ratings_file *file)
     return (int32_t *)file->ratings.item_rows;
 }
 
+static inline double stored_rating(const polyad_ratings_file *file, int64_t entry)
+{
+    const void *values = file->ratings.values;
+    if (!values)
+        return 1;
+    return file->ratings.value_type == POLYAD_F32 ? ((const float *)values)[entry] : ((const double *)values)[entry];
+}
+
 static inline void store_rating(const polyad_ratings_file *file, int64_t entry, double value)
 {
     if (file->ratings.value_type == POLYAD_F32)

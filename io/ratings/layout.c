@@ -179,7 +179,7 @@ static polyad_status assign_columns(const polyad_ratings_read_options *options, 
 bool polyad_opens_block(const char *line, polyad_field *item)
 {
     const char *first = polyad_skip_blanks(line), *end = first;
-    while (*end >= '0' && *end <= '9')
+    while (*end >= '0' && *end <= '9' && end - first < POLYAD_MAX_BLOCK_DIGITS)
         end++;
     *item = (polyad_field){first, (int)(end - first), false};
     return end > first && *end == ':' && polyad_ends_line(*polyad_skip_blanks(end + 1));

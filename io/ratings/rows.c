@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum {
-    EARLIER_BLOCK = -1 /* the item of a row whose block was opened in an earlier chunk */
-};
-
 /* One chunk's share of the entries. */
 typedef struct share {
     int64_t first, entries;
@@ -33,11 +29,10 @@ typedef struct reader {
     polyad_input *input;
     const polyad_ratings_layout *layout;
     polyad_ratings_file *file;
-    int64_t capacity;
+    polyad_rows_state *state;
     polyad_batch batch;
     share *shares; /* of this batch */
-    int32_t open_item;
-    FILE *lines; /* or NULL */
+    FILE *lines;   /* or NULL */
 } reader;
 
 static polyad_status parse_rating(const reader *r, int64_t line, polyad_field field, int64_t entry)
@@ -120,7 +115,8 @@ static polyad_status parse_chunk(void *argument, int64_t index, const char *text
 {
     const reader *r = argument;
     free(r->shares[index].lines);
-    share own = {.first = r->shares[index].first, .open_item = EARLIER_BLOCK}; /* so that cores share no cache line */
+    /* A copy, so that cores share no cache line. */
+    share own = {.first = r->shares[index].first, .open_item = POLYAD_EARLIER_BLOCK};
     FILE *lines = r->lines ? open_memstream(&own.lines, &own.line_bytes) : NULL;
     polyad_status status = r->lines && !lines ? polyad_input_out_of_memory(r->input)
                                               : parse_lines(r, &r->batch.chunks[index], text, &own, lines);
@@ -142,20 +138,21 @@ static polyad_status share_out(reader *r)
         r->shares[c].first = needed;
         needed += MIN(chunk->lines, (chunk->end - chunk->begin) / 2 + 1);
     }
-    if (needed <= r->capacity)
+    if (needed <= r->state->capacity)
         return POLYAD_OK;
-    r->capacity = MAX(needed, 2 * r->capacity);
-    return polyad_ratings_file_reserve(r->file, r->capacity, r->layout->rating != POLYAD_NO_COLUMN, r->input->name);
+    r->state->capacity = MAX(needed, 2 * r->state->capacity);
+    return polyad_ratings_file_reserve(r->file, r->state->capacity, r->layout->rating != POLYAD_NO_COLUMN,
+                                       r->input->name);
 }
 
 /* Closes the gap that blank lines have left before a share, and carries the open block into it. */
 static polyad_status join_share(reader *r, const share *own)
 {
     int32_t *items = item_rows(r->file) + own->first;
-    for (int64_t e = 0; e < own->entries && items[e] == EARLIER_BLOCK; e++)
-        items[e] = r->open_item;
-    if (own->open_item != EARLIER_BLOCK)
-        r->open_item = own->open_item;
+    for (int64_t e = 0; e < own->entries && items[e] == POLYAD_EARLIER_BLOCK; e++)
+        items[e] = r->state->open_item;
+    if (own->open_item != POLYAD_EARLIER_BLOCK)
+        r->state->open_item = own->open_item;
     polyad_ratings_file_pull(r->file, own->first, own->entries);
     if (r->lines && fwrite(own->lines, 1, own->line_bytes, r->lines) != own->line_bytes)
         return polyad_input_out_of_memory(r->input);
@@ -179,15 +176,17 @@ static polyad_status read_batch(polyad_context *context, reader *r)
 }
 
 polyad_status polyad_ratings_read_rows(polyad_context *context, polyad_input *input,
-                                       const polyad_ratings_layout *layout, bool keeps_lines, polyad_ratings_file *file)
+                                       const polyad_ratings_layout *layout, polyad_rows_state *state,
+                                       polyad_ratings_file *file)
 {
     size_t line_bytes;
     reader r = {.input = input,
                 .layout = layout,
                 .file = file,
+                .state = state,
                 .batch = polyad_table_first_batch(&layout->table),
-                .lines = keeps_lines ? open_memstream(&file->lines, &line_bytes) : NULL};
-    polyad_status status = keeps_lines && !r.lines ? polyad_input_out_of_memory(input) : POLYAD_OK;
+                .lines = state->keeps_lines ? open_memstream(&file->lines, &line_bytes) : NULL};
+    polyad_status status = state->keeps_lines && !r.lines ? polyad_input_out_of_memory(input) : POLYAD_OK;
     while (status == POLYAD_OK && !r.batch.last)
         status = read_batch(context, &r);
     free(r.batch.chunks);

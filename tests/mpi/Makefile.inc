@@ -15,4 +15,5 @@ tests_mpi_host_LDADD = libcore.la
 tests_mpi_host_SOURCES += tests/mpi/host_qr.c
 tests_mpi_host_SOURCES += tests/mpi/host_als.c
 tests_mpi_mpi_SOURCES += tests/mpi/qr.c
+tests_mpi_mpi_SOURCES += tests/mpi/als.c
 endif

@@ -37,5 +37,6 @@ void add_cases(Suite *suite)
     tcase_add_test(tests, cp_gives_the_model_of_one_process);
     tcase_add_test(tests, a_fault_on_one_rank_ends_cp_on_all);
     add_cp_case(suite);
+    add_als_case(suite);
     add_qr_case(suite);
 }

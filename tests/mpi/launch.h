@@ -7,6 +7,7 @@
 #define MPIRUN "\"$POLYAD_SOURCE/tests/mpi/mpirun\" "
 
 void add_cp_case(Suite *suite);
+void add_als_case(Suite *suite);
 void add_qr_case(Suite *suite);
 
 #endif
