@@ -155,7 +155,7 @@ class GraphView {
 
   lineMark({ name, colour }, nodes, y) {
     const spans = nodes.flatMap((node) => node.spans);
-    const time = spans.length ? asTime(spans.reduce((sum, span) => sum + span.end - span.start, 0)) : "not run";
+    const time = spans.length ? asTime(spans.reduce((sum, span) => sum + span.end - span.start, 0)) : "not seen";
     const detail = nodes.length > 1 ? `×${asCount(nodes.length)} · ${time}` : time;
     const mark = svg("g", { class: "line", transform: `translate(0 ${y})`, click: () => this.choose(spans) },
       svg("title", {}, name),

@@ -15,8 +15,8 @@ function showHeading(model) {
   document.title = byId("title").textContent = model.title;
   byId("subtitle").textContent = parts.filter(Boolean).join(" · ");
   byId("notice").hidden = model.kept >= model.length;
-  byId("notice").textContent = `The trace was full after ${asTime(model.kept)} of ${asTime(model.length)}, so ` +
-    `${counted(model.leftOut, "later task")} went only into the plots. POLYAD_TRACE_SPANS raises the limit.`;
+  byId("notice").textContent = `The trace was full after ${asTime(model.kept)} of ${asTime(model.length)}, so it lacks ` +
+    `${counted(model.leftOut, "later task")}. The plots are complete. POLYAD_TRACE_SPANS raises the limit.`;
 }
 
 function showFigures(model, plans) {

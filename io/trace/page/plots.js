@@ -76,7 +76,7 @@ function showPlots(model) {
     const picture = svg("svg", { role: "img", "aria-label": title });
     const legend = briefNames(curves).slice(0, MOST_IN_LEGEND).map((name, i) => html("span", {}, swatch(colourOf(i)), name));
     byId("plots").append(html("section", { class: "card" }, html("div", { class: "bar" }, html("h2", {}, title)),
-      picture, html("div", { class: "legend" }, curves.length > 1 ? legend : [])));
+      picture, html("div", { class: "legend" }, curves.length > 1 || curves[0].name !== curves[0].yName ? legend : [])));
     return () => drawPlot(picture, curves);
   });
   const drawAll = () => draws.forEach((draw) => draw());

@@ -55,8 +55,9 @@ class Timeline extends EventTarget {
   }
 
   zoomTo(event) {
-    const margin = (event.end - event.start) * (event.kind === "run" ? 0.02 : 2);
-    this.show(event.start - margin, event.end + margin);
+    const end = Math.min(event.end, this.whole.to);
+    const margin = (end - event.start) * (event.kind === "run" ? 0.02 : 2);
+    this.show(event.start - margin, end + margin);
   }
 
   select(event, track) {
