@@ -16,7 +16,18 @@ SHARING_VARIANTS = ["batched", "registers", "local", "vector", "cg"]
 
 
 def train(options: argparse.Namespace, path: Path, rank: int, iterations: int, *more: object) -> Any:
-    words = ["--rank", rank, "--iters", iterations, "--tol", 0, "--device", options.device, "--threads", options.threads]
+    words = [
+        "--rank",
+        rank,
+        "--iters",
+        iterations,
+        "--tol",
+        0,
+        "--device",
+        options.device,
+        "--threads",
+        options.threads,
+    ]
     return run([options.build / "polyad", "als", path, *words, "--json", "--quiet", *more]).json()
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains the `implicit` library on a CSV of ratings, and prints for each rank its time and its loss as polyad counts it."""
+"""Trains the `implicit` library on a CSV of ratings, and prints each rank's time and loss."""
 
 import argparse
 import json

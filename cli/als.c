@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/ratings.h"
 #include "cli/report.h"
+#include "cli/tunings.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -204,6 +205,7 @@ static void set_options(als_run *run)
     options->score = given.patience ? on_score : NULL;
     options->progress = on_progress;
     options->user = run;
+    use_als_tunings(options);
 }
 
 static polyad_status train(als_run *run)

@@ -75,6 +75,14 @@ void load_tunings(tunings *cached)
     json_decref(root);
 }
 
+void use_als_tunings(polyad_als_options *options)
+{
+    static tunings cached;
+    load_tunings(&cached);
+    options->tunings = cached.als;
+    options->tuning_count = cached.count;
+}
+
 void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_als_tuning *als)
 {
     int place = 0;

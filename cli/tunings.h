@@ -21,6 +21,9 @@ typedef struct tunings {
 /* A file that is missing or damaged gives none: it is only a cache. */
 void load_tunings(tunings *cached);
 
+/* Points the options to what the cache holds. */
+void use_als_tunings(polyad_als_options *options);
+
 /* Replaces those for the same device, or else adds them. */
 void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_als_tuning *als);
 

@@ -212,7 +212,7 @@ static void add_pass(const struct als_builder *builder, int name, bool updates, 
                                       .targets = {loss->biases, loss->implicit, loss->alpha},
                                       .lambda = loss->lambda,
                                       .weighted = !loss->plain_lambda,
-                                      .steps = updates ? ALS_CG_STEPS : 0,
+                                      .steps = updates ? problem->choice.cg_steps : 0,
                                       .team = problem->choice.cg_team},
                         .updates = updates};
     if (loss->implicit)

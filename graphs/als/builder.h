@@ -4,11 +4,6 @@
 
 #include "graphs/als/problem.h"
 
-enum {
-    /* More than three gain little before the other side moves anyway. */
-    ALS_CG_STEPS = 3
-};
-
 struct als_builder {
     const polyad_als_problem *problem;
     polyad_graph *graph;

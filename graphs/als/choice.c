@@ -8,8 +8,10 @@
 enum {
     /* When a tolerance may end the run earlier. */
     EXPECTED_ITERATIONS = 15,
-    /* The length of row that a tuning's rank for conjugate gradients is for. */
+    /* A tuning's rank for conjugate gradients is for rows of this length, and the least steps. */
     TUNED_ROW_ENTRIES = 100,
+    LEAST_CG_STEPS = 3,
+    MOST_CG_STEPS = 24,
     /* On a GPU one team takes a whole row through conjugate gradients, and the others would wait for a longer one. */
     LONGEST_FOR_GPU_CG = 4096,
     BLOCKS_PER_WORKER = 16,
@@ -66,13 +68,21 @@ static polyad_als_tuning find_tuning(const polyad_als_problem *problem)
     return (polyad_als_tuning){.exact = stages ? POLYAD_ALS_VECTOR : POLYAD_ALS_REGISTERS, .cg_from_rank = 33};
 }
 
-/* An exact row costs about rank² (entries + rank / 2), and conjugate gradients a multiple of rank × entries. */
+/* Large confidences spread a system's eigenvalues. This many steps kept the loss of real ratings near the exact one. */
+static int count_cg_steps(const polyad_als_problem *problem)
+{
+    return (int)fmin(fmax(round(1.7 * cbrt(problem->mean_weight)), LEAST_CG_STEPS), MOST_CG_STEPS);
+}
+
+/* An exact row costs about rank² (entries + rank / 2), and conjugate gradients rank × entries for each pass. */
 static bool prefers_cg(const polyad_als_problem *problem, const polyad_als_tuning *tuning)
 {
     double rank = (double)problem->unknowns;
     double from = (double)tuning->cg_from_rank;
     double entries = 2 * (double)problem->entries / (double)used_rows(problem);
-    return problem->type == POLYAD_F32 && rank * (1 + rank / 2 / entries) >= from * (1 + from / 2 / TUNED_ROW_ENTRIES);
+    double exact_over_cg = rank * (1 + rank / 2 / entries) / (count_cg_steps(problem) + 1);
+    return problem->type == POLYAD_F32 &&
+           exact_over_cg >= from * (1 + from / 2 / TUNED_ROW_ENTRIES) / (LEAST_CG_STEPS + 1);
 }
 
 static int team_for(int64_t threads)
@@ -102,6 +112,7 @@ static void choose_variant(polyad_als_problem *problem)
         exact = POLYAD_ALS_VECTOR;
     choice->variant = iterates && may_iterate ? POLYAD_ALS_CG : exact;
     choice->method = methods[exact];
+    choice->cg_steps = count_cg_steps(problem);
     if (choice->variant == POLYAD_ALS_CG)
         choice->longest_for_cg = choice->placement.gpus ? LONGEST_FOR_GPU_CG : INT32_MAX;
 

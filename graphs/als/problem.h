@@ -54,6 +54,7 @@ struct als_choice {
     polyad_als_variant variant;
     enum systems_method method; /* for the rows that are solved exactly */
     int team, cg_team;          /* see the codelets' arguments */
+    int cg_steps;
     int64_t longest_for_cg;
     int64_t block_entries; /* at most, but for a block of one row, which is summed in pieces of so many */
     int64_t block_systems; /* at most */
@@ -67,6 +68,7 @@ struct polyad_als_problem {
     int64_t unknowns, columns;      /* of a row, with its bias; and as it is stored */
     int64_t given_entries, entries; /* on all ranks: as given, and distinct */
     double mean;
+    double mean_weight; /* of the entries in the loss */
     struct als_side sides[ALS_SIDES];
     struct als_choice choice;
     double totals[ALS_TOTALS][TALLY_COLUMNS];

@@ -146,11 +146,11 @@ static void add_step_times(struct training *training, double seconds)
     polyad_als_report *report = training->report;
     double systems = polyad_plan_seconds_in(training->plan, &polyad_codelet_row_systems);
     double cg = report->variant == POLYAD_ALS_CG ? polyad_plan_seconds_in(training->plan, &polyad_codelet_als_cg) : 0;
-    double right_side = systems * 2 / (double)(problem->unknowns + 3) + cg / (ALS_CG_STEPS + 1);
-    double gram = systems * (double)(problem->unknowns + 1) / (double)(problem->unknowns + 3) +
-                  polyad_plan_seconds_in(training->plan, &polyad_codelet_gram);
-    double solve =
-        polyad_plan_seconds_in(training->plan, &polyad_codelet_als_solve) + cg * ALS_CG_STEPS / (ALS_CG_STEPS + 1);
+    double right_side_of_systems = systems * 2 / (double)(problem->unknowns + 3);
+    double right_side_of_cg = cg / (problem->choice.cg_steps + 1);
+    double right_side = right_side_of_systems + right_side_of_cg;
+    double gram = systems - right_side_of_systems + polyad_plan_seconds_in(training->plan, &polyad_codelet_gram);
+    double solve = cg - right_side_of_cg + polyad_plan_seconds_in(training->plan, &polyad_codelet_als_solve);
     double scale = gram + right_side + solve > 0 ? seconds / (gram + right_side + solve) : 0;
     report->gram_seconds += scale * gram;
     report->right_side_seconds += scale * right_side;

@@ -73,16 +73,17 @@ static polyad_status tune_exact(const struct trial *trial, polyad_als_tuning *tu
     return POLYAD_OK;
 }
 
-/* The kernels' times step up with each cache line of a row, so the ranks tried are whole lines. */
+/* They take over about halfway between the last rank that they lose and the first that they clearly win. */
 static polyad_status tune_cg(const struct trial *trial, polyad_als_tuning *tuning)
 {
-    const int64_t line = 16;
+    const int64_t step = 8;
     const double clear_win = 0.95;
-    for (tuning->cg_from_rank = line + 1; tuning->cg_from_rank < 128; tuning->cg_from_rank += line) {
+    for (int64_t rank = 3 * step; rank <= 128; rank += step) {
         double exact = 0;
         double cg = 0;
-        POLYAD_TRY(time_iteration(trial, tuning->cg_from_rank + line - 1, tuning->exact, tuning, &exact));
-        POLYAD_TRY(time_iteration(trial, tuning->cg_from_rank + line - 1, POLYAD_ALS_CG, tuning, &cg));
+        POLYAD_TRY(time_iteration(trial, rank, tuning->exact, tuning, &exact));
+        POLYAD_TRY(time_iteration(trial, rank, POLYAD_ALS_CG, tuning, &cg));
+        tuning->cg_from_rank = rank - step / 2 + 1;
         if (cg < clear_win * exact)
             break;
     }

@@ -90,11 +90,15 @@ START_TEST(tuning_is_kept_and_used)
     json_object_set_new(tuning, "reuse_below", json_real(1e9));
     json_object_set_new(tuning, "split_above", json_real(1e9));
     json_object_set_new(tuning, "lu_up_to_rank", json_integer(2));
+    ck_assert(json_equal(json_object_get(cache, "als"), json_object_get(last.json, "als")));
+    json_object_set_new(json_array_get(json_object_get(cache, "als"), 0), "cg_from_rank", json_integer(1));
     ck_assert_int_eq(json_dump_file(cache, "cache/polyad/tuning.json", 0), 0);
     json_decref(cache);
     run(0, FIT);
     assert_member("schedule", "\"reuse\"");
     assert_member("inverse", "\"lu\"");
+    run(0, "echo a,x,1 | polyad als - --rank 2 --json");
+    assert_member("variant", "\"cg\"");
 
     write_text("cache/polyad/tuning.json", "{\"cp\": [{\"device\": 3}, ");
     run(0, FIT);

@@ -69,7 +69,7 @@ static void cg_load_constants(const polyad_call *call, const struct cg_state *cg
     int64_t rank = ((const struct als_arguments *)call->arguments)->rank;
     for (int64_t i = 0; i < shared->columns; i++) {
         ((scalar *)cg->zeros)[i] = 0;
-        ((scalar *)cg->unknowns)[i] = i < rank;
+        ((scalar *)cg->unknowns)[i] = i < rank ? 1 : 0;
     }
     for (int64_t i = 0; i < cg->shared_batches * VECTOR_LANES; i++) {
         scalar *row = (scalar *)(cg->shared + i * cg->vectors);

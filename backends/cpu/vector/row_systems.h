@@ -236,7 +236,7 @@ INLINE scalar sum_element(const polyad_call *call, int64_t first, int64_t end, i
         }
         scalar value = (scalar)entry_value(entry, given.format);
         scalar weight =
-            given.targets.implicit ? (scalar)(given.targets.alpha * fabs((double)value)) + (i == given.rank) : 1;
+            given.targets.implicit ? (scalar)(given.targets.alpha * fabs((double)value) + (i == given.rank)) : 1;
         scalar target =
             given.targets.implicit ? (scalar)(value > 0) : value - (given.targets.offset ? row[given.rank] : 0);
         sum += weight * (i < given.rank ? row[i] : target) * (j < given.rank ? row[j] : target);
