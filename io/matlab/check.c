@@ -1,10 +1,11 @@
 /*
- * matio reads a file of version 5 that is cut off or damaged without a word, and leaves values unset. So the frame of
- * each variable is checked first: its length, its checksum if it is compressed, and the count of its values.
+ * matio reads a file of version 4 or 5 that is cut off or damaged without a word, and leaves values unset. So the frame
+ * of each variable is checked first: its length, its checksum if it is compressed, and the count of its values.
  */
 #include "io/matlab/matlab.h"
 
 #include <byteswap.h>
+#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -85,8 +86,32 @@ static bool inflates_soundly(head packed)
     return result == Z_STREAM_END && is_sound((head){first, MIN(length, HEAD_BYTES), packed.swapped}, length);
 }
 
+/* A variable of version 4 has five words (a kind, rows, columns, whether it is complex, its name's length) first. */
+static polyad_status check_version_4(const unsigned char *bytes, int64_t count)
+{
+    static const int precision_bytes[10] = {8, 4, 4, 2, 2, 1}; /* by the kind's tens */
+    for (int64_t offset = 0; offset < count;) {
+        head variable = {bytes + offset, count - offset, false};
+        variable.swapped = word_at(variable, 0) > UINT16_MAX || (word_at(variable, 0) == 0 && BYTE_ORDER == BIG_ENDIAN);
+        double words[5];
+        for (int i = 0; i < 5; i++)
+            words[i] = (double)word_at(variable, i * WORD_BYTES);
+        int element_bytes = precision_bytes[word_at(variable, 0) / 10 % 10] * (words[3] ? 2 : 1);
+        double length = 5 * WORD_BYTES + words[4] + words[1] * words[2] * element_bytes;
+        if (length > (double)variable.count)
+            return polyad_fail(POLYAD_ERROR_INPUT,
+                               "it is cut off, or not a MATLAB file: a variable at byte %" PRId64
+                               " would take %.0f bytes",
+                               offset, length);
+        offset += (int64_t)length;
+    }
+    return POLYAD_OK;
+}
+
 polyad_status polyad_matlab_check(const unsigned char *bytes, int64_t count)
 {
+    if (memchr(bytes, '\0', (size_t)MIN(count, WORD_BYTES)))
+        return check_version_4(bytes, count);
     uint16_t marks[2] = {0}; /* the version, and two letters that show the byte order */
     if (count >= POLYAD_MATLAB_HEADER_BYTES)
         memcpy(marks, bytes + POLYAD_MATLAB_HEADER_BYTES - sizeof marks, sizeof marks);

@@ -10,7 +10,7 @@
 #define POLYAD_MATLAB_HEADER_BYTES 128
 #define POLYAD_MATLAB_TAG_BYTES 8
 
-/* Fails, giving only the cause, if a file of version 5 is cut off or damaged. */
+/* Fails, giving only the cause, if a file of version 4 or 5 is cut off or damaged. */
 polyad_status polyad_matlab_check(const unsigned char *bytes, int64_t count);
 
 polyad_status polyad_matlab_read(const polyad_read_request *request, polyad_tensor_file *file);

@@ -139,6 +139,7 @@ static const char script[] =
     "open('damaged.mat', 'wb').write(damaged)\n"
     "io.savemat('sparse.mat', {'a': sp.csc_matrix(a * 1.0)})\n"
     "io.savemat('old.mat', {'a': a * 1.0}, format='4')\n"
+    "open('cut.mat', 'wb').write(open('old.mat', 'rb').read()[:-1])\n"
     "io.savemat('two.mat', {'a': a, 'b': a > 0})\n"
     "z = np.array([[1 + 2j, 3], [0, -4j]])\n"
     "np.savez('z', z.astype('c8'))\n"
@@ -164,6 +165,7 @@ START_TEST(scipy_and_polyad_read_each_other)
     for (int i = 0; i < LENGTH(real); i++)
         assert_reads_as(real[i], NULL, "2x4: 1 0 0 2 0 3 0 0");
     assert_refused("damaged.mat", NULL, "the variable at byte 128 is damaged");
+    assert_refused("cut.mat", NULL, "it is cut off");
     assert_refused("two.mat", NULL, "\"a\" (2 x 4, int64), \"b\" (2 x 4, uint8)");
     static const char *const complex_ones[] = {"z.npz", "zs.npz", "z.mat", "zs.mat"};
     for (int i = 0; i < LENGTH(complex_ones); i++) {
