@@ -162,6 +162,9 @@ polyad_status print_als_report(const als_run *run)
 {
     if (run->is_tested && 2 * run->accuracy.unseen > run->accuracy.pairs)
         warning("most test pairs have an unseen user or item: are the ids spelled as in the training file?");
+    if (!run->result.model.loss.implicit && run->report.repeats > run->report.entries)
+        warning("most lines repeat a pair, and only its last rating counts: events need --implicit, and a tensor of "
+                "more modes polyad cp");
     if (common.json)
         return print_json(join_json(model_json(run), accuracy_json(run)), effort_json(run));
     print_text(run);

@@ -364,7 +364,7 @@ static polyad_status echo_guarded(const polyad_table *table, const polyad_field 
 {
     for (int c = 0; c < table->columns; c++) {
         size_t length = (size_t)fields[c].length;
-        char *text = malloc(length + POLYAD_CSV_FIELD_BYTES(length));
+        char *text = calloc(length + POLYAD_CSV_FIELD_BYTES(length), 1);
         if (!text)
             return polyad_input_out_of_memory(table->input);
         polyad_csv_field(text, polyad_field_copy(fields[c], text, length), text + length);

@@ -62,7 +62,7 @@ static bool describe_row(const char *text, char separator, sample_row *row)
         row->numbers |= UINT64_C(1) << c;
         row->mark = row->mark ? row->mark : polyad_field_decimal_mark(fields[c]);
     }
-    return row->width != 0 && !(*first == '#' && polyad_ends_field(first[1]));
+    return row->width != 0 && !((*first == '#' || *first == '%') && polyad_ends_field(first[1]));
 }
 
 /* Of two ways that are as common, the later row's wins, since titles come first. */
@@ -159,7 +159,7 @@ static bool is_title(const polyad_input *input, const sample *s, const sample_ro
         return true;
     if (s->usual_written == 1 || (row->numbers & row->cells & -row->cells))
         return false;
-    return count_bits(row->cells) == 1 || (s->separator == ' ' && unusual && !row->numbers);
+    return count_bits(row->cells) == 1 || (s->separator == ' ' && row->written > s->usual_written && !row->numbers);
 }
 
 /* Trims the columns that are empty in every usual row from `first` on. */

@@ -191,6 +191,8 @@ START_TEST(mistakes_are_named_and_write_no_model)
         assert_contains(last.err, mistakes[i].message);
     }
     run(1, "test -e m.npz");
+    run(0, "cat r r r | polyad als - --rank 1");
+    assert_contains(last.err, "most lines repeat a pair");
 }
 
 void add_command_case(Suite *suite)

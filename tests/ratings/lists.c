@@ -61,7 +61,7 @@ static double dot(const void *first, int64_t first_row, const void *second, int6
 
 static int count_wrong_places(int64_t user, int64_t length)
 {
-    double all[MOST_ITEMS];
+    double all[MOST_ITEMS] = {0};
     for (int64_t item = 0; item < model.items; item++)
         all[item] = is_rated[user][item] ? -INFINITY
                                          : model.mean + real_at(model.user_bias, model.type, user) +

@@ -25,6 +25,9 @@ static const struct {
     {"1,2\n3,4,5\n6,7,8\n", ',', 3, 0, 1},
     {"1,2,\n3,4,5\n6,7,8\n", ',', 3, 0, 1},
     {"u,i,r\na,x,oops\nb,y,1\nc,z,2\n", ',', 3, 1, 2},
+    {"% bip weighted\n% 2 2 2\n1 2 3\n2 1 4\n", ' ', 3, 0, 3},
+    {"The ratings of our club\na x 1\nb y 2\n", ' ', 3, 0, 2},
+    {"a x\nb y 2\nc z 3\n", ' ', 3, 0, 1},
     {"value\n1\n2\n", '\t', 1, 1, 2},
     {"\n\n", '\t', 0, 0, 0},
 };

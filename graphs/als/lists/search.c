@@ -54,8 +54,8 @@ static polyad_status allocate_operands(struct searching *s)
         [BEST_PANELS] = {NULL, model->type, panels * (model->rank + 1), PANEL_ITEMS, PANEL_ITEMS},
     };
     memcpy(s->views, views, sizeof views);
-    static int32_t nothing;
-    s->views[BEST_EXCLUDED].address = listed ? excluded->items : &nothing;
+    static const int32_t nothing;
+    s->views[BEST_EXCLUDED].address = listed ? excluded->items : (int32_t *)&nothing;
     for (polyad_view *view = s->views; view < s->views + OPERANDS; view++)
         if (!view->address)
             POLYAD_TRY(polyad_allocate(&view->address, view->rows * view->columns, polyad_type_size(view->type),
