@@ -66,12 +66,14 @@ static polyad_status deal(struct reading *reading, void *rows, int64_t own)
     }
     POLYAD_TRY(polyad_ranks_exchange(reading->context, row_bytes, reading->whole, reading->counts, &reading->received,
                                      reading->counts + ranks));
-    memcpy(rows, reading->received, (size_t)own * row_bytes);
+    if (own)
+        memcpy(rows, reading->received, (size_t)own * row_bytes);
     return POLYAD_OK;
 }
 
 static polyad_status read_own(const struct reading *reading, void *rows, int64_t own)
 {
+    POLYAD_TRY(polyad_row_file_check_left(reading->file, reading->count));
     int64_t before = rows_before(reading, polyad_context_rank(reading->context));
     polyad_row_file_skip(reading->file, before);
     POLYAD_TRY(polyad_row_file_read(reading->file, own, reading->type, reading->as_complex, rows));

@@ -193,11 +193,17 @@ static polyad_status expect_end(struct polyad_row_reader *reader)
     return POLYAD_OK;
 }
 
+polyad_status polyad_row_file_check_left(const polyad_row_file *file, int64_t count)
+{
+    if (!file->reader || count < 0 || count > file->rows - file->reader->next_row)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the file is closed, or has not %" PRId64 " rows left", count);
+    return POLYAD_OK;
+}
+
 polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_type type, bool as_complex, void *rows)
 {
     struct polyad_row_reader *reader = file->reader;
-    if (!reader || count < 0 || count > file->rows - reader->next_row)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the file is closed, or has not %" PRId64 " rows left", count);
+    POLYAD_TRY(polyad_row_file_check_left(file, count));
     if ((type != POLYAD_F64 && type != POLYAD_F32) || (file->is_complex && !as_complex))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "%s cannot be read as that type", reader->input.name);
     struct destination to = {type, polyad_type_size(type) * (as_complex ? 2 : 1), rows,

@@ -102,9 +102,9 @@ static polyad_status push_from(const struct handover *handover, const char *cons
     if (held.begin + skipped >= held.end)
         return POLYAD_OK;
     const char *sides = arrays[STREAM_SIDES];
-    return polyad_qr_push(handover->stream, arrays[STREAM_ROWS] + bytes_of(handover, STREAM_ROWS, skipped),
-                          sides ? sides + bytes_of(handover, STREAM_SIDES, skipped) : NULL,
-                          held.end - held.begin - skipped);
+    return polyad_qr_take_rows(handover->stream, arrays[STREAM_ROWS] + bytes_of(handover, STREAM_ROWS, skipped),
+                               sides ? sides + bytes_of(handover, STREAM_SIDES, skipped) : NULL,
+                               held.end - held.begin - skipped);
 }
 
 static polyad_status deliver_own_windows(const struct handover *handover)
@@ -146,6 +146,23 @@ static polyad_status hand_over(struct handover *handover, int64_t count)
     return POLYAD_OK;
 }
 
+/* Collective. Ranks that cut the stream in different ways would misread each other's rows. */
+static polyad_status check_part(const polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+{
+    const polyad_qr_options *options = &stream->plan->options;
+    const int64_t own[] = {options->columns, options->window,     options->stride,      options->right_hand_sides,
+                           options->type,    options->is_complex, stream->rows_in_parts};
+    int64_t first[sizeof own / sizeof *own];
+    memcpy(first, own, sizeof own);
+    POLYAD_TRY(polyad_ranks_broadcast(stream->plan->context, 0, first, sizeof first));
+    POLYAD_TRY(polyad_qr_check_push(stream, rows, sides, count));
+    if (!stream->rows_in_parts && (stream->progress.held || stream->progress.delivered))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the stream began with polyad_qr_push, and must go on with it");
+    if (memcmp(first, own, sizeof own) != 0)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the plan, or the stream's length so far, is not as on rank 0");
+    return POLYAD_OK;
+}
+
 polyad_status polyad_qr_push_part(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
 {
     if (!stream || polyad_context_ranks(stream->plan->context) == 1)
@@ -155,7 +172,7 @@ polyad_status polyad_qr_push_part(polyad_qr_stream *stream, const void *rows, co
                                 .rank = polyad_context_rank(context),
                                 .ranks = polyad_context_ranks(context),
                                 .pushed = {rows, sides}};
-    POLYAD_TRY(polyad_ranks_agree(context, polyad_qr_check_push(stream, rows, sides, count)));
+    POLYAD_TRY(polyad_ranks_agree(context, check_part(stream, rows, sides, count)));
     polyad_ranks_begin(context);
     polyad_status status = polyad_ranks_end(context, hand_over(&handover, count));
     stream->progress.has_failed = status != POLYAD_OK;

@@ -98,9 +98,8 @@ polyad_status polyad_qr_check_push(const polyad_qr_stream *stream, const void *r
     return POLYAD_OK;
 }
 
-polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+polyad_status polyad_qr_take_rows(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
 {
-    POLYAD_TRY(polyad_qr_check_push(stream, rows, sides, count));
     const polyad_qr_options *options = &stream->plan->options;
     size_t row_bytes = (size_t)options->columns * qr_element_bytes(options);
     size_t side_bytes = (size_t)options->right_hand_sides * qr_element_bytes(options);
@@ -117,6 +116,14 @@ polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const v
             POLYAD_TRY(deliver_complete_windows(stream));
     }
     return POLYAD_OK;
+}
+
+polyad_status polyad_qr_push(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count)
+{
+    POLYAD_TRY(polyad_qr_check_push(stream, rows, sides, count));
+    if (stream->rows_in_parts)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the stream began with polyad_qr_push_part, and must go on with it");
+    return polyad_qr_take_rows(stream, rows, sides, count);
 }
 
 polyad_status polyad_qr_flush(polyad_qr_stream *stream)

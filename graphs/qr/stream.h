@@ -29,4 +29,7 @@ struct polyad_qr_stream {
 /* Whether a push can take these arguments now. */
 polyad_status polyad_qr_check_push(const polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count);
 
+/* A push whose arguments have been checked. */
+polyad_status polyad_qr_take_rows(polyad_qr_stream *stream, const void *rows, const void *sides, int64_t count);
+
 #endif

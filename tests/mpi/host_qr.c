@@ -69,9 +69,41 @@ static void try_stream(polyad_context *context, int64_t window, int64_t stride)
     }
 }
 
+static void try_mistakes(polyad_context *context)
+{
+    const double rows[2][2] = {{1, 2}, {3, 4}};
+    bool is_last = polyad_context_rank(context) == polyad_context_ranks(context) - 1;
+    for (int plans_differ = 0; plans_differ < 2; plans_differ++) {
+        polyad_qr_options options;
+        polyad_qr_options_init(&options);
+        options.columns = plans_differ && is_last ? 1 : 2;
+        options.window = 2;
+        options.max_latency = 0;
+        polyad_qr_plan *plan = NULL;
+        polyad_qr_stream *stream = NULL;
+        require_ok(polyad_qr_plan_create(context, &options, &plan));
+        require_ok(polyad_qr_stream_create(plan, &(polyad_qr_receiver){0}, &stream));
+        require_ok(polyad_qr_push(stream, rows, NULL, is_last && !plans_differ));
+        require_failure(polyad_qr_push_part(stream, rows, NULL, 2), POLYAD_ERROR_ARGUMENT,
+                        plans_differ ? "not as on rank 0" : "began with polyad_qr_push,");
+        require_failure(polyad_qr_finish(stream), POLYAD_ERROR_INPUT, "fewer than the window");
+        if (!plans_differ) {
+            require_ok(polyad_qr_push_part(stream, rows, NULL, 2));
+            require_failure(polyad_qr_push(stream, rows, NULL, 1), POLYAD_ERROR_ARGUMENT, "polyad_qr_push_part");
+        }
+        polyad_qr_stream_destroy(stream);
+        polyad_qr_plan_destroy(plan);
+    }
+    int64_t own = 0;
+    require_failure(polyad_row_file_read_part(context, &(polyad_row_file){0}, 1, POLYAD_F64, false, NULL, &own),
+                    POLYAD_ERROR_ARGUMENT, "closed");
+}
+
 void try_qr(polyad_context *context)
 {
     try_stream(context, 20, 1);
     try_stream(context, 9, 4);
     try_stream(context, 6, 13);
+    if (polyad_context_ranks(context) > 1)
+        try_mistakes(context);
 }
