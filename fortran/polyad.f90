@@ -109,7 +109,9 @@ module polyad
         type(c_ptr) :: start_fits, start_agreements
         type(c_funptr) :: prepared, progress
         type(c_ptr) :: user
-        integer(c_int64_t) :: reserved(24)
+        type(c_funptr) :: checkpoint
+        real(c_double) :: checkpoint_seconds
+        integer(c_int64_t) :: reserved(22)
     end type
 
     type, bind(c) :: polyad_cp_report
@@ -121,7 +123,8 @@ module polyad
         integer(c_int) :: schedule, inverse
         real(c_double) :: alpha, first_iteration_seconds, fastest_iteration_seconds, prepare_seconds, solve_seconds
         real(c_double) :: iterate_seconds, mttkrp_seconds, gemm_seconds, inverse_seconds
-        integer(c_int64_t) :: reserved(24)
+        real(c_double) :: multi_ttv_seconds, gram_seconds
+        integer(c_int64_t) :: reserved(22)
     end type
 
     type, bind(c) :: polyad_ratings
@@ -147,7 +150,8 @@ module polyad
         type(c_ptr) :: user_bias = c_null_ptr, item_bias = c_null_ptr
         real(c_double) :: mean = 0
         type(polyad_als_loss) :: loss
-        integer(c_int64_t) :: reserved(16) = 0
+        real(c_double) :: unseen_mean = 0
+        integer(c_int64_t) :: reserved(15) = 0
     end type
 
     type, bind(c) :: polyad_als_progress
