@@ -2,6 +2,8 @@
 
 #include "codelets/padded.h"
 
+#include <polyad/builder.h>
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -82,6 +84,7 @@ static polyad_status check_khatri_rao(const polyad_call *call)
     const polyad_view *a = &call->operands[1];
     POLYAD_TRY(polyad_expect_padded(call, 1));
     POLYAD_TRY(polyad_expect(call, 2, a->type, -1, a->columns));
+    POLYAD_TRY(polyad_expect_apart(call, 0));
     return polyad_expect(call, 0, a->type, a->rows * call->operands[2].rows, a->columns);
 }
 

@@ -2,6 +2,8 @@
 
 #include "codelets/padded.h"
 
+#include <polyad/builder.h>
+
 polyad_status polyad_expect_small(const polyad_call *call, int operand, int like)
 {
     const polyad_view *model = &call->operands[like];
@@ -13,7 +15,7 @@ static polyad_status check_hadamard(const polyad_call *call)
 {
     for (int i = 0; i < call->operand_count; i++)
         POLYAD_TRY(polyad_expect_small(call, i, 0));
-    return POLYAD_OK;
+    return polyad_expect_apart(call, 0);
 }
 
 const polyad_codelet polyad_codelet_hadamard = {.name = "hadamard",
@@ -23,7 +25,10 @@ const polyad_codelet polyad_codelet_hadamard = {.name = "hadamard",
 
 static polyad_status check_inverse(const polyad_call *call)
 {
+    if (call->operands[0].rows == 0 || !(((const polyad_inverse_arguments *)call->arguments)->tolerance > 0))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected a matrix with rows, and a tolerance above zero");
     POLYAD_TRY(polyad_expect_small(call, 0, 0));
+    POLYAD_TRY(polyad_expect_apart(call, 0));
     POLYAD_TRY(polyad_expect(call, 1, POLYAD_I32, 1, 1));
     return polyad_expect_small(call, 2, 0);
 }

@@ -2,6 +2,8 @@
 
 #include "codelets/padded.h"
 
+#include <polyad/builder.h>
+
 static int64_t at_most(int64_t count, int64_t limit)
 {
     return count < limit ? count : limit;
@@ -12,6 +14,7 @@ static polyad_status check_gemm(const polyad_call *call)
     const polyad_view *out = &call->operands[0];
     POLYAD_TRY(polyad_expect_padded(call, 0));
     POLYAD_TRY(polyad_expect(call, 1, out->type, out->rows, -1));
+    POLYAD_TRY(polyad_expect_apart(call, 0));
     return polyad_expect(call, 2, out->type, at_most(call->operands[2].rows, call->operands[1].columns), out->columns);
 }
 
@@ -31,6 +34,7 @@ static polyad_status check_gram(const polyad_call *call)
 {
     int64_t columns = call->operands[1].columns;
     POLYAD_TRY(polyad_expect_padded(call, 1));
+    POLYAD_TRY(polyad_expect_apart(call, 0));
     return polyad_expect(call, 0, POLYAD_F64, at_most(call->operands[0].rows, columns), columns);
 }
 
@@ -48,6 +52,7 @@ static polyad_status check_column_dots(const polyad_call *call)
     const polyad_view *a = &call->operands[1];
     POLYAD_TRY(polyad_expect_padded(call, 1));
     POLYAD_TRY(polyad_expect(call, 2, a->type, a->rows, a->columns));
+    POLYAD_TRY(polyad_expect_apart(call, 0));
     return polyad_expect(call, 0, POLYAD_F64, 1, a->columns);
 }
 

@@ -17,7 +17,7 @@ libcore_la_SOURCES += \
 	graphs/cp/methods.c \
 	graphs/cp/model.c graphs/cp/model.h \
 	graphs/cp/observed.c graphs/cp/observed.h \
-	graphs/cp/plan.c graphs/cp/subgraph.c graphs/cp/unit_norm.c graphs/cp/unit_norm.h \
+	graphs/cp/idle.c graphs/cp/plan.c graphs/cp/subgraph.c graphs/cp/unit_norm.c graphs/cp/unit_norm.h \
 	graphs/cp/planted.c \
 	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \

@@ -1,4 +1,4 @@
-pkginclude_HEADERS += include/polyad/backend.h include/polyad/builtin.h include/polyad/spec.h
+pkginclude_HEADERS += include/polyad/backend.h include/polyad/builder.h include/polyad/builtin.h include/polyad/spec.h
 
 # Only this folder sees StarPU's headers.
 noinst_LTLIBRARIES += runtime/libruntime.la

@@ -3,6 +3,8 @@
 
 #include "runtime/mpi/sharing.h"
 
+#include <polyad/builder.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +15,9 @@
 
 /* The operand that polyad_expect last refused on this thread, so that the message can name it. */
 static _Thread_local int refused_operand;
+
+/* Those of the node whose `check` is running on this thread, or NULL. A call has only their shapes. */
+static _Thread_local const struct operand *checked_operands;
 
 polyad_tile polyad_whole(polyad_data *data)
 {
@@ -177,6 +182,22 @@ polyad_status polyad_expect(const polyad_call *call, int operand, polyad_type ty
                        polyad_type_name(type), view->rows, view->columns, polyad_type_name(view->type));
 }
 
+polyad_status polyad_expect_apart(const polyad_call *call, int operand)
+{
+    for (int i = 0; checked_operands && i < call->operand_count; i++) {
+        const struct operand *own = &checked_operands[operand];
+        const struct operand *other = &checked_operands[i];
+        int64_t row = own->rows.begin > other->rows.begin ? own->rows.begin : other->rows.begin;
+        if (i != operand && own->data == other->data && row < own->rows.end && row < other->rows.end) {
+            refused_operand = operand;
+            return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                               "expected rows of its own, but operand %d also has row %" PRId64 " of \"%s\"", i, row,
+                               own->data->name);
+        }
+    }
+    return POLYAD_OK;
+}
+
 polyad_status polyad_graph_check_tile(const polyad_graph *graph, polyad_tile tile, struct span *rows)
 {
     if (!tile.data || tile.data->graph != graph)
@@ -237,7 +258,10 @@ static polyad_status complete_node(polyad_graph *graph, struct node *node, const
     refused_operand = -1;
     node->operands.end = graph->operands.count;
     polyad_call call = polyad_graph_call(graph, node);
-    return codelet->check ? codelet->check(&call) : POLYAD_OK;
+    checked_operands = count ? &graph->operands.items[node->operands.begin] : NULL;
+    polyad_status status = codelet->check ? codelet->check(&call) : POLYAD_OK;
+    checked_operands = NULL;
+    return status;
 }
 
 static polyad_status add_node(polyad_graph *graph, const polyad_codelet *codelet, const polyad_tile *operands,

@@ -11,6 +11,7 @@ struct polyad_data {
     int64_t index;
     polyad_view view;
     bool scratch;
+    bool is_hidden; /* it cannot be found by its name */
     bool has_owner;
     int owner;    /* a rank */
     int gpu;      /* the number of the CUDA device that has the caller's memory, or 0 */

@@ -1,6 +1,7 @@
 /* A graph given as tables. */
 #include "runtime/graph.h"
 
+#include <polyad/builder.h>
 #include <polyad/spec.h>
 
 #include <inttypes.h>
@@ -9,9 +10,20 @@
 polyad_data *polyad_graph_find(const polyad_graph *graph, const char *name)
 {
     for (int64_t i = 0; name && i < graph->data.count; i++)
-        if (strcmp(graph->data.items[i]->name, name) == 0)
+        if (!graph->data.items[i]->is_hidden && strcmp(graph->data.items[i]->name, name) == 0)
             return graph->data.items[i];
     return NULL;
+}
+
+int64_t polyad_graph_data_count(const polyad_graph *graph)
+{
+    return graph->data.count;
+}
+
+void polyad_graph_hide_data(polyad_graph *graph, int64_t first)
+{
+    for (int64_t i = 0; i < graph->data.count; i++)
+        graph->data.items[i]->is_hidden |= i >= first;
 }
 
 static polyad_status add_data(polyad_graph *graph, const polyad_data_spec *spec)

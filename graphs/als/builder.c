@@ -4,6 +4,8 @@
 #include "codelets/sums.h"
 #include "codelets/tall.h"
 
+#include <polyad/builder.h>
+
 enum {
     /* For the systems of all the tasks of a pass. With more, tasks take turns. */
     MOST_SYSTEM_BYTES = 64 << 20
@@ -275,7 +277,11 @@ polyad_status polyad_als_problem_add(polyad_als_problem *problem, polyad_graph *
                                            .argument_bytes = sizeof(polyad_als_problem *),
                                            .check = check_objective,
                                            .cpu = {.run = write_objective}};
+    if (!problem)
+        return polyad_graph_remember(graph, polyad_fail(POLYAD_ERROR_ARGUMENT, "the problem cannot be NULL"));
+    int64_t first = polyad_graph_data_count(graph);
     struct als_builder builder = polyad_als_begin_graph(problem, graph);
     polyad_als_add_iteration(&builder);
+    polyad_graph_hide_data(graph, first);
     return POLYAD_GRAPH_ADD(graph, &codelet, &problem, objective, polyad_whole(builder.totals));
 }

@@ -32,8 +32,7 @@ static polyad_data *add_inverse(const struct update *update)
     const struct problem *problem = builder->problem;
     polyad_data *inverse = polyad_cp_scratch(builder, "inverse", POLYAD_F64, problem->rank);
     polyad_data *solver = polyad_cp_scratch(builder, "solver", problem->type, problem->rank);
-    /* Dropping an eigenvalue t costs the model up to √t, and keeping it costs epsilon / t in rounding. */
-    polyad_inverse_arguments singularity = {pow(epsilon_of(problem->type), 2.0 / 3)};
+    polyad_inverse_arguments singularity = {least_eigenvalue(problem)};
     bool lu = problem->options.inverse == POLYAD_INVERSE_LU;
     POLYAD_GRAPH_ADD(builder->graph, lu ? &polyad_codelet_lu_inverse : &polyad_codelet_cholesky_inverse, &singularity,
                      polyad_whole(inverse), polyad_whole(builder->singular), polyad_whole(update->system));

@@ -150,6 +150,12 @@ static inline int64_t row_bytes(const struct problem *problem)
     return problem->columns * (int64_t)polyad_type_size(problem->type);
 }
 
+/* Of a system. Dropping an eigenvalue t costs the model up to √t, and keeping it costs epsilon / t in rounding. */
+static inline double least_eigenvalue(const struct problem *problem)
+{
+    return pow(epsilon_of(problem->type), 2.0 / 3);
+}
+
 static inline bool is_on_one_gpu(const struct problem *problem)
 {
     return problem->placement.gpus && problem->placement.workers == 1;
@@ -202,6 +208,12 @@ double polyad_cp_chance_weight(const struct problem *problem);
 /* Sets the factors and weights for a start, counted from 1. */
 polyad_status polyad_cp_load_start(struct solver *solver, int start);
 polyad_status polyad_cp_load_random_start(struct solver *solver, int start); /* held factors stay */
+
+/* Marks a loaded start's components that sweeps could not use. Returns whether there is one. Overwrites the Grams. */
+bool polyad_cp_find_idle(const struct solver *solver, bool *is_idle);
+
+/* Gives those random columns where they are not held, and no weight. */
+polyad_status polyad_cp_redraw(struct solver *solver, const bool *is_idle);
 
 /* Whether the first start should come from polyad_cp_svd_start. */
 bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_options *options, int64_t rank);

@@ -9,6 +9,7 @@ struct filling {
     const struct solver *solver;
     int mode, start;
     const double *column_scales; /* for a given start, in two steps each, so that neither leaves the range */
+    const bool *components;      /* for a random one: which to fill, or NULL for all */
 };
 
 /* Each value depends only on the seed, the start and its place, so not on how the work is cut. */
@@ -35,8 +36,9 @@ static polyad_status fill_random(void *argument, int64_t part, struct range indi
                 {(uint32_t)(first_index + index), (uint32_t)first, (uint32_t)filling->mode, (uint32_t)filling->start}};
             philox4x32_ctr_t bits = philox4x32(place, key);
             for (int64_t r = first; r < smaller(first + 4, problem->rank); r++)
-                set_real(factor->elements, problem->type, row * problem->columns + r,
-                         row < axis->rows ? scale * (bits.v[r - first] + offset) : 0);
+                if (!filling->components || filling->components[r])
+                    set_real(factor->elements, problem->type, row * problem->columns + r,
+                             row < axis->rows ? scale * (bits.v[r - first] + offset) : 0);
         }
     }
     return POLYAD_OK;
@@ -122,7 +124,7 @@ static polyad_status load_given(struct solver *solver)
     }
     for (int mode = 0; mode < problem->order; mode++) {
         POLYAD_TRY(measure_columns(solver, mode, scales, weights));
-        POLYAD_TRY(fill(&(struct filling){solver, mode, 1, scales}, fill_given));
+        POLYAD_TRY(fill(&(struct filling){solver, mode, 1, scales, NULL}, fill_given));
     }
     for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = (double)fabsl(weights[r]);
@@ -156,12 +158,25 @@ static void plan_warm_sweeps(struct solver *solver)
     solver->outcome.steering[1] = share;
 }
 
+static polyad_status draw_columns(const struct solver *solver, int start, const bool *components)
+{
+    for (int mode = 0; mode < solver->problem->order; mode++)
+        if (!is_held(solver->problem, mode))
+            POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL, components}, fill_random));
+    return POLYAD_OK;
+}
+
+polyad_status polyad_cp_redraw(struct solver *solver, const bool *is_idle)
+{
+    for (int64_t r = 0; r < solver->problem->rank; r++)
+        solver->weights[r] *= !is_idle[r];
+    return draw_columns(solver, 1, is_idle);
+}
+
 polyad_status polyad_cp_load_random_start(struct solver *solver, int start)
 {
     const struct problem *problem = solver->problem;
-    for (int mode = 0; mode < problem->order; mode++)
-        if (!is_held(problem, mode))
-            POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL}, fill_random));
+    POLYAD_TRY(draw_columns(solver, start, NULL));
     for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = matching_weight(problem);
     if (has_missing(problem) && problem->options.max_iterations > 0)

@@ -3,6 +3,7 @@
 #include "graphs/cp/model.h"
 #include "graphs/cp/unit_norm.h"
 
+#include <polyad/builder.h>
 #include <polyad/cp_plan.h>
 
 #include <inttypes.h>
@@ -87,6 +88,17 @@ static bool has_no_weight(const polyad_cp_model *model)
     return true;
 }
 
+static polyad_status redraw_idle(const polyad_call *call, struct solver *solver)
+{
+    struct subgraph *subgraph = subgraph_of(call);
+    bool *is_idle = solver->room;
+    if (!subgraph->has_new_values || subgraph->problem.options.max_iterations == 0 ||
+        !polyad_cp_find_idle(solver, is_idle))
+        return POLYAD_OK;
+    count_values(&call->operands[TENSOR_OR_FIT], &subgraph->problem.census);
+    return polyad_cp_redraw(solver, is_idle);
+}
+
 static polyad_status load_start(const polyad_call *call)
 {
     struct subgraph *subgraph = subgraph_of(call);
@@ -98,17 +110,19 @@ static polyad_status load_start(const polyad_call *call)
     if (problem->options.solver == POLYAD_SOLVER_MU && problem->census.summary.negatives)
         return polyad_fail(POLYAD_ERROR_INPUT, "the solver mu cannot fit negative values; hals can");
 
-    /* A run that failed may have left anything in the padding. */
+    /* A run that failed may have left anything in the padding, and a cold start's factors may never have been set. */
     clear(&call->operands[WEIGHTS]);
-    for (int mode = 0; mode < problem->order; mode++)
+    for (int mode = 0; mode < problem->order; mode++) {
         clear(&call->operands[MODES + PER_MODE * mode + FACTOR]);
+        if (is_cold && !is_held(problem, mode))
+            clear(&call->operands[MODES + PER_MODE * mode + MODEL_FACTOR]);
+    }
     clear(&call->operands[SINGULAR]);
     solver.outcome = first_outcome(1);
     POLYAD_TRY(polyad_cp_load_start(&solver, 1));
     for (int64_t r = 0; r < problem->rank; r++)
         solver.weights[r] *= *(const double *)call->operands[SCALE].address;
-    if (is_cold)
-        POLYAD_TRY(polyad_cp_load_random_start(&solver, 1));
+    POLYAD_TRY(is_cold ? polyad_cp_load_random_start(&solver, 1) : redraw_idle(call, &solver));
     memcpy(call->operands[STEERING].address, solver.outcome.steering,
            (size_t)call->operands[STEERING].columns * sizeof(double));
     subgraph->solver.outcome = solver.outcome;
@@ -325,5 +339,8 @@ static polyad_status add_cp(polyad_graph *graph, const polyad_tensor *tensor, co
 polyad_status polyad_graph_add_cp(polyad_graph *graph, const polyad_tensor *tensor, const polyad_cp_options *options,
                                   const polyad_cp_operands *operands)
 {
-    return polyad_graph_remember(graph, add_cp(graph, tensor, options, operands));
+    int64_t first = polyad_graph_data_count(graph);
+    polyad_status status = add_cp(graph, tensor, options, operands);
+    polyad_graph_hide_data(graph, first);
+    return polyad_graph_remember(graph, status);
 }

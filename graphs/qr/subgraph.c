@@ -1,6 +1,7 @@
 /* QR in a caller's graph: a loop that loads a batch's samples from the caller's rows, and stores what is delivered. */
 #include "graphs/qr/plan.h"
 
+#include <polyad/builder.h>
 #include <polyad/builtin.h>
 #include <polyad/qr_graph.h>
 
@@ -207,5 +208,8 @@ static polyad_status add_qr(polyad_graph *graph, const polyad_qr_options *option
 polyad_status polyad_graph_add_qr(polyad_graph *graph, const polyad_qr_options *options,
                                   const polyad_qr_operands *operands)
 {
-    return polyad_graph_remember(graph, add_qr(graph, options, operands));
+    int64_t first = polyad_graph_data_count(graph);
+    polyad_status status = add_qr(graph, options, operands);
+    polyad_graph_hide_data(graph, first);
+    return polyad_graph_remember(graph, status);
 }

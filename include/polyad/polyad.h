@@ -6,6 +6,7 @@
 #include <polyad/als_io.h>
 #include <polyad/backend.h>
 #include <polyad/build.h>
+#include <polyad/builder.h>
 #include <polyad/builtin.h>
 #include <polyad/cp.h>
 #include <polyad/cp_plan.h>

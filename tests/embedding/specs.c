@@ -55,6 +55,50 @@ START_TEST(a_loop_runs_on_the_workers)
 }
 END_TEST
 
+/* Each algorithm has data of its own with one of these names. */
+START_TEST(an_algorithms_data_takes_no_name)
+{
+    double x[2][2] = {{1, 2}, {3, 4}};
+    const polyad_data_spec before[] = {{"x", POLYAD_F64, 2, 2, x, 0},
+                                       {"w", POLYAD_F64, 1, 1, NULL, 0},
+                                       {"a", POLYAD_F64, 2, 1, NULL, 0},
+                                       {"b", POLYAD_F64, 2, 1, NULL, 0}};
+    const polyad_data_spec after[] = {{"weights", POLYAD_F64, 1, 1, NULL, 0},
+                                      {"samples", POLYAD_F64, 1, 1, NULL, 0},
+                                      {"ratings", POLYAD_F64, 1, 1, NULL, 0}};
+    polyad_context *context = test_context(1);
+    polyad_graph *graph = NULL;
+    assert_ok(polyad_graph_create(context, &graph));
+    polyad_graph_add_spec(graph, &(polyad_graph_spec){POLYAD_TABLE(before), NULL, 0});
+    polyad_cp_operands cp = {.values = polyad_graph_find(graph, "x"),
+                             .weights = polyad_graph_find(graph, "w"),
+                             .factors = {polyad_graph_find(graph, "a"), polyad_graph_find(graph, "b")}};
+    polyad_graph_add_cp(graph, &(polyad_tensor){.order = 2, .shape = {2, 2}, .storage = POLYAD_DENSE_C}, NULL, &cp);
+    polyad_qr_options qr;
+    polyad_qr_options_init(&qr);
+    qr.columns = qr.window = 2;
+    polyad_graph_add_qr(graph, &qr, &(polyad_qr_operands){.rows = cp.values});
+    polyad_ratings ratings;
+    polyad_ratings_init(&ratings);
+    ratings.users = ratings.items = ratings.entries = 1;
+    ratings.user_rows = ratings.item_rows = &(int32_t){0};
+    polyad_als_model model;
+    polyad_als_problem *problem = NULL;
+    assert_ok(polyad_als_model_allocate(&model, 1, 1, 1, POLYAD_F64));
+    assert_ok(polyad_als_problem_create(context, &ratings, NULL, &model, &problem));
+    polyad_als_problem_add(problem, graph, polyad_whole(cp.weights));
+
+    assert_ok(polyad_graph_add_spec(graph, &(polyad_graph_spec){POLYAD_TABLE(after), NULL, 0}));
+    ck_assert_ptr_null(polyad_graph_find(graph, "stop"));
+    ck_assert_ptr_eq(polyad_graph_find(graph, "x"), cp.values);
+    polyad_graph_destroy(graph);
+    polyad_als_problem_destroy(problem);
+    polyad_als_model_free(&model);
+}
+END_TEST
+
+static const polyad_inverse_arguments no_tolerance;
+
 static const struct {
     polyad_data_spec data;
     polyad_node_spec node;
@@ -70,6 +114,14 @@ static const struct {
      .message = "node 1 (zero), operand 0 (out): 2 rows from row 5 do not lie in the 6 rows of \"a\""},
     {.node = {.codelet = &polyad_codelet_gram, .operands = {{.data = "b"}, {.data = "a"}}},
      .message = "node 1 (gram), operand 1 (a): it reads row 0 of the scratch \"a\" before any node writes it"},
+    {.node = {.codelet = &polyad_codelet_gemm, .operands = {{"a", 1, 3}, {"a", 3, 3}, {.data = "b"}}},
+     .message = "(gemm), operand 0 (out): expected rows of its own, but operand 1 also has row 3 of \"a\""},
+    {.node = {.codelet = &polyad_codelet_hadamard, .operands = {{.data = "b"}, {"a", 0, 4}, {.data = "b"}}},
+     .message = "operand 2 also has row 0"},
+    {.data = {.name = "flag", .type = POLYAD_I32, .rows = 1, .columns = 1},
+     .node =
+         {&polyad_codelet_lu_inverse, {{"a", 0, 4}, {.data = "flag"}, {.data = "b"}}, &no_tolerance, POLYAD_STEP_NODE},
+     .message = "a tolerance above zero"},
     {.node = {.codelet = &append, .operands = {{.data = "b"}}}, .message = "node 1 (append): expected arguments"},
     {.node = {.operands = {{.data = "b"}}}, .message = "nodes[2]: node 1: expected a codelet"},
     {.node = {.step = POLYAD_STEP_IF, .operands = {{.data = "b"}}},
@@ -102,5 +154,6 @@ void add_spec_tests(Suite *suite)
     TCase *tests = add_case(suite, "specs");
     tcase_add_test(tests, specs_and_calls_make_one_graph);
     tcase_add_test(tests, a_loop_runs_on_the_workers);
+    tcase_add_test(tests, an_algorithms_data_takes_no_name);
     tcase_add_loop_test(tests, a_wrong_spec_is_refused_before_it_runs, 0, LENGTH(mistakes));
 }

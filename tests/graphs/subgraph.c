@@ -273,6 +273,32 @@ START_TEST(a_plan_reaches_an_exact_fit_and_survives_bad_values)
 }
 END_TEST
 
+/* As a simulation that begins with one bump. The factors are at first as a caller's own arrays may be. */
+START_TEST(a_plan_follows_values_whose_rank_grows)
+{
+    const polyad_tensor matrix = {.order = 2, .shape = {ROWS, COLUMNS}};
+    const polyad_tensor *like = _i / 2 ? &matrix : &shape;
+    polyad_cp_model model = new_model(like, RANK, _i % 2 ? POLYAD_F32 : POLYAD_F64);
+    memset(model.factors[1], 0xff, polyad_type_size(model.type));
+    polyad_cp_plan *plan = NULL;
+    polyad_context *context = test_context(1);
+    for (int rank = 1; rank <= RANK; rank++) {
+        seed_random(5);
+        polyad_tensor listed = all_cells(like, rank, 1, 0);
+        polyad_tensor dense = dense_copy(&listed, POLYAD_DENSE_C, POLYAD_F64);
+        if (!plan)
+            assert_ok(polyad_cp_plan_create(context, &dense, NULL, &model, &plan));
+        polyad_cp_report report;
+        assert_ok(polyad_cp_plan_run(plan, dense.values, &report));
+        ck_assert_double_ge(report.fit, 0.999);
+        free_tensor(&listed);
+        free_tensor(&dense);
+    }
+    polyad_cp_plan_destroy(plan);
+    polyad_cp_model_free(&model);
+}
+END_TEST
+
 START_TEST(what_cannot_be_planned_is_refused)
 {
     static double values[ROWS * COLUMNS] = {1, -1};
@@ -316,5 +342,6 @@ void add_subgraph_tests(Suite *suite)
     tcase_add_loop_test(tests, a_constant_tensor_of_any_storage_gives_the_bits_of_the_call, 0, 6);
     tcase_add_loop_test(tests, a_plan_follows_new_values_as_the_call_does, 0, 4);
     tcase_add_test(tests, a_plan_reaches_an_exact_fit_and_survives_bad_values);
+    tcase_add_loop_test(tests, a_plan_follows_values_whose_rank_grows, 0, 4);
     tcase_add_test(tests, what_cannot_be_planned_is_refused);
 }

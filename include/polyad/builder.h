@@ -1,0 +1,15 @@
+/* For codelets and algorithms that are written for other programs' graphs, as the built-in ones are. */
+#ifndef POLYAD_BUILDER_H
+#define POLYAD_BUILDER_H
+
+#include <polyad/graph.h>
+
+/* For the `check` of a codelet that cannot work in place: fails if the operand shares a row with another. */
+POLYAD_API polyad_status polyad_expect_apart(const polyad_call *call, int operand);
+
+POLYAD_API int64_t polyad_graph_data_count(const polyad_graph *graph);
+
+/* Keeps the data that were added since the count was `first` from specs and polyad_graph_find. Their names are free. */
+POLYAD_API void polyad_graph_hide_data(polyad_graph *graph, int64_t first);
+
+#endif
