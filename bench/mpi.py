@@ -92,16 +92,14 @@ def formula_words(shape: Sequence[int], grid: Sequence[int], rank: int) -> float
     return sum(2 * (ranks / cuts - 1) * size * rank / ranks for size, cuts in zip(shape, grid, strict=True))
 
 
-def lower_bound(shape: Sequence[int], ranks: int, rank: int) -> float:
-    """The talk's, for one MTTKRP and without its constant."""
-    order, cells = len(shape), math.prod(shape)
-    return float(
-        (order * cells * rank / ranks) ** (order / (2 * order - 1)) + order * rank * (cells / ranks) ** (1 / order)
-    )
+def bound_terms(shape: Sequence[int], ranks: int, rank: int) -> tuple[float, float]:
+    """The two terms of the talk's lower bound for one MTTKRP, which has no constants."""
+    order, cells = len(shape), math.prod(shape) / ranks
+    return order * rank * cells ** (1 / order), (order * cells * rank) ** (order / (2 * order - 1))
 
 
 def busiest_rank(shape: Sequence[int], grid: Sequence[int], rank: int) -> tuple[int, int, int]:
-    """The words, messages and rounds of rank 0 in a sweep's reduce-scatters and all-gathers. It has the most rows."""
+    """The words, messages and rounds of rank 0 in a sweep's reduce-scatters and all-gathers. It owns the most rows."""
     words = messages = rounds = 0
     for mode, size in enumerate(shape):
         rows = math.ceil(size / grid[mode])
@@ -115,7 +113,7 @@ def busiest_rank(shape: Sequence[int], grid: Sequence[int], rank: int) -> tuple[
 
 
 def count_words(options: argparse.Namespace) -> None:
-    print_header("shape", "ranks", "grid", "counted", "formula", "ratio", "model", "Grams", "bound for one MTTKRP")
+    print_header("shape", "ranks", "grid", "counted", "formula", "ratio", "model", "Grams", "bound A", "bound B")
     for shape, counts in (("192x192x192", (2, 3, 4, 8)), ("48x48x48x48", (8, 16)), ("1000x150x30", (7,))):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "dense.npy"
@@ -131,7 +129,7 @@ def count_words(options: argparse.Namespace) -> None:
                     f"{counted / formula:.2f}",
                     busiest_rank(sizes, grid, WORD_RANK)[0],
                 ]
-                more = [f"{sent['all_reduce'] / ITERATIONS:.0f}", f"{lower_bound(sizes, ranks, WORD_RANK):.0f}"]
+                more = [f"{sent['all_reduce'] / ITERATIONS:.0f}", *map(round, bound_terms(sizes, ranks, WORD_RANK))]
                 print_row(shape, ranks, "x".join(map(str, grid)), *cells, *more)
 
 
@@ -146,7 +144,7 @@ def measure_memory(options: argparse.Namespace) -> None:
 
 def project(_: argparse.Namespace) -> None:
     shape, rank = (256,) * 4, WORD_RANK
-    print_header("nodes", "grid", "formula", "busiest rank", "compute ms", "exchanges ms", "efficiency")
+    print_header("nodes", "grid", "formula", "model", "compute ms", "exchanges ms", "efficiency")
     for doublings in range(3, 13):
         nodes = 2**doublings
         grid = [2 ** ((doublings + len(shape) - 1 - mode) // len(shape)) for mode in range(len(shape))]
