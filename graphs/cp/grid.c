@@ -6,6 +6,7 @@
 #include <polyad/ranks.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct search {
@@ -86,9 +87,11 @@ polyad_status polyad_grid_settle(const polyad_tensor *tensor, int ranks, const i
 polyad_block polyad_grid_block(const polyad_tensor *tensor, const int *grid, int rank)
 {
     polyad_block block = {0};
-    for (int mode = tensor->order - 1; mode >= 0; rank /= grid[mode--]) {
+    for (int mode = tensor->order - 1; mode >= 0; mode--) {
+        div_t place = div(rank, grid[mode]);
+        rank = place.quot;
         struct range indices =
-            polyad_part((struct parts){.items = tensor->shape[mode], .count = grid[mode]}, rank % grid[mode]);
+            polyad_part((struct parts){.items = tensor->shape[mode], .count = grid[mode]}, place.rem);
         if (range_length(indices) == 0)
             return (polyad_block){0};
         block.first[mode] = indices.begin;

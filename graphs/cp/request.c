@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 void polyad_cp_options_init(polyad_cp_options *options)
 {
@@ -74,31 +75,34 @@ polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_
     return POLYAD_OK;
 }
 
-static uint64_t add_to_digest(uint64_t digest, const void *bytes, size_t count)
+static uint64_t add_to_digest(uint64_t digest, double value)
 {
-    for (size_t i = 0; i < count; i++)
-        digest = scramble(digest + ((const uint8_t *)bytes)[i] + 1);
-    return digest;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return scramble(digest + bits + 1);
 }
 
 static uint64_t digest_tensor(const polyad_tensor *tensor)
 {
-    const int facts[] = {tensor->storage, tensor->value_type,
-                         is_dense(tensor) ? has_block(tensor) : tensor->index_base};
-    return add_to_digest(add_to_digest(0, facts, sizeof facts), tensor->shape, (size_t)tensor->order * sizeof(int64_t));
+    uint64_t digest = add_to_digest(add_to_digest(0, tensor->storage), tensor->value_type);
+    for (int mode = 0; mode < tensor->order; mode++)
+        digest = add_to_digest(digest, (double)tensor->shape[mode]);
+    return add_to_digest(digest, is_dense(tensor) ? has_block(tensor) : tensor->index_base);
 }
 
 static uint64_t digest_options(const polyad_cp_options *options, const polyad_cp_model *model)
 {
-    const int64_t facts[] = {
-        model->rank,         model->type,         options->max_iterations, (int64_t)options->seed,     options->starts,
-        options->accelerate, !options->initial,   options->held_modes,     options->nonnegative_modes, options->solver,
-        options->schedule,   !options->checkpoint};
-    uint64_t digest = add_to_digest(0, facts, sizeof facts);
-    digest = add_to_digest(digest, &options->tolerance, sizeof options->tolerance);
-    digest = add_to_digest(digest, options->l1, sizeof options->l1);
-    digest = add_to_digest(digest, options->l2, sizeof options->l2);
-    return add_to_digest(digest, options->grid, sizeof options->grid);
+    const double facts[] = {(double)model->rank, model->type,         (double)options->max_iterations,
+                            options->tolerance,  options->starts,     options->accelerate,
+                            !options->initial,   options->held_modes, options->nonnegative_modes,
+                            options->solver,     options->schedule,   !options->checkpoint};
+    uint64_t digest = scramble(options->seed);
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        digest = add_to_digest(digest, facts[i]);
+    for (int mode = 0; mode < model->order; mode++)
+        digest = add_to_digest(add_to_digest(add_to_digest(digest, options->l1[mode]), options->l2[mode]),
+                               options->grid[mode]);
+    return digest;
 }
 
 polyad_status polyad_cp_check_unanimity(polyad_context *context, const polyad_tensor *tensor,

@@ -33,8 +33,9 @@ static size_t copy_overlap(const polyad_tensor *tensor, const polyad_block *to, 
         int64_t strides[2] = {1, 1};
         for (int64_t place = tensor->order - 1, rest = cell; place >= 0; place--) {
             int mode = mode_at(tensor, (int)place);
-            int64_t index = overlap.first[mode] + rest % overlap.shape[mode];
-            rest /= overlap.shape[mode];
+            imaxdiv_t digits = imaxdiv(rest, overlap.shape[mode]);
+            int64_t index = overlap.first[mode] + digits.rem;
+            rest = digits.quot;
             for (int side = 0; side < 2; side++) {
                 const polyad_block *block = side ? from : to;
                 offsets[side] += (index - block->first[mode]) * strides[side];

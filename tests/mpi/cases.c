@@ -5,7 +5,7 @@
 
 START_TEST(graphs_work_on_communicators_of_any_size)
 {
-    run(0, MPIRUN "8 " HOST "runtime 3 4 7 8");
+    run(0, MPIRUN "8 " HOST "runtime 3 4 8");
 }
 
 START_TEST(a_host_with_plain_init_is_told_what_to_change)

@@ -62,6 +62,9 @@ static void try_plain_init(void)
     MPI_Init(NULL, NULL);
     require_failure(polyad_context_create_mpi(MPI_COMM_WORLD, NULL, NULL, &context), POLYAD_ERROR_ARGUMENT,
                     "MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided)");
+    /* One rank needs no thread of MPI's. */
+    try_on(1, try_setup_calls);
+    try_on(1, try_graphs);
 }
 
 /* Any plan with tasks starts StarPU, without the calibration that starpu_init would make. */

@@ -45,8 +45,8 @@ static void try_collectives(polyad_context *context)
     int members[MOST_RANKS], count = 0, total = 0;
     for (int other = rank % 2; other < polyad_context_ranks(context); total += other + 1, other += 2)
         members[count++] = other;
-    int64_t starts[MOST_RANKS + 1];
-    for (int k = 0; k <= count; k++)
+    int64_t starts[MOST_RANKS + 1] = {0};
+    for (int k = 1; k <= count; k++)
         starts[k] = ROWS * k / count;
     float block[ROWS * COLUMNS];
     for (int i = 0; i < ROWS * COLUMNS; i++)
