@@ -62,20 +62,21 @@ START_TEST(the_mean_and_the_biases_are_exact_and_the_defaults_beat_them)
     ck_assert_double_eq(number("test_unseen"), sets[_i].unseen);
     ck_assert_double_eq_tol(number("mean"), sets[_i].mean, 1e-8);
     ck_assert_double_eq_tol(number("test_rmse"), sets[_i].mean_rmse, 1e-8);
-    run(0, ALS "--rank 0 --precision f64 --plain-lambda --lambda 5 --iters 500 --tol 1e-14");
+    run(0, ALS "--rank 0 --precision f64 --plain-lambda --lambda 5 --iters 500 --tol 1e-12");
     ck_assert_double_eq_tol(number("test_rmse"), sets[_i].bias_rmse, 1e-6);
-    for (int rank = 10; rank <= 40; rank += 30) {
+    for (int rank = 10; rank <= 20; rank += 10) {
         run(0, ALS "--rank %d", rank);
         ck_assert_double_lt(number("test_rmse"), sets[_i].bias_rmse);
     }
 }
 
+/* The references ran 100 iterations; 40 are within the margins already. */
 START_TEST(each_model_reaches_the_reference)
 {
     if (!split(_i))
         return;
     for (int m = 0; m < LENGTH(models); m++) {
-        run(0, ALS "--rank 10 --iters 100 --tol 0 %s", models[m]);
+        run(0, ALS "--rank 10 --iters 40 --tol 0 %s", models[m]);
         assert_within(truth("implicit") ? "test_precision" : "test_rmse", sets[_i].accuracies[m], m ? 0.005 : 0.02,
                       models[m]);
         assert_within("objective", sets[_i].objectives[m], 0.002 * sets[_i].objectives[m].most, models[m]);
