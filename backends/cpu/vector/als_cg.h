@@ -1,6 +1,7 @@
 /*
  * Conjugate gradients on a recommender's rows. A row's entries go in batches of one for each lane, so that a batch's
  * dot products fold into one vector, and its fixed rows are still in the first cache when their multiples are added.
+ * The second cache sets the pace, so odd passes go backwards, and begin with what the last pass left in the first.
  */
 #include "backends/cpu/vector/row_lanes.h"
 
@@ -20,6 +21,7 @@ typedef const vector *batch_rows[VECTOR_LANES];
 struct cg_state {
     int64_t vectors; /* in a row */
     vector *solution, *residual, *direction, *product;
+    vector *constant; /* the part of the product that does not come from the entries */
     vector *zeros;    /* the fixed row of the entries that fill up a last batch */
     vector *unknowns; /* 1 for each, and 0 for the offset and the padding */
 
@@ -40,13 +42,14 @@ static size_t cg_state_in(const polyad_call *call, char *workspace, struct cg_st
     int64_t most_batches = ((const struct als_arguments *)call->arguments)->longest / VECTOR_LANES + 1;
     cg->vectors = columns / VECTOR_LANES;
     cg->shared_batches = call->operands[ALS_SHARED].rows ? cg->vectors : 0;
-    size_t vectors = (size_t)((CG_VECTORS + 2) * cg->vectors + cg->shared_batches * columns + 2 * most_batches);
+    size_t vectors = (size_t)((CG_VECTORS + 3) * cg->vectors + cg->shared_batches * columns + 2 * most_batches);
     if (workspace) {
         cg->solution = (vector *)workspace;
         cg->residual = cg->solution + cg->vectors;
         cg->direction = cg->residual + cg->vectors;
         cg->product = cg->direction + cg->vectors;
-        cg->zeros = cg->product + cg->vectors;
+        cg->constant = cg->product + cg->vectors;
+        cg->zeros = cg->constant + cg->vectors;
         cg->unknowns = cg->zeros + cg->vectors;
         cg->shared = cg->unknowns + cg->vectors;
         cg->weights = cg->shared + cg->shared_batches * columns;
@@ -159,7 +162,8 @@ static vector cg_scores(const struct cg_state *cg, int pass, int64_t batch, cons
     if (cg->is_short)
         return batch_dots(cg->rows[batch], with, cg->vectors,
                           later + (pass % FETCHING_PASSES * cg->batches + batch) * share, share);
-    return batch_dots(cg->rows[batch], with, cg->vectors, cg->rows[batch + BATCHES_AHEAD], VECTOR_LANES);
+    int64_t ahead = batch + (pass % 2 ? -BATCHES_AHEAD : BATCHES_AHEAD);
+    return batch_dots(cg->rows[batch], with, cg->vectors, cg->rows[ahead < 0 ? 0 : ahead], VECTOR_LANES);
 }
 
 INLINE void add_in_panel(const batch_rows rows, const scalar *multiples, vector *sums, int64_t first, int width)
@@ -197,20 +201,34 @@ static scalar cg_dot(const struct cg_state *cg, const vector *a, const vector *b
     return sum_of_lanes(sum);
 }
 
-/* product = (shared + ridge I) x. Returns its dot product with x. */
-static scalar cg_begin_product(const struct cg_state *cg, const vector *x, scalar ridge)
+static inline int64_t in_turn(int pass, int64_t turn, int64_t count)
+{
+    return pass % 2 ? count - 1 - turn : turn;
+}
+
+/* constant = (shared + ridge I) x. Returns its dot product with x. */
+static scalar cg_multiply_constant(const struct cg_state *cg, int pass, const vector *x, scalar ridge)
 {
     for (int64_t v = 0; v < cg->vectors; v++)
-        cg->product[v] = ridge * x[v] * cg->unknowns[v];
-    for (int64_t b = 0; b < cg->shared_batches; b++)
-        batch_add(cg->shared_rows[b], &x[b], cg->product, cg->vectors);
-    return cg_dot(cg, cg->product, x);
+        cg->constant[v] = ridge * x[v] * cg->unknowns[v];
+    for (int64_t turn = 0; turn < cg->shared_batches; turn++) {
+        int64_t b = in_turn(pass, turn, cg->shared_batches);
+        batch_add(cg->shared_rows[b], &x[b], cg->constant, cg->vectors);
+    }
+    return cg_dot(cg, cg->constant, x);
+}
+
+static void cg_clear_product(const struct cg_state *cg)
+{
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->product[v] = cg->zeros[v];
 }
 
 /* Returns the row's loss. */
 static double cg_find_residual(const struct cg_state *cg, const struct als_row *row, scalar implicit)
 {
-    double loss = cg_begin_product(cg, cg->solution, (scalar)row->ridge);
+    double loss = cg_multiply_constant(cg, 0, cg->solution, (scalar)row->ridge);
+    cg_clear_product(cg);
     vector losses = {0};
     vector errors = {0};
     for (int64_t b = 0; b < cg->batches; b++) {
@@ -223,7 +241,7 @@ static double cg_find_residual(const struct cg_state *cg, const struct als_row *
         batch_add(cg->rows[b], &multiples, cg->product, cg->vectors);
     }
     for (int64_t v = 0; v < cg->vectors; v++)
-        cg->direction[v] = cg->residual[v] = -cg->product[v] * cg->unknowns[v];
+        cg->direction[v] = cg->residual[v] = -(cg->product[v] + cg->constant[v]) * cg->unknowns[v];
     row->tally[TALLY_ERROR] += sum_of_lanes(errors);
     return loss + sum_of_lanes(losses);
 }
@@ -231,15 +249,19 @@ static double cg_find_residual(const struct cg_state *cg, const struct als_row *
 /* Returns the curvature along the direction. The last step needs no more than that. */
 static scalar cg_multiply(const struct cg_state *cg, scalar ridge, int step, bool is_last)
 {
-    scalar curvature = cg_begin_product(cg, cg->direction, ridge);
+    scalar curvature = step % 2 ? 0 : cg_multiply_constant(cg, step, cg->direction, ridge);
+    cg_clear_product(cg);
     vector curvatures = {0};
-    for (int64_t b = 0; b < cg->batches; b++) {
+    for (int64_t turn = 0; turn < cg->batches; turn++) {
+        int64_t b = in_turn(step, turn, cg->batches);
         vector scores = cg_scores(cg, step, b, cg->direction);
         vector multiples = cg->weights[b] * scores;
         curvatures += multiples * scores;
         if (!is_last)
             batch_add(cg->rows[b], &multiples, cg->product, cg->vectors);
     }
+    if (step % 2)
+        curvature = cg_multiply_constant(cg, step, cg->direction, ridge);
     return curvature + sum_of_lanes(curvatures);
 }
 
@@ -257,7 +279,7 @@ static double cg_descend(const struct cg_state *cg, scalar ridge, int steps)
         if (step == steps || length == 0)
             break;
         for (int64_t v = 0; v < cg->vectors; v++)
-            cg->residual[v] -= length * cg->product[v] * cg->unknowns[v];
+            cg->residual[v] -= length * (cg->product[v] + cg->constant[v]) * cg->unknowns[v];
         double next_squares = cg_dot(cg, cg->residual, cg->residual);
         for (int64_t v = 0; v < cg->vectors; v++)
             cg->direction[v] = cg->residual[v] + (scalar)(next_squares / squares) * cg->direction[v];
