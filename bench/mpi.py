@@ -59,7 +59,7 @@ def planc_iteration(path: Path, rank: int) -> float:
 def splatt_iteration(path: Path, rank: int) -> float:
     if not shutil.which("splatt-mpi"):
         sys.exit("splatt-mpi is not on PATH")
-    words = ["-r", rank, "-i", SPLATT_ITERATIONS, "--tol", 0, "--nowrite", "-t", 1, "--csf", "all"]
+    words = ["-r", rank, "-i", SPLATT_ITERATIONS, "--tol", 0, "--nowrite", "-t", 1]
     output = run([*MPIRUN, "-n", 2, "splatt-mpi", "cpd", path, *words], threads=1).output
     return statistics.median(map(float, re.findall(r"its = +\d+ \(([\d.]+)s\)", output)))
 
@@ -163,7 +163,7 @@ def project(_: argparse.Namespace) -> None:
 def main() -> None:
     parts = {"speed": compare_speed, "words": count_words, "memory": measure_memory, "projection": project}
     arguments = parser(__doc__, ranks=[32])
-    arguments.set_defaults(workloads=["dense3", "dense4", "dense-skew", *arguments.get_default("workloads")])
+    arguments.set_defaults(workloads=["dense3", "dense4", "dense-skew", "uber-like", "nips-like", "chicago-like"])
     arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts), help="which to run")
     options = arguments.parse_args()
     for part in options.parts:

@@ -43,7 +43,7 @@ static bool on_progress(void *user, const polyad_cp_progress *progress)
     return !was_interrupted();
 }
 
-/* Rank 0 alone writes files. */
+/* Rank 0 alone writes files and warnings. */
 static bool is_first_rank(const cp_run *run)
 {
     return polyad_context_rank(run->context) == 0;
@@ -129,7 +129,7 @@ polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
     POLYAD_TRY(write_model(run, output, &run->model));
     POLYAD_TRY(write_model(run, cp_given.checkpoint, &run->model));
     run->write_seconds = output || cp_given.checkpoint ? polyad_clock() - start : 0;
-    return polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation);
+    return is_first_rank(run) ? polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation) : POLYAD_OK;
 }
 
 void free_cp_run(cp_run *run)

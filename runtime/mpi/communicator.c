@@ -5,8 +5,13 @@
 
 #include <math.h>
 #include <sched.h>
+#include <sys/param.h>
 #include <time.h>
 #include <zlib.h>
+
+enum {
+    REDUCED_BYTES = 1 << 20
+};
 
 static MPI_Comm setup_of(struct world *world)
 {
@@ -30,6 +35,7 @@ static void meet(struct world *world, int64_t *values, int count)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* In short pieces: MPI allocates room for a second copy of each, which then stays in a cache. */
 static void reduce(struct world *world, polyad_reduction reduction, polyad_type type, void *values, int64_t count)
 {
     MPI_Op operations[] = {[POLYAD_SUM] = MPI_SUM, [POLYAD_MIN] = MPI_MIN, [POLYAD_MAX] = MPI_MAX};
@@ -40,8 +46,8 @@ static void reduce(struct world *world, polyad_reduction reduction, polyad_type 
                             [POLYAD_BYTE] = MPI_UINT8_T};
     size_t size = polyad_type_size(type);
     size_t bytes = (size_t)count * size;
-    for (size_t done = 0; done < bytes; done += MOST_PIECE_BYTES)
-        MPI_Allreduce(MPI_IN_PLACE, (char *)values + done, (int)(piece_bytes(bytes, done) / size), types[type],
+    for (size_t done = 0; done < bytes; done += REDUCED_BYTES)
+        MPI_Allreduce(MPI_IN_PLACE, (char *)values + done, (int)(MIN(bytes - done, REDUCED_BYTES) / size), types[type],
                       operations[reduction], setup_of(world));
 }
 
