@@ -23,13 +23,11 @@ void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *
  */
 polyad_status polyad_labels_sort(polyad_context *context, polyad_labels *labels, int32_t *rows, int64_t count);
 
-/* Makes an array of fixed-width byte strings, to be written under `name`. Free `*memory` with polyad_free afterwards.
- */
+/* Makes an array of fixed-width byte strings to write under `name`. Afterwards, polyad_free `*memory`. */
 polyad_status polyad_labels_npz_item(const polyad_labels *labels, const char *name, polyad_npz_item *item,
                                      void **memory);
 
-/* Reads a vector of `count` distinct byte strings, Unicode strings or integers. Destroy `*labels` even if this fails.
- */
+/* Reads a vector of `count` distinct strings or integers. Destroy `*labels` even if this fails. */
 polyad_status polyad_labels_npz_read(const polyad_npz *archive, const char *name, int64_t count,
                                      polyad_labels **labels);
 
