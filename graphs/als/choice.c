@@ -69,9 +69,9 @@ static polyad_als_tuning find_tuning(const polyad_als_problem *problem)
 }
 
 /* Large confidences spread a system's eigenvalues. This many steps kept the loss of real ratings near the exact one. */
-static int count_cg_steps(const polyad_als_problem *problem)
+static double needed_cg_steps(const polyad_als_problem *problem)
 {
-    return (int)fmin(fmax(round(1.7 * cbrt(problem->mean_weight)), LEAST_CG_STEPS), MOST_CG_STEPS);
+    return fmax(round(1.7 * cbrt(problem->typical_weight)), LEAST_CG_STEPS);
 }
 
 /* An exact row costs about rank² (entries + rank / 2), and conjugate gradients rank × entries for each pass. */
@@ -80,7 +80,7 @@ static bool prefers_cg(const polyad_als_problem *problem, const polyad_als_tunin
     double rank = (double)problem->unknowns;
     double from = (double)tuning->cg_from_rank;
     double entries = 2 * (double)problem->entries / (double)used_rows(problem);
-    double exact_over_cg = rank * (1 + rank / 2 / entries) / (count_cg_steps(problem) + 1);
+    double exact_over_cg = rank * (1 + rank / 2 / entries) / (needed_cg_steps(problem) + 1);
     return problem->type == POLYAD_F32 &&
            exact_over_cg >= from * (1 + from / 2 / TUNED_ROW_ENTRIES) / (LEAST_CG_STEPS + 1);
 }
@@ -112,7 +112,7 @@ static void choose_variant(polyad_als_problem *problem)
         exact = POLYAD_ALS_VECTOR;
     choice->variant = iterates && may_iterate ? POLYAD_ALS_CG : exact;
     choice->method = methods[exact];
-    choice->cg_steps = count_cg_steps(problem);
+    choice->cg_steps = (int)fmin(needed_cg_steps(problem), MOST_CG_STEPS);
     if (choice->variant == POLYAD_ALS_CG)
         choice->longest_for_cg = choice->placement.gpus ? LONGEST_FOR_GPU_CG : INT32_MAX;
 

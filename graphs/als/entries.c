@@ -160,15 +160,15 @@ static int64_t own_entries(const struct als_side *side)
     return side->starts ? side->starts[range_length(side->own)] : 0;
 }
 
-/* Of the ratings on all ranks, or of their magnitudes. */
-static polyad_status find_mean(const polyad_als_problem *problem, bool of_magnitudes, double *mean)
+/* Of the ratings on all ranks, or of their squares. */
+static polyad_status find_mean(const polyad_als_problem *problem, bool of_squares, double *mean)
 {
     const struct als_side *users = &problem->sides[ALS_USERS];
     const struct entry_format format = als_entry_format(problem->type);
     double sum = 0;
     for (int64_t entry = 0; entry < own_entries(users); entry++) {
         double value = entry_value(users->entries + entry * entry_bytes(format, 1), format);
-        sum += of_magnitudes ? fabs(value) : value;
+        sum += of_squares ? value * value : value;
     }
     *mean = sum / (double)larger(problem->entries, 1);
     return polyad_ranks_reduce(problem->context, POLYAD_SUM, POLYAD_F64, mean, 1);
@@ -179,7 +179,7 @@ static polyad_status find_means(polyad_als_problem *problem)
     const polyad_als_options *options = &problem->options;
     double mean = 0;
     POLYAD_TRY(find_mean(problem, options->loss.implicit, &mean));
-    problem->mean_weight = options->loss.implicit ? 1 + options->loss.alpha * mean : 1;
+    problem->typical_weight = options->loss.implicit ? 1 + options->loss.alpha * sqrt(mean) : 1;
     if (!options->loss.implicit)
         problem->mean = options->hold_items ? options->initial->mean + options->initial->unseen_mean : mean;
     return POLYAD_OK;

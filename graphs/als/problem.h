@@ -68,7 +68,7 @@ struct polyad_als_problem {
     int64_t unknowns, columns;      /* of a row, with its bias; and as it is stored */
     int64_t given_entries, entries; /* on all ranks: as given, and distinct */
     double mean;
-    double mean_weight; /* of the entries in the loss */
+    double typical_weight; /* in the loss, of an entry whose rating is the root mean square */
     struct als_side sides[ALS_SIDES];
     struct als_choice choice;
     double totals[ALS_TOTALS][TALLY_COLUMNS];

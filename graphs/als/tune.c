@@ -8,8 +8,9 @@ enum {
     USER_ENTRIES = 64,
     USERS_PER_ITEM = 4,
     EXACT_RANK = 10,
+    CPU_ITERATIONS = 3,
     /* A GPU replays from its third iteration on. */
-    ITERATIONS = 5
+    GPU_ITERATIONS = 5
 };
 
 struct trial {
@@ -44,7 +45,7 @@ static polyad_status time_iteration(const struct trial *trial, int64_t rank, pol
     polyad_als_options options;
     polyad_als_options_init(&options);
     options.loss.implicit = true;
-    options.max_iterations = ITERATIONS;
+    options.max_iterations = tuning->device == POLYAD_DEVICE_CPU ? CPU_ITERATIONS : GPU_ITERATIONS;
     options.tolerance = 0;
     options.variant = variant;
     options.tunings = tuning;
@@ -76,14 +77,14 @@ static polyad_status tune_exact(const struct trial *trial, polyad_als_tuning *tu
 /* They take over about halfway between the last rank that they lose and the first that they clearly win. */
 static polyad_status tune_cg(const struct trial *trial, polyad_als_tuning *tuning)
 {
-    const int64_t step = 8;
+    static const int64_t ranks[] = {16, 24, 32, 48, 64, 96, 128};
     const double clear_win = 0.95;
-    for (int64_t rank = 3 * step; rank <= 128; rank += step) {
+    for (size_t i = 1; i < sizeof ranks / sizeof *ranks; i++) {
         double exact = 0;
         double cg = 0;
-        POLYAD_TRY(time_iteration(trial, rank, tuning->exact, tuning, &exact));
-        POLYAD_TRY(time_iteration(trial, rank, POLYAD_ALS_CG, tuning, &cg));
-        tuning->cg_from_rank = rank - step / 2 + 1;
+        POLYAD_TRY(time_iteration(trial, ranks[i], tuning->exact, tuning, &exact));
+        POLYAD_TRY(time_iteration(trial, ranks[i], POLYAD_ALS_CG, tuning, &cg));
+        tuning->cg_from_rank = (ranks[i - 1] + ranks[i]) / 2 + 1;
         if (cg < clear_win * exact)
             break;
     }
