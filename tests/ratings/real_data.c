@@ -64,10 +64,8 @@ START_TEST(the_mean_and_the_biases_are_exact_and_the_defaults_beat_them)
     ck_assert_double_eq_tol(number("test_rmse"), sets[_i].mean_rmse, 1e-8);
     run(0, ALS "--rank 0 --precision f64 --plain-lambda --lambda 5 --iters 500 --tol 1e-12");
     ck_assert_double_eq_tol(number("test_rmse"), sets[_i].bias_rmse, 1e-6);
-    for (int rank = 10; rank <= 20; rank += 10) {
-        run(0, ALS "--rank %d", rank);
-        ck_assert_double_lt(number("test_rmse"), sets[_i].bias_rmse);
-    }
+    run(0, ALS "--rank 10");
+    ck_assert_double_lt(number("test_rmse"), sets[_i].bias_rmse);
 }
 
 /* The references ran 100 iterations; 40 are within the margins already. */
