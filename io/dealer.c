@@ -48,12 +48,12 @@ static polyad_status finish(const polyad_dealer *dealer, const polyad_order *ord
 static polyad_status follow(polyad_dealer *dealer, polyad_order *order, polyad_tensor_file *file)
 {
     POLYAD_TRY(polyad_ranks_broadcast(dealer->context, 0, order, sizeof *order));
-    if (order->kind == POLYAD_ORDER_END)
+    if (order->kind == POLYAD_FINISH)
         return finish(dealer, order, file);
     dealer->has_dealt = true;
     POLYAD_TRY(polyad_dealer_open(dealer, order->file_bytes));
-    return order->kind == POLYAD_ORDER_ENTRIES ? polyad_take_entries(dealer, order, file)
-                                               : polyad_take_cells(dealer, order, file);
+    return order->kind == POLYAD_TAKE_ENTRIES ? polyad_take_entries(dealer, order, file)
+                                              : polyad_take_cells(dealer, order, file);
 }
 
 /* Only rank 0 has standard input. */
@@ -65,7 +65,7 @@ static int64_t bytes_for_all(const polyad_dealer *dealer)
 polyad_status polyad_deal_entries(polyad_dealer *dealer, const polyad_line *first, const polyad_entry_layout *layout,
                                   polyad_tensor_file *file)
 {
-    polyad_order order = {.kind = POLYAD_ORDER_ENTRIES,
+    polyad_order order = {.kind = POLYAD_TAKE_ENTRIES,
                           .file_bytes = bytes_for_all(dealer),
                           .offset = first->begin,
                           .line = first->number,
@@ -80,7 +80,7 @@ polyad_status polyad_deal_entries(polyad_dealer *dealer, const polyad_line *firs
 polyad_status polyad_deal_cells(polyad_dealer *dealer, int64_t offset, const polyad_npy_array *array,
                                 polyad_tensor_file *file)
 {
-    polyad_order order = {.kind = POLYAD_ORDER_CELLS,
+    polyad_order order = {.kind = POLYAD_TAKE_CELLS,
                           .file_bytes = bytes_for_all(dealer),
                           .offset = offset,
                           .tensor = file->tensor,
@@ -113,7 +113,7 @@ static polyad_status lead(polyad_dealer *dealer, const polyad_read_options *opti
     dealer->input->dealer = dealer;
     POLYAD_TRY(polyad_read_input(&request, file));
     POLYAD_TRY(deal_mapping(dealer, file));
-    polyad_order order = {.kind = POLYAD_ORDER_END, .tensor = file->tensor};
+    polyad_order order = {.kind = POLYAD_FINISH, .tensor = file->tensor};
     snprintf(order.format, sizeof order.format, "%s", file->format);
     return follow(dealer, &order, file);
 }
@@ -124,7 +124,7 @@ static polyad_status serve(polyad_dealer *dealer, polyad_tensor_file *file)
     dealer->input->name = strcmp(dealer->path, "-") == 0 ? "standard input" : dealer->path;
     do
         POLYAD_TRY(follow(dealer, &order, file));
-    while (order.kind != POLYAD_ORDER_END);
+    while (order.kind != POLYAD_FINISH);
     return POLYAD_OK;
 }
 

@@ -23,9 +23,9 @@ typedef struct polyad_dealer {
 /* What rank 0 tells the others. */
 typedef struct polyad_order {
     enum {
-        POLYAD_ORDER_ENTRIES,
-        POLYAD_ORDER_CELLS,
-        POLYAD_ORDER_END
+        POLYAD_TAKE_ENTRIES,
+        POLYAD_TAKE_CELLS,
+        POLYAD_FINISH
     } kind;
     int64_t file_bytes;   /* 0 for a stream */
     int64_t offset;       /* of the bulk */

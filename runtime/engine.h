@@ -18,8 +18,7 @@ struct polyad_context {
     char *trace_path;    /* from POLYAD_TRACE, or NULL */
 };
 
-/* Settles the CPU workers, or checks the options against those already settled, and fills in the context around its
- * world. */
+/* Settles the CPU workers, or checks the options against those settled, and fills in all but the context's world. */
 polyad_status polyad_engine_join(const polyad_context_options *options, polyad_context *context);
 
 /* Keeps the calling thread on the workers' cores, if those are this process's alone. */

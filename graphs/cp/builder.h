@@ -73,8 +73,7 @@ struct source {
     void (*add_lead_in)(struct builder *builder);
     /* Optional; no parts: the mode's MTTKRP is left whole. */
     struct block_needs (*block_needs)(const struct problem *problem, int mode);
-    /* Leaves the MTTKRP whole in the builder's, or lowers `waiting_rows` and gives the rest to polyad_cp_add_products.
-     */
+    /* Leaves the MTTKRP in the builder's; or only its `waiting_rows`, giving the rest to polyad_cp_add_products. */
     void (*add_mttkrp)(struct update *update);
     void (*note_change)(struct builder *builder, int mode); /* optional */
 };
@@ -122,8 +121,7 @@ void polyad_cp_add_gram(struct builder *builder, int mode);
 /* A mode's MTTKRP and all that follows from it. */
 void polyad_cp_add_update(struct builder *builder, int mode, bool changes_factor);
 
-/* Between ranks: sums a mode's Gram matrix and the dots, sums its MTTKRP at the rows' owners, and hands out new rows.
- */
+/* Between ranks: sums a mode's Gram matrix and the dots, sums its MTTKRP at the owners, and hands out new rows. */
 void polyad_cp_add_sums_over_ranks(const struct builder *builder, int mode, bool of_gram, bool of_dots);
 void polyad_cp_add_reduce_scatter(const struct builder *builder, int mode);
 void polyad_cp_add_all_gather(const struct builder *builder, int mode);

@@ -50,8 +50,7 @@ static void add_stage(const struct problem *problem, int along, struct row_share
         share->stage_starts[++share->stages] = share->peer_count;
 }
 
-/* The ranks of a slice have the same rows. Going along its lines sends as many words as going directly, in few
- * messages. */
+/* A slice's ranks have the same rows. Line by line takes as many words as going directly, but few messages. */
 static polyad_status share_in_slice(const struct problem *problem, int mode, struct row_share *share)
 {
     share->first_index = problem->spread.part.block->first[mode];

@@ -232,8 +232,7 @@ polyad_status polyad_cp_fit_sample(polyad_context *context, const polyad_tensor 
 void polyad_cp_plot_fit(const struct problem *problem, const polyad_cp_progress *progress);
 void polyad_cp_plot_factors(const struct problem *problem, const polyad_cp_model *model);
 
-/* Normalises and sorts the components into the model, collectively. With `release`, frees each factor once it is
- * copied. */
+/* Collective: normalises and sorts the components into the model. `release` frees each factor once it is copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);
 
 #endif

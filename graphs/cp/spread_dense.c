@@ -1,5 +1,4 @@
-/* A dense tensor's blocks stay where they are if they form a suitable grid. Otherwise their overlaps with one are sent.
- */
+/* A dense tensor's blocks stay where they are if they form a suitable grid, and are otherwise moved into one. */
 #include "graphs/cp/chain.h"
 #include "graphs/cp/ranges.h"
 #include "graphs/cp/spread.h"

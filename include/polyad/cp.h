@@ -163,8 +163,10 @@ POLYAD_API polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tunin
 POLYAD_API polyad_status polyad_cp_agreement(polyad_context *context, const polyad_cp_model *a,
                                              const polyad_cp_model *b, double *agreement);
 
-/* Bro and Kiers' core consistency in percent: near 100 if the tensor's best core for these factors is diagonal. It is
- * collective. */
+/*
+ * Bro and Kiers' core consistency in percent: near 100 if the tensor's best core for these factors is diagonal. It is
+ * collective, like polyad_cp.
+ */
 POLYAD_API polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_tensor *tensor,
                                                     const polyad_cp_model *model, double *percent);
 

@@ -53,6 +53,15 @@ START_TEST(a_killed_run_leaves_a_checkpoint)
     ck_assert_double_gt(number("fit"), 0);
 }
 
+START_TEST(a_checkpoint_that_fails_does_not_end_the_run)
+{
+    write_diagonal();
+    run(0, "(ulimit -f 0; exec polyad cp d.tns --rank 1 --threads 1 --iters 3 --tol 0 --checkpoint saved.npz "
+           "--checkpoint-every 1e-9) 2>&1 | cat");
+    const char *warning = strstr(last.out, "going on without");
+    ck_assert(warning && !strstr(warning + 1, "going on without"));
+}
+
 START_TEST(checkpoints_do_not_change_the_result)
 {
     write_diagonal();
@@ -114,6 +123,7 @@ void add_signals_case(Suite *suite)
     TCase *tests = add_case(suite, "signals");
     tcase_add_loop_test(tests, an_interrupt_writes_the_model_so_far, 0, 2);
     tcase_add_test(tests, a_killed_run_leaves_a_checkpoint);
+    tcase_add_test(tests, a_checkpoint_that_fails_does_not_end_the_run);
     tcase_add_test(tests, checkpoints_do_not_change_the_result);
     tcase_add_test(tests, an_interrupt_while_reading_ends_the_program);
     tcase_add_test(tests, a_second_interrupt_ends_the_program);

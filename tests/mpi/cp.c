@@ -1,4 +1,5 @@
 /* The commands cp and nmf under mpirun. */
+#include "graphs/cp/grid.h"
 #include "tests/mpi/launch.h"
 
 #include <math.h>
@@ -94,11 +95,38 @@ START_TEST(a_killed_job_resumes_on_other_ranks)
     ck_assert_double_eq_tol(number("fit"), fit, 1e-8);
 }
 
+static double words_on(const polyad_tensor *tensor, const int *grid)
+{
+    double ranks = grid[0] * grid[1] * grid[2], words = 0;
+    for (int mode = 0; mode < 3; mode++)
+        words += 2 * (ranks / grid[mode] - 1) * (double)tensor->shape[mode] / ranks;
+    return words;
+}
+
+START_TEST(no_grid_sends_fewer_words_than_the_chosen)
+{
+    seed_random(1);
+    for (int ranks = 1; ranks <= 64; ranks++) {
+        polyad_tensor tensor = {.order = 3};
+        for (int mode = 0; mode < 3; mode++)
+            tensor.shape[mode] = 64 + random_below(100 << random_below(6));
+        int chosen[POLYAD_MAX_ORDER];
+        assert_ok(polyad_grid_settle(&tensor, ranks, NULL, chosen));
+        ck_assert(chosen[0] * chosen[1] * chosen[2] == ranks);
+        for (int a = 1; a <= ranks; a++)
+            for (int b = 1; b <= ranks; b++)
+                if (ranks % (a * b) == 0)
+                    ck_assert_double_le(words_on(&tensor, chosen),
+                                        words_on(&tensor, (int[]){a, b, ranks / (a * b)}) + 1e-9);
+    }
+}
+
 void add_cp_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "cp");
     tcase_add_loop_test(tests, files_give_the_model_of_one_process, 0, LENGTH(files));
     tcase_add_test(tests, a_bad_line_on_the_last_rank_is_named_once);
+    tcase_add_test(tests, no_grid_sends_fewer_words_than_the_chosen);
     tcase_add_test(tests, a_grid_must_suit_the_job);
     tcase_add_test(tests, a_killed_job_resumes_on_other_ranks);
 }
