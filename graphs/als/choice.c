@@ -74,15 +74,22 @@ static double needed_cg_steps(const polyad_als_problem *problem)
     return fmax(round(1.7 * cbrt(problem->typical_weight)), LEAST_CG_STEPS);
 }
 
-/* An exact row costs about rank² (entries + rank / 2), and conjugate gradients rank × entries for each pass. */
+/*
+ * In proportion to an exact row's time over that of conjugate gradients. The first is about rank² (entries + rank / 2),
+ * and each pass of the second rank × entries, with some more entries for its sums across the lanes or threads.
+ */
+static double gain_of_cg(double rank, double entries, double steps)
+{
+    const double entries_for_sums = 12;
+    return rank * (entries + rank / 2) / (entries + entries_for_sums) / (steps + 1);
+}
+
 static bool prefers_cg(const polyad_als_problem *problem, const polyad_als_tuning *tuning)
 {
-    double rank = (double)problem->unknowns;
-    double from = (double)tuning->cg_from_rank;
     double entries = 2 * (double)problem->entries / (double)used_rows(problem);
-    double exact_over_cg = rank * (1 + rank / 2 / entries) / (needed_cg_steps(problem) + 1);
+    double even = gain_of_cg((double)tuning->cg_from_rank, TUNED_ROW_ENTRIES, LEAST_CG_STEPS);
     return problem->type == POLYAD_F32 &&
-           exact_over_cg >= from * (1 + from / 2 / TUNED_ROW_ENTRIES) / (LEAST_CG_STEPS + 1);
+           gain_of_cg((double)problem->unknowns, entries, needed_cg_steps(problem)) >= even;
 }
 
 static int team_for(int64_t threads)

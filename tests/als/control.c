@@ -172,7 +172,7 @@ START_TEST(a_tuning_moves_the_choice_but_f64_stays_exact)
     assert_ok(polyad_als(context, &ratings, &options, &single, &report));
     ck_assert_int_eq(report.variant, POLYAD_ALS_VECTOR);
 
-    polyad_als_tuning tuning = {.device = POLYAD_DEVICE_CPU, .exact = POLYAD_ALS_VECTOR, .cg_from_rank = 2};
+    polyad_als_tuning tuning = {.device = POLYAD_DEVICE_CPU, .exact = POLYAD_ALS_VECTOR, .cg_from_rank = 1};
     memcpy(tuning.name, report.placement.info.name, sizeof tuning.name);
     options.tunings = &tuning;
     options.tuning_count = 1;

@@ -63,6 +63,18 @@ START_TEST(a_perfect_fit_without_a_ridge_stays_finite)
 }
 END_TEST
 
+START_TEST(rows_of_one_rating_are_solved_exactly_at_a_low_rank)
+{
+    const int32_t rows[] = {0, 1, 2};
+    polyad_ratings ratings = ratings_of(3, 3, 3, rows, rows, NULL);
+    polyad_als_model model = new_als_model(&ratings, 16, POLYAD_F32);
+    polyad_als_report report;
+    assert_ok(polyad_als(test_context(1), &ratings, NULL, &model, &report));
+    ck_assert_int_eq(report.variant, POLYAD_ALS_VECTOR);
+    polyad_als_model_free(&model);
+}
+END_TEST
+
 START_TEST(bad_requests_are_refused_by_name)
 {
     polyad_context *context = test_context(1);
@@ -101,5 +113,6 @@ void add_edge_case(Suite *suite)
     tcase_add_loop_test(tests, more_factors_than_users, 0, 4);
     tcase_add_loop_test(tests, zero_and_negative_feedback, 0, 4);
     tcase_add_loop_test(tests, a_perfect_fit_without_a_ridge_stays_finite, 0, 4);
+    tcase_add_test(tests, rows_of_one_rating_are_solved_exactly_at_a_low_rank);
     tcase_add_test(tests, bad_requests_are_refused_by_name);
 }

@@ -97,7 +97,7 @@ START_TEST(tuning_is_kept_and_used)
     run(0, FIT);
     assert_member("schedule", "\"reuse\"");
     assert_member("inverse", "\"lu\"");
-    run(0, "echo a,x,1 | polyad als - --rank 2 --json");
+    run(0, "echo a,x,1 | polyad als - --rank 8 --json");
     assert_member("variant", "\"cg\"");
 
     write_text("cache/polyad/tuning.json", "{\"cp\": [{\"device\": 3}, ");
