@@ -12,11 +12,13 @@ enum {
     SCHEDULE_RANK = 32,
     /* A GPU replays from its third iteration on. */
     ITERATIONS = 7,
-    LENGTHS = 5
+    LENGTHS = 5,
+    LEAST_ENTRIES = 1 << 15
 };
 
 /* A choice has to win by this much to count, so that noise does not move the thresholds. */
 #define CLEAR_WIN 0.97
+#define ITERATION_SECONDS 0.01
 
 struct trial {
     polyad_context *context;
@@ -99,10 +101,23 @@ static polyad_status tune_inverse(struct trial *trial, polyad_cp_tuning *tuning)
     return POLYAD_OK;
 }
 
+/* A processor that is far slower than its nominal speed, such as an emulated one, gets a smaller tensor. */
+static polyad_status limit_entries(struct trial *trial, int64_t *entries)
+{
+    for (int64_t tried = LEAST_ENTRIES; tried < *entries; tried *= 2) {
+        double seconds = 0;
+        fill_tensor(trial, tried, SHORT_MODE);
+        POLYAD_TRY(time_iteration(trial, SCHEDULE_RANK, POLYAD_SCHEDULE_REUSE, POLYAD_INVERSE_CHOLESKY, &seconds));
+        *entries = seconds > 2 * ITERATION_SECONDS ? tried : *entries;
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status tune(struct trial *trial, int64_t entries, polyad_cp_tuning *tuning)
 {
     POLYAD_TRY(polyad_allocate(&trial->indices, ORDER * entries, sizeof *trial->indices, "a trial tensor"));
     POLYAD_TRY(polyad_allocate(&trial->values, entries, sizeof *trial->values, "a trial tensor"));
+    POLYAD_TRY(limit_entries(trial, &entries));
     POLYAD_TRY(tune_schedule(trial, entries, tuning));
     return tune_inverse(trial, tuning);
 }
@@ -124,11 +139,10 @@ polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tuning *tuning)
     *tuning = (polyad_cp_tuning){.device = large.device};
     memcpy(tuning->name, large.info.name, sizeof tuning->name);
 
-    /* About ten milliseconds an iteration. */
     const double cost_per_entry = 100;
-    double entries = 0.01 * large.workers * large.info.per_second.fetched_bytes / cost_per_entry;
+    double entries = ITERATION_SECONDS * large.workers * large.info.per_second.fetched_bytes / cost_per_entry;
     struct trial trial = {.context = context};
-    polyad_status status = tune(&trial, (int64_t)fmin(fmax(entries, 1 << 15), 1 << 22), tuning);
+    polyad_status status = tune(&trial, (int64_t)fmin(fmax(entries, LEAST_ENTRIES), 1 << 22), tuning);
     polyad_free(trial.indices);
     polyad_free(trial.values);
     return status;
