@@ -3,6 +3,7 @@
 
 #include "codelets/padded.h"
 #include "codelets/rows.h"
+#include "graphs/cp/model.h"
 
 #include <math.h>
 #include <string.h>
@@ -135,6 +136,22 @@ polyad_cp_report polyad_cp_choices(const struct problem *problem)
                               .alpha = problem->alpha};
 }
 
+/* One huge index makes a tiny file slow to prepare, so what the slices will need at the end is asked for first. */
+static polyad_status require_room_for_slices(const polyad_context *context, const polyad_tensor *tensor,
+                                             const polyad_cp_options *options, const polyad_cp_model *model)
+{
+    if (is_dense(tensor) || polyad_context_ranks(context) > 1)
+        return POLYAD_OK;
+    double slices = 0, longest = 0;
+    for (int mode = 0; mode < model->order; mode++) {
+        slices += (double)model->shape[mode];
+        longest = fmax(longest, (double)model->shape[mode]);
+    }
+    double row = (double)polyad_padded_columns(model->rank, model->type) * (double)polyad_type_size(model->type);
+    double factors = fmax(polyad_model_bytes(model), options->starts > 1 ? 0 : longest * row);
+    return polyad_require_memory(factors + slices * sizeof(uint32_t), "the factors at this rank");
+}
+
 static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,
                            polyad_cp_model *model, polyad_cp_report *report)
 {
@@ -142,6 +159,7 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     double began = polyad_clock();
     POLYAD_TRY(polyad_cp_check_request(tensor, options, model));
     POLYAD_TRY(polyad_cp_check_unanimity(problem->context, tensor, options, model));
+    POLYAD_TRY(require_room_for_slices(problem->context, tensor, options, model));
     POLYAD_TRY(polyad_spread(problem->context, tensor, options->grid, &problem->spread));
     tensor = &problem->spread.part;
     problem->census.is_spread = true;
