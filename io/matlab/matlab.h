@@ -4,7 +4,8 @@
 
 #include "io/formats.h"
 
-#define POLYAD_MATLAB_HDF5_MAGIC "MATLAB 7.3"
+/* The first releases that wrote version 7.3 called it 7.0. */
+#define POLYAD_MATLAB_HDF5_MAGIC "MATLAB 7."
 
 /* Of version 5: the text that opens a file, and the type and length that open each element. */
 #define POLYAD_MATLAB_HEADER_BYTES 128

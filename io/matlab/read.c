@@ -39,6 +39,13 @@ static bool is_numeric(const matvar_t *variable)
            variable->class_type <= MAT_C_UINT64;
 }
 
+/* As a Tensor Toolbox object is. */
+static bool may_hold_arrays(const matvar_t *variable)
+{
+    enum matio_classes kind = variable->class_type;
+    return kind == MAT_C_CELL || kind == MAT_C_STRUCT || kind == MAT_C_OBJECT || kind == MAT_C_OPAQUE;
+}
+
 /* matio allocates what a variable declares, so that is checked first. */
 static polyad_status check_outline(const matvar_t *variable, int64_t file_bytes)
 {
@@ -55,8 +62,12 @@ static polyad_status check_outline(const matvar_t *variable, int64_t file_bytes)
 
 static polyad_status choose_variable(const polyad_matio *matio, mat_t *mat, int64_t file_bytes, polyad_choice *choice)
 {
+    static const char advice[] =
+        "Objects, structs and cells are not read: save double(X), or write a Tensor Toolbox object with export_data";
     polyad_status status = POLYAD_OK;
+    bool has_others = false;
     for (matvar_t *variable; (variable = matio->Mat_VarReadNextInfo(mat)); matio->Mat_VarFree(variable)) {
+        has_others |= may_hold_arrays(variable);
         if (!is_numeric(variable))
             continue;
         int64_t shape[POLYAD_MAX_ORDER];
@@ -67,10 +78,12 @@ static polyad_status choose_variable(const polyad_matio *matio, mat_t *mat, int6
             status = check_outline(variable, file_bytes);
     }
     if (!choice->count)
-        return polyad_fail(POLYAD_ERROR_INPUT,
-                           "it has no numeric variable, or is damaged. Objects, structs and cells are not read: "
-                           "save double(X), or write a Tensor Toolbox object with export_data");
+        return polyad_fail(POLYAD_ERROR_INPUT, "it has no numeric variable, or is damaged. %s", advice);
     POLYAD_TRY(polyad_choice_settle(choice));
+    if (has_others && !choice->wanted)
+        return polyad_fail(POLYAD_ERROR_INPUT,
+                           "it is ambiguous: the tensor may be its numeric variable (--array %s), or in another. %s",
+                           choice->chosen, advice);
     return status;
 }
 

@@ -117,9 +117,27 @@ START_TEST(a_matlab_file_in_hdf5_comes_through_a_pipe)
     run(0, "cat t.mat | TMPDIR=. polyad convert - - --to table");
     ck_assert_str_eq(last.out, "1,3\n2,4\n");
     ck_assert_int_eq(count_files(), 3);
+    run(0, "(printf 'MATLAB 7.0'; tail -c +11 t.mat) | polyad info -");
     run(1, "head -c 2000 t.mat | polyad info -");
     assert_contains(last.err, "damaged");
     ck_assert_ptr_null(strstr(last.err, "HDF5"));
+}
+
+START_TEST(a_number_beside_a_cell_is_not_taken_for_the_tensor)
+{
+    polyad_matio matio;
+    assert_ok(polyad_matio_enter(&matio));
+    mat_t *mat = matio.Mat_CreateVer("t.mat", NULL, MAT_FT_MAT5);
+    matvar_t *variables[] = {matio.Mat_VarCreate("n", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, (size_t[]){1, 1}, (void *)data, 0),
+                             matio.Mat_VarCreate("X", MAT_C_CELL, MAT_T_CELL, 2, (size_t[]){0, 0}, NULL, 0)};
+    for (int i = 0; i < 2; i++) {
+        ck_assert_int_eq(matio.Mat_VarWrite(mat, variables[i], MAT_COMPRESSION_NONE), 0);
+        matio.Mat_VarFree(variables[i]);
+    }
+    matio.Mat_Close(mat);
+    polyad_matio_leave(&matio);
+    assert_refused("t.mat", NULL, "its numeric variable (--array n), or in another");
+    assert_reads_as("t.mat", &(polyad_read_options){.index_base = -1, .array = "n"}, "1x1: 1");
 }
 #endif
 
@@ -183,6 +201,7 @@ void add_archives_case(Suite *suite)
     tcase_add_test(tests, no_cut_of_a_matlab_file_passes);
 #ifdef MATIO_SONAME
     tcase_add_test(tests, a_matlab_file_in_hdf5_comes_through_a_pipe);
+    tcase_add_test(tests, a_number_beside_a_cell_is_not_taken_for_the_tensor);
 #endif
     tcase_add_test(tests, scipy_and_polyad_read_each_other);
 }
