@@ -48,7 +48,7 @@ static const char *loss_in_reading(const polyad_tensor_file *file)
     if (file->rounded)
         return "the last digits of its integers beyond 2^53";
     if (file->skipped_columns)
-        return "its further columns, such as the times of the ratings,";
+        return "what else its table holds, such as the times of ratings or names that repeat,";
     return file->replaced ? "the earlier ratings of its repeated pairs" : NULL;
 }
 

@@ -90,11 +90,13 @@ static bool is_frostt(const polyad_read_request *request)
         return false;
     if (polyad_has_ending(input->name, polyad_frostt_format.endings))
         return true;
-    if (request->purpose == POLYAD_FOR_ROWS || polyad_has_ending(input->name, ".csv .tsv"))
-        return false;
     const char *field = polyad_text_first_field(input, '#');
+    int fields = polyad_count_fields(field, NULL);
+    bool may_be_places = request->model && fields <= request->model->order + 1;
+    if (request->purpose == POLYAD_FOR_ROWS || (polyad_has_ending(input->name, ".csv .tsv") && !may_be_places))
+        return false;
     int64_t index;
-    for (int fields = polyad_count_fields(field, NULL), i = 0; i < fields - (fields > 1); i++) {
+    for (int i = 0; i < fields - (fields > 1); i++) {
         if (!(field = polyad_scan_whole(field, &index)))
             return false;
         field = polyad_skip_blanks(field);

@@ -19,6 +19,7 @@ typedef struct sample_row {
     int width;               /* up to the last field that is not empty */
     int written;             /* with the empty ones after it */
     uint64_t cells, numbers; /* a bit for each column that is not empty, and that holds a number */
+    uint64_t words;          /* and that holds neither a number nor a mark for a missing one */
     polyad_decimal_mark mark;
 } sample_row;
 
@@ -57,8 +58,10 @@ static bool describe_row(const char *text, char separator, sample_row *row)
     row->width = polyad_table_split(separator, &text, fields, SAMPLE_COLUMNS, &row->written);
     for (int c = 0; c < MIN(row->width, SAMPLE_COLUMNS); c++) {
         row->cells |= (uint64_t)(fields[c].length > 0) << c;
-        if (!polyad_field_is_number(fields[c]))
+        if (!polyad_field_is_number(fields[c])) {
+            row->words |= (uint64_t)!polyad_field_is_missing(fields[c]) << c;
             continue;
+        }
         row->numbers |= UINT64_C(1) << c;
         row->mark = row->mark ? row->mark : polyad_field_decimal_mark(fields[c]);
     }
@@ -105,18 +108,18 @@ static bool is_better(const sample *s, const sample *best)
     return s->count - s->usual_rows < best->count - best->usual_rows;
 }
 
-/* The columns in which at least half of the usual rows have a number. */
+/* The columns in which the usual rows have numbers, and no more words than numbers. */
 static uint64_t numeric_columns(const sample *s)
 {
     uint64_t columns = 0;
     for (int c = 0; c < SAMPLE_COLUMNS; c++) {
-        int numbers = 0, cells = 0;
+        int numbers = 0, words = 0;
         for (const sample_row *row = s->rows; row < s->rows + s->count; row++)
             if (row->written == s->usual_written) {
                 numbers += (int)(row->numbers >> c & 1);
-                cells += (int)(row->cells >> c & 1);
+                words += (int)(row->words >> c & 1);
             }
-        columns |= (uint64_t)(numbers && 2 * numbers >= cells) << c;
+        columns |= (uint64_t)(numbers && numbers >= words) << c;
     }
     return columns;
 }
@@ -143,7 +146,7 @@ static int find_header(const sample *s, uint64_t numeric)
         if (row->numbers & numeric) {
             if (cells >= full || header >= 0)
                 break;
-        } else if ((row->cells & numeric) && cells >= least) {
+        } else if ((row->words & numeric) && cells >= least) {
             header = r;
             least = cells + 1;
         }
@@ -157,7 +160,7 @@ static bool is_title(const polyad_input *input, const sample *s, const sample_ro
     bool unusual = row->written != s->usual_written;
     if (unusual && *polyad_skip_blanks(polyad_input_at(input, row->line.begin)) == '#')
         return true;
-    if (s->usual_written == 1 || (row->numbers & row->cells & -row->cells))
+    if (s->usual_written == 1 || !row->words || (row->numbers & row->cells & -row->cells))
         return false;
     return count_bits(row->cells) == 1 || (s->separator == ' ' && row->written > s->usual_written && !row->numbers);
 }

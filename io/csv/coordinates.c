@@ -34,6 +34,7 @@ static polyad_status read_entry(const polyad_sheet *sheet, polyad_sheet_row row,
     const polyad_tensor *tensor = &entries->file->tensor;
     const polyad_tensor_labels *labels = entries->file->labels;
     const polyad_field *fields = row.fields + entries->first_column;
+    POLYAD_TRY(polyad_sheet_check_outer_row(sheet, row, sheet->width - 1, &polyad_coordinates_format));
     for (int n = 0; n < tensor->order; n++) {
         int32_t *index = &entries->arrays.indices[n][row.index];
         POLYAD_TRY(labels && labels->modes[n]
@@ -90,19 +91,40 @@ static polyad_status sort_labels(const polyad_sheet *sheet, const list *entries,
     return POLYAD_OK;
 }
 
+/* pandas calls a column without a name 0, as in "who,where,0". Such a row's labels come nowhere else. */
+static bool may_start_with_header(const polyad_sheet *sheet, const list *entries)
+{
+    if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->rows < 2 ||
+        !polyad_field_is(sheet->names[sheet->width - 1], "0"))
+        return false;
+    for (int n = 0; n < entries->file->tensor.order; n++) {
+        const int32_t *indices = entries->arrays.indices[n];
+        if (polyad_field_is_number(sheet->names[n]))
+            return false;
+        for (int64_t e = 1; e < sheet->rows; e++)
+            if (indices[e] == indices[0])
+                return false;
+    }
+    return true;
+}
+
 polyad_status polyad_sheet_read_coordinates(const polyad_sheet *sheet, polyad_tensor_file *file)
 {
-    list entries = {.first_column = polyad_sheet_has_corner(sheet), .file = file};
+    list entries = {.first_column = polyad_sheet_has_row_index(sheet), .file = file};
     int order = sheet->width - entries.first_column - 1;
     if (order < 2 || order > POLYAD_MAX_ORDER)
         return polyad_input_fail(sheet->table.input, "it has %d columns, expected 2 to %d coordinates and a value",
                                  order + 1, POLYAD_MAX_ORDER);
+    if (!polyad_sheet_has_header(sheet) && !sheet->request->options.header && !sheet->names[0].length)
+        return polyad_sheet_refuse_first_row(sheet);
     file->tensor.order = order;
     POLYAD_TRY(lay_out_modes(sheet, entries.first_column, file));
     POLYAD_TRY(sheet->request->options.absent_is_missing
                    ? polyad_make_numbered_entries(file, sheet->rows, &entries.arrays)
                    : polyad_make_entries(file, sheet->rows, 1, &entries.arrays));
     POLYAD_TRY(polyad_sheet_visit(sheet, read_entry, &entries));
+    if (may_start_with_header(sheet, &entries))
+        return polyad_sheet_refuse_first_row(sheet);
     for (int n = 0; file->labels && n < order; n++)
         POLYAD_TRY(file->labels->modes[n] ? sort_labels(sheet, &entries, n) : POLYAD_OK);
     return POLYAD_OK;
@@ -207,7 +229,7 @@ polyad_status polyad_sheet_read_places(polyad_sheet *sheet, polyad_tensor_file *
         POLYAD_TRY(polyad_sheet_promote_header(sheet));
         file->doubt = "its first row has none of the model's labels, and was taken for a header (--header yes)";
     }
-    places all = {.entries = {.first_column = polyad_sheet_has_corner(sheet), .file = file}};
+    places all = {.entries = {.first_column = polyad_sheet_has_row_index(sheet), .file = file}};
     all.width = sheet->width - all.entries.first_column;
     /* A time may follow a rating. */
     if (sheet->request->model->order == 2 && polyad_looks_like_ratings(sheet->request))

@@ -5,7 +5,6 @@
 
 typedef enum reading {
     MATRIX,
-    DOUBTFUL_MATRIX,
     COORDINATES,
     AMBIGUOUS
 } reading;
@@ -19,27 +18,27 @@ static bool names_a_value(const polyad_sheet *sheet, int column)
 /* Judges by the columns that would be coordinates: all but the last. doc/formats.md gives the rules. */
 static reading judge(const polyad_sheet *sheet)
 {
-    int first = polyad_sheet_has_corner(sheet), last = sheet->width - 1;
+    int first = polyad_sheet_has_row_index(sheet), last = sheet->width - 1;
     if (last - first < 2 || last - first > POLYAD_MAX_ORDER || sheet->request->purpose == POLYAD_FOR_ROWS)
         return MATRIX;
-    if (names_a_value(sheet, last))
-        return COORDINATES;
-    bool later_words = false, few_gaps = true;
+    bool later_words = false;
     int64_t measures = 0; /* cells that cannot be indices, outside columns of words */
     for (int c = first; c < last; c++) {
         const polyad_column_survey *column = &sheet->columns[c];
         later_words |= c > 0 && polyad_column_is_words(column);
         measures += polyad_column_is_words(column) ? 0 : sheet->rows - column->indices;
-        few_gaps &= column->largest <= sheet->rows;
     }
-    if (later_words || (polyad_column_is_words(&sheet->columns[0]) && sheet->first_column_repeats && !first))
-        return measures ? AMBIGUOUS : COORDINATES;
+    bool is_ours = polyad_sheet_names(sheet, 0, "label1") || polyad_sheet_names(sheet, 0, "index1");
+    if (names_a_value(sheet, last))
+        return !measures || later_words || sheet->first_column_repeats || is_ours ? COORDINATES : AMBIGUOUS;
+    if (later_words || (polyad_column_is_words(&sheet->columns[0]) && sheet->first_column_repeats))
+        return measures || (!later_words && polyad_sheet_has_header(sheet)) ? AMBIGUOUS : COORDINATES;
     /* It may be FROSTT text with a slip in its first line. */
     if (measures == 1 && sheet->table.separator == ' ' && !polyad_sheet_has_header(sheet))
         return AMBIGUOUS;
     if (measures || first || polyad_column_is_words(&sheet->columns[0]))
         return MATRIX;
-    return few_gaps ? AMBIGUOUS : DOUBTFUL_MATRIX;
+    return AMBIGUOUS;
 }
 
 /* A table of the model's own size gives its holes as the places. */
@@ -105,9 +104,6 @@ static polyad_status read_as_judged(polyad_sheet *sheet, polyad_tensor_file *fil
             "it is ambiguous: its %d columns may be a dense matrix (--format table), or the "
             "coordinates and the value of an entry (--format coordinates). --columns chooses among them",
             sheet->width);
-    if (found == DOUBTFUL_MATRIX)
-        file->doubt = "its whole numbers were read as a dense matrix (--format table). If each row is the coordinates "
-                      "and the value of an entry, give --format coordinates";
     return found == COORDINATES ? read_as_coordinates(sheet, file) : read_as_matrix(sheet, file);
 }
 

@@ -4,10 +4,6 @@
 
 #include <ctype.h>
 
-/* The names of rows and columns that are unlikely to be data. */
-static const char *const totals[] = {"total", "totals", "grand total", "sum", "all", "mean", "average", NULL};
-static const char *const counters[] = {"id", "index", "row", "time", "timestamp", "date", "year", NULL};
-
 typedef struct matrix {
     bool has_row_names;
     polyad_field *row_names;
@@ -27,7 +23,7 @@ static bool counts_up(const polyad_sheet *sheet, int column, int64_t *first)
 }
 
 /* Columns whose names are numbers look like a row of values. */
-static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file)
+static polyad_status settle_header(polyad_sheet *sheet)
 {
     if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->width < 2 || sheet->rows < 2)
         return POLYAD_OK;
@@ -42,12 +38,7 @@ static polyad_status settle_header(polyad_sheet *sheet, polyad_tensor_file *file
                    !polyad_field_is(corner, "inf");
     bool from_pandas = counts_up(sheet, 0, &first) && first == 0 && column->indices == 1;
     if (!corner.length || (is_word && !has_row_names && sheet->request->purpose != POLYAD_FOR_ROWS) || from_pandas)
-        return polyad_text_fail(sheet->table.input, sheet->table.first_row.number,
-                                "it is ambiguous: this row, which starts with %s, may name the columns (--header yes) "
-                                "or hold values (--header no)",
-                                corner.length ? polyad_field_quotation(corner).text : "an empty field");
-    if (has_row_names && counts_up(sheet, 1, &first))
-        file->doubt = "its first row was read as values (--header no). If it names the columns, give --header yes";
+        return polyad_sheet_refuse_first_row(sheet);
     return POLYAD_OK;
 }
 
@@ -66,6 +57,7 @@ static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, v
 {
     const matrix *m = argument;
     int columns = sheet->width - m->has_row_names;
+    POLYAD_TRY(polyad_sheet_check_outer_row(sheet, row, m->has_row_names, &polyad_table_format));
     if (m->has_row_names)
         m->row_names[row.index] = row.fields[0];
     for (int c = 0; c < columns; c++)
@@ -77,9 +69,6 @@ static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, v
 static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *names, int mode,
                                 polyad_tensor_file *file)
 {
-    if (polyad_field_is_among(names[file->tensor.shape[mode] - 1], totals))
-        file->doubt = mode ? "its last column seems to hold totals, but was read as values. --columns can leave it out"
-                           : "its last row seems to hold totals, but was read as values. If so, delete it";
     polyad_labels *labels;
     polyad_status status = polyad_sheet_labels(sheet, names, file->tensor.shape[mode], &labels);
     if (status == POLYAD_OK && labels)
@@ -91,6 +80,7 @@ static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *n
     else
         file->doubt = mode ? "the names of its columns repeat or are empty, so the columns are numbered instead"
                            : "the names of its rows repeat or are empty, so the rows are numbered instead";
+    file->skipped_columns |= !labels;
     return status;
 }
 
@@ -101,8 +91,7 @@ static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_te
     POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &m->values));
     POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? sheet->rows : 0, sizeof *m->row_names, "the labels"));
     POLYAD_TRY(polyad_sheet_visit(sheet, read_row, m));
-    if (!m->has_row_names && !sheet->picks && polyad_field_is_among(sheet->names[0], counters))
-        file->doubt = "its first column seems to count the rows, but was read as values. --columns can leave it out";
+    POLYAD_TRY(polyad_sheet_check_margins(sheet, m->has_row_names, m->values));
     if (sheet->request->purpose == POLYAD_FOR_ROWS)
         return POLYAD_OK;
     POLYAD_TRY(m->has_row_names ? keep_names(sheet, m->row_names, 0, file) : POLYAD_OK);
@@ -111,7 +100,7 @@ static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_te
 
 polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *file)
 {
-    POLYAD_TRY(settle_header(sheet, file));
+    POLYAD_TRY(settle_header(sheet));
     matrix m = {.has_row_names = has_row_names(sheet)};
     polyad_status status = read_matrix(sheet, &m, file);
     polyad_free(m.row_names);
@@ -152,7 +141,30 @@ static polyad_status put_matrix(polyad_output *output, const void *content)
     return POLYAD_OK;
 }
 
+/* Only the empty corner between two modes' labels shows that numbers are labels. */
+static bool has_labels_like_values(const polyad_tensor_labels *labels)
+{
+    if (!labels || !labels->modes[0] == !labels->modes[1])
+        return false;
+    const polyad_labels *only = labels->modes[0] ? labels->modes[0] : labels->modes[1];
+    int64_t numbers = 0;
+    for (int64_t i = 0; i < polyad_labels_count(only); i++) {
+        const char *text = polyad_labels_text(only, i);
+        numbers += polyad_field_is_number((polyad_field){text, (int)strlen(text), false});
+    }
+    return 2 * numbers >= polyad_labels_count(only);
+}
+
 polyad_status polyad_csv_write_matrix(const polyad_write_request *request)
 {
-    return polyad_output_write(request->path, put_matrix, request);
+    polyad_write_request kept = *request;
+    if (has_labels_like_values(request->options.labels)) {
+        if (!request->options.allow_loss)
+            return polyad_fail(POLYAD_ERROR_INPUT,
+                               "cannot write %s: its labels are numbers, and would be read back as values. --to "
+                               "coordinates keeps them, and --lossy leaves them out",
+                               request->path);
+        kept.options.labels = NULL;
+    }
+    return polyad_output_write(request->path, put_matrix, &kept);
 }

@@ -62,6 +62,12 @@ static inline bool polyad_sheet_has_corner(const polyad_sheet *sheet)
     return polyad_sheet_has_header(sheet) && !sheet->names[0].length && sheet->width > 1;
 }
 
+/* Whether that column only names the rows, and so is no coordinate: not one of several such, and without repeats. */
+static inline bool polyad_sheet_has_row_index(const polyad_sheet *sheet)
+{
+    return polyad_sheet_has_corner(sheet) && sheet->names[1].length && !sheet->first_column_repeats;
+}
+
 static inline bool polyad_column_is_words(const polyad_column_survey *column)
 {
     return column->words > 0 && column->words >= column->numbers;
@@ -90,6 +96,16 @@ polyad_status polyad_sheet_labels(const polyad_sheet *sheet, const polyad_field 
 
 /* Writes a row's label as text that a spreadsheet will not run, and a comma or a newline. */
 void polyad_put_label(polyad_output *output, const polyad_labels *labels, int64_t row, char after);
+
+/* Fails, because the first row may be either a header or values. */
+polyad_status polyad_sheet_refuse_first_row(const polyad_sheet *sheet);
+
+/* Refuses a matrix whose first row may be a header of numbers, or whose outer columns may be ids or totals. */
+polyad_status polyad_sheet_check_margins(const polyad_sheet *sheet, bool has_row_names, const double *values);
+
+/* Refuses a first or last row, with so many labels, that may be totals or a note, unless the format was chosen. */
+polyad_status polyad_sheet_check_outer_row(const polyad_sheet *sheet, polyad_sheet_row row, int labels,
+                                           const polyad_format *format);
 
 /* The readings of a sheet. */
 polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *file);

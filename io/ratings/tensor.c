@@ -13,6 +13,7 @@ enum {
     RATING,
     TIME,
     MOST_STARS = 10,
+    SAMPLE_ROWS = 200,
     EARLIEST_TIME = 631152000 /* 1990, in seconds since 1970 */
 };
 
@@ -26,14 +27,32 @@ static bool names_ratings(const polyad_field *names, int count)
 }
 
 /* As in MovieLens's u.data, which would pass for a tensor of timestamps. */
-static bool holds_timed_rating(const polyad_field *row, int count)
+static bool holds_timed_rating(const polyad_field *row)
 {
     int64_t number;
-    if (count != TIME + 1 || !polyad_field_is_index(row[USER], &number) || !polyad_field_is_index(row[ITEM], &number))
+    if (!polyad_field_is_index(row[USER], &number) || !polyad_field_is_index(row[ITEM], &number))
         return false;
     bool is_rating =
         polyad_field_is_index(row[RATING], &number) ? number <= MOST_STARS : polyad_field_is_number(row[RATING]);
     return is_rating && polyad_field_is_index(row[TIME], &number) && number >= EARLIEST_TIME;
+}
+
+/* One large value is no sign, so every whole row in the window must be such. */
+static bool holds_timed_ratings(const polyad_table *table)
+{
+    const polyad_input *input = table->input;
+    const char *line = polyad_input_at(input, table->first_row.begin), *end = polyad_input_at(input, input->end);
+    bool found = false;
+    for (int row = 0; row < SAMPLE_ROWS && line < end; row++) {
+        polyad_field fields[TIME + 2];
+        int count = polyad_table_split(table->separator, &line, fields, TIME + 2, NULL);
+        if (count != TIME + 1 || (line > end && !input->ended))
+            continue;
+        if (!holds_timed_rating(fields))
+            return false;
+        found = true;
+    }
+    return found;
 }
 
 bool polyad_looks_like_ratings(const polyad_read_request *request)
@@ -48,9 +67,10 @@ bool polyad_looks_like_ratings(const polyad_read_request *request)
     polyad_table_sniff(input, &table);
     if (!table.first_row.number || table.margin)
         return false;
-    const char *line = polyad_input_at(input, table.header.number ? table.header.begin : table.first_row.begin);
-    int count = polyad_table_split(table.separator, &line, fields, TIME + 2, NULL);
-    return table.separator == ':' || (table.header.number ? names_ratings : holds_timed_rating)(fields, count);
+    if (table.separator == ':' || !table.header.number)
+        return table.separator == ':' || holds_timed_ratings(&table);
+    const char *line = polyad_input_at(input, table.header.begin);
+    return names_ratings(fields, polyad_table_split(table.separator, &line, fields, TIME + 2, NULL));
 }
 
 /* Of a pair's ratings the last stands, in the place of the first. */
@@ -98,9 +118,14 @@ static polyad_status read_ratings(const polyad_read_request *request, polyad_ten
     POLYAD_TRY(polyad_ratings_find_layout(request->input, &options, &layout));
     int used = 1 + !layout.in_blocks + (layout.rating != POLYAD_NO_COLUMN);
     file->skipped_columns = !options.reading.columns && layout.table.columns > used;
-    if (!request->options.format && !layout.in_blocks && !layout.table.header.number && layout.table.separator != ':')
+    /* MovieLens separates by tabs, and FROSTT's writers by spaces. */
+    if (!request->options.format && !layout.table.header.number && layout.table.separator == ' ')
+        return polyad_input_fail(request->input,
+                                 "it is ambiguous: its columns may be a user, an item, a rating and a time (--format "
+                                 "ratings), or three indices and a value (--format frostt)");
+    if (!request->options.format && !layout.table.header.number && layout.table.separator == '\t')
         file->doubt = "its columns were read as a user, an item, a rating and a time (--format ratings). If they are "
-                      "three indices and a value, give --format frostt or --format coordinates";
+                      "three indices and a value, give --format frostt";
     polyad_ratings_file ratings = {0};
     polyad_status status = polyad_ratings_read_input(request->context, request->input, &options, &ratings);
     if (status == POLYAD_OK)

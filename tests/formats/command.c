@@ -114,6 +114,8 @@ START_TEST(convert_names_what_would_be_lost)
     write_text("t.tns", "3\n2 2 3\n1 1 1 3\n");
     write_text("l.csv", "a,x,1\nb,y,2\n");
     write_text("m.tns", "ktensor\n2\n1 1\n1\n2\nmatrix\n2\n1 1\n1\nmatrix\n2\n1 1\n-3\n");
+    write_text("r.csv", "x,x\n1.5,2\n");
+    write_text("n.csv", "3,1\n1.5,2\n");
     write_npy("h.npy", "(1, 3)", (double[]){0, NAN, 2}, 3);
     write_npy_bytes("i.npy", 1, "{'descr': '=i8', 'fortran_order': False, 'shape': (1, 1)}", 0,
                     &(int64_t){(INT64_C(1) << 53) + 1}, 8);
@@ -124,6 +126,8 @@ START_TEST(convert_names_what_would_be_lost)
         {1, "t.tns o.mtx", "holds a matrix, but the tensor has 3 modes"},
         {1, "t.tns o.csv", "the size of mode 1 would be lost"},
         {1, "l.csv o.tns", "the labels would be lost"},
+        {1, "r.csv o.npy", "names that repeat, would be lost"},
+        {1, "n.csv o.csv --header yes", "would be read back as values"},
         {1, "h.npy o.tns", "1 missing value would become 0"},
         {1, "i.npy o.tns", "integers beyond 2^53 would be lost"},
         {1, "m.tns o.npy", "a model's factors would be lost"},
@@ -135,7 +139,7 @@ START_TEST(convert_names_what_would_be_lost)
         run(refusals[i].status, "polyad convert %s", refusals[i].words);
         assert_contains(last.err, refusals[i].message);
     }
-    ck_assert_int_eq(count_files(), 5 + 2); /* with the two of the last run */
+    ck_assert_int_eq(count_files(), 7 + 2); /* with the two of the last run */
     run(0, "polyad convert h.npy - --to frostt --absent missing && polyad convert l.csv - --to frostt --lossy && "
            "polyad info m.tns");
     ck_assert_str_eq(last.out, "1 1 0\n1 3 2\n1 1 1\n2 2 2\nformat        toolbox, a CP model of rank 1\nshape         "
@@ -197,6 +201,28 @@ START_TEST(info_tells_of_a_run_that_no_machine_could_hold)
     ck_assert(memory_is_inflated || last.peak_bytes < 50000000);
 }
 
+/* The model would take 16 GB, and the padded rows of the solver twice that. */
+START_TEST(a_huge_index_is_refused_before_the_slices_take_memory)
+{
+    if (polyad_require_memory(3e10, "") == POLYAD_OK) {
+        puts("SKIPPED: this machine may hold the factors");
+        return;
+    }
+    write_text("t.tns", "1 1 3\n2000000000 2 4\n");
+    run(1, "exec polyad cp t.tns --rank 1 --threads 1 --device cpu");
+    assert_contains(last.err, "not enough memory");
+    ck_assert(memory_is_inflated || last.peak_bytes < 200000000);
+}
+
+START_TEST(places_with_blanks_keep_them_under_any_name)
+{
+    write_text("m.ktensor", "ktensor\n2\n1 1\n1\n2\nmatrix\n2\n1 1\n1\nmatrix\n2\n1 1\n3\n");
+    write_text("p.tsv", "1 1\n");
+    write_text("p.csv", "1,1\n");
+    run(0, "polyad predict m.ktensor p.tsv && polyad predict m.ktensor p.csv");
+    ck_assert_str_eq(last.out, "1 1 6\n1,1,6\n");
+}
+
 START_TEST(duplicates_are_named_by_their_lines)
 {
     run(1, "printf 'who,what,n\\na,x,1\\n\\nb,x,2\\na,x,3\\n' | polyad info - --absent missing");
@@ -231,6 +257,8 @@ void add_command_case(Suite *suite)
     tcase_add_test(tests, an_endless_stream_that_cannot_be_right_is_refused);
     tcase_add_test(tests, qr_takes_any_matrix);
     tcase_add_test(tests, info_tells_of_a_run_that_no_machine_could_hold);
+    tcase_add_test(tests, a_huge_index_is_refused_before_the_slices_take_memory);
+    tcase_add_test(tests, places_with_blanks_keep_them_under_any_name);
     tcase_add_test(tests, duplicates_are_named_by_their_lines);
     tcase_add_loop_test(tests, info_foresees_the_peak_of_memory, 0, 2);
 }

@@ -145,7 +145,7 @@ START_TEST(a_recommender_goes_out_and_comes_back)
     write_text("r.csv", "user,item,rating,timestamp\n=a,x,1,9\n=a,y,2,9\nb,x,2,9\nb,y,5,9\nb,y,4,9\n");
     run(1, "polyad info r.csv --json && polyad convert r.csv l.csv");
     assert_member("duplicates", "1");
-    assert_contains(last.err, "the times of the ratings, would be lost");
+    assert_contains(last.err, "such as the times of ratings");
     run(0, "polyad convert r.csv l.csv --lossy && polyad als r.csv --rank 1 --precision f64 --output m.npz --json && "
            "polyad convert m.npz m.csv && polyad convert m.csv back.npz");
     double error = number("train_rmse");

@@ -21,15 +21,20 @@ static const struct {
     {"i,j,value\n1,3,5\n2,1,6\n", "2x3: 0 0 5 6 0 0"},
     {"label1,index2,value\n30,2,5\n4,1,6\n", "2x2: 6 0 0 5; mode 1: 4 30"},
     {"1.5,2,3\n4,5,6\n", "2x3: 1.5 2 3 4 5 6"},
-    {"1,2,3\n2,4,6\n", "2x3: 1 2 3 2 4 6; in doubt"},
     {"gene,s,t,u\ng,1,0,2\nh,0,3,1\n", "2x3: 1 0 2 0 3 1; mode 1: g h; mode 2: s t u"},
     {",0,1\n0,1.5,2\n1,3,4\n", "2x2: 1.5 2 3 4; mode 1: 0 1; mode 2: 0 1"},
     {",250,260\na,1,2\nb,3,4\n", "2x2: 1 2 3 4; mode 1: a b; mode 2: 250 260"},
     {"x,y,name\n1.5,2,b\n,4,a\n", MATRIX},
-    {",x,y\na,1,2\nTotal,1,2\n", "2x2: 1 2 1 2; mode 1: a Total; mode 2: x y; in doubt"},
-    {"id,x\n1,2.5\n", "1x2: 1 2.5; mode 2: id x; in doubt"},
+    {"acid,y\n1,2.5\n2,1\n4,3\n", "3x2: 1 2.5 2 1 4 3; mode 2: acid y"},
+    {",,value\na,x,1\nb,y,2\n", "2x2: 1 0 0 2; mode 1: a b; mode 2: x y"},
+    {",what,how,n\na,x,u,1\na,y,u,2\n", "1x2x1: 1 2; mode 1: a; mode 2: x y; mode 3: u"},
+    {"nan,nan\n1.5,2\n", "2x2: nan nan 1.5 2"},
+    {",NA\n1.5,2\n", NULL},
+    {",x,y\na,NA,NA\nb,1.5,2\n", "2x2: nan nan 1.5 2; mode 1: a b; mode 2: x y"},
+    {"a,x,0\na,y,1\n", "1x2: 0 1; mode 1: a; mode 2: x y"},
+    {"label1,label2,value\n0.5,1.5,2\n", "1x1: 2; mode 1: 0.5; mode 2: 1.5"},
+    {"1 1 1 700000000\n1 1 2 5\n", "1x1x2: 7e+08 5"},
     {"x,x\n1.5,2\n", "1x2: 1.5 2; in doubt"},
-    {"land,1990,1991\na,1.5,2\n", "2x2: 1990 1991 1.5 2; mode 1: land a; in doubt"},
 };
 
 START_TEST(a_table_is_read_by_what_its_columns_hold)
@@ -60,6 +65,23 @@ static const struct {
     {"a,x,1\nb,,2\nc,z,2\n", "line 2: found an empty field, expected a label"},
     {"n,who,what\n1,a,x\n2,b,y\n", "its last column holds words"},
     {"1 1.5 1 3\n2 2 2 4\n", "ambiguous"},
+    {"100,200,3\n101,205,4\n", "(--format coordinates)"},
+    {"100\t200\t3\n101\t205\t4\n", "(--format coordinates)"},
+    {"x,y,value\n0.5,1.5,2\n0.25,1,3\n", "(--format coordinates)"},
+    {"1 900 2 881250949\n7 1 3 891717742\n", "(--format ratings), or three indices and a value (--format frostt)"},
+    {",x,y\na,1,2\nTotal,1,2\n", "line 3: it is ambiguous: this row may hold totals (delete it) or be data"},
+    {",x,y\na,1,2\nb,3,1\nSource: a survey,,\n", "line 4: it is ambiguous: this row may hold a note"},
+    {"a,x,1\nb,y,2\nAll,All,3\n", "may hold totals (delete it) or be data (--format coordinates)"},
+    {",x,y,Total\na,1,2,3\n", "\"Total\" may hold totals, or values. Choose the columns with --columns"},
+    {"id,x\n1,2.5\n", "\"id\" may hold ids or times"},
+    {"sampleId,x,name\n7,2.5,a\n3,1.5,b\n", "\"sampleId\" may hold ids or times"},
+    {"Probe;x\n1;2,5\n2;1,5\n3;4\n", "\"Probe\" may hold ids"},
+    {"0,2.5\n1,1.5\n2,4\n", "\"0\" may hold ids"},
+    {"land,1990,1995\na,1.5,2\n", "(--header yes)"},
+    {"10,20,30\n1.5,2.5,3\n0.5,1.5,2\n", "(--header yes)"},
+    {",,0\na,x,1\nb,y,2\n", "(--header yes)"},
+    {"kind,legs,eyes\nbird,2,2\nbird,2,1\n", "(--format table)"},
+    {"who,where,0\na,x,1\nb,y,2\n", "(--header yes)"},
     {"", "it has no rows"},
 };
 
@@ -102,6 +124,10 @@ START_TEST(options_settle_what_is_ambiguous)
     assert_reads_as("t.csv", &options, "2x2: 1 3 2 4");
     options.columns = "4";
     assert_refused("t.csv", &options, "--columns has \"4\"");
+    write_text("u.csv", ",id,y\na,1,2\nTotal,1,2\n");
+    assert_refused("u.csv", &(polyad_read_options){.index_base = -1, .format = "table"}, "1:3 reads all");
+    assert_reads_as("u.csv", &(polyad_read_options){.index_base = -1, .format = "table", .columns = "1:3"},
+                    "2x2: 1 2 1 2; mode 1: a Total; mode 2: id y");
     write_text("u.csv", "n,who,note,what\n1,a,,x\n2,b,ok,y\n");
     assert_reads_as("u.csv", &(polyad_read_options){.index_base = -1, .columns = "what,who,n"},
                     "2x2: 1 0 0 2; mode 1: x y; mode 2: a b");
