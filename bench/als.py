@@ -42,7 +42,7 @@ def compare_implicit(options: argparse.Namespace, path: Path) -> None:
     print_header("factors", "variant", "polyad, s", "implicit, s", "ratio", "polyad's loss over implicit's")
     ratios = []
     for rank, peer in zip(options.ranks, peers, strict=True):
-        ours = train(options, path, rank, ITERATIONS, "--implicit", "--lambda", RIDGE)
+        ours = train(options, path, rank, ITERATIONS, "--implicit", "--alpha", 1, "--lambda", RIDGE)
         ratios.append(peer["seconds"] / seconds_of(ours))
         times = f"{seconds_of(ours):.4f}", f"{peer['seconds']:.4f}"
         print_row(rank, ours["variant"], *times, f"{ratios[-1]:.1f}", f"{ours['objective'] / peer['loss']:.4f}")

@@ -139,8 +139,8 @@ module polyad
     type, bind(c) :: polyad_als_loss
         real(c_double) :: lambda
         logical(c_bool) :: plain_lambda, biases, implicit
-        real(c_double) :: alpha
-        integer(c_int64_t) :: reserved(8)
+        real(c_double) :: alpha, scale
+        integer(c_int64_t) :: reserved(7)
     end type
 
     type, bind(c) :: polyad_als_model

@@ -11,5 +11,6 @@ libcore_la_SOURCES += \
 	graphs/als/order.c \
 	graphs/als/problem.c graphs/als/problem.h \
 	graphs/als/request.c graphs/als/request.h \
+	graphs/als/scale.c \
 	graphs/als/train.c \
 	graphs/als/tune.c

@@ -254,8 +254,8 @@ void polyad_als_add_evaluation(const struct als_builder *builder, int side, int 
 double polyad_als_objective(const polyad_als_problem *problem, const double totals[][TALLY_COLUMNS])
 {
     if (problem->options.hold_items)
-        return totals[ALS_USERS][TALLY_LOSS];
-    return totals[ALS_ITEMS][TALLY_LOSS] + totals[ALS_USERS][TALLY_PENALTY];
+        return als_unscaled(problem, totals[ALS_USERS][TALLY_LOSS]);
+    return als_unscaled(problem, totals[ALS_ITEMS][TALLY_LOSS] + totals[ALS_USERS][TALLY_PENALTY]);
 }
 
 static polyad_status check_objective(const polyad_call *call)

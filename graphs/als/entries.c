@@ -1,8 +1,6 @@
 /* One copy of the entries for each side, sorted by counting, and built without any further copy. */
 #include "graphs/als/problem.h"
 
-#include <math.h>
-
 struct sorting {
     const polyad_als_problem *problem;
     const polyad_ratings *ratings;
@@ -155,56 +153,10 @@ static polyad_status sort_side(polyad_als_problem *problem, int name, const poly
     return status;
 }
 
-static int64_t own_entries(const struct als_side *side)
-{
-    return side->starts ? side->starts[range_length(side->own)] : 0;
-}
-
-/* Of the ratings on all ranks, or of their squares. */
-static polyad_status find_mean(const polyad_als_problem *problem, bool of_squares, double *mean)
-{
-    const struct als_side *users = &problem->sides[ALS_USERS];
-    const struct entry_format format = als_entry_format(problem->type);
-    double sum = 0;
-    for (int64_t entry = 0; entry < own_entries(users); entry++) {
-        double value = entry_value(users->entries + entry * entry_bytes(format, 1), format);
-        sum += of_squares ? value * value : value;
-    }
-    *mean = sum / (double)larger(problem->entries, 1);
-    return polyad_ranks_reduce(problem->context, POLYAD_SUM, POLYAD_F64, mean, 1);
-}
-
-static polyad_status find_means(polyad_als_problem *problem)
-{
-    const polyad_als_options *options = &problem->options;
-    double mean = 0;
-    POLYAD_TRY(find_mean(problem, options->loss.implicit, &mean));
-    problem->typical_weight = options->loss.implicit ? 1 + options->loss.alpha * sqrt(mean) : 1;
-    if (!options->loss.implicit)
-        problem->mean = options->hold_items ? options->initial->mean + options->initial->unseen_mean : mean;
-    return POLYAD_OK;
-}
-
-static polyad_status centre_side(void *argument, int64_t name)
-{
-    const polyad_als_problem *problem = argument;
-    const struct entry_format format = als_entry_format(problem->type);
-    const double mean = problem->mean;
-    char *entry = problem->sides[name].entries;
-    for (int64_t left = own_entries(&problem->sides[name]); left > 0; left--, entry += entry_bytes(format, 1))
-        set_entry_value(entry, format, entry_value(entry, format) - mean);
-    return POLYAD_OK;
-}
-
 polyad_status polyad_als_sort_entries(polyad_als_problem *problem, const polyad_ratings *ratings)
 {
     for (int side = 0; side < ALS_SIDES && !als_is_held(problem, side); side++)
         POLYAD_TRY(sort_side(problem, side, ratings));
-    problem->entries = own_entries(&problem->sides[ALS_USERS]);
-    double bytes = 16 * (double)problem->entries;
-    POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_SUM, POLYAD_I64, &problem->entries, 1));
-    POLYAD_TRY(find_means(problem));
-    if (!problem->options.loss.biases)
-        return POLYAD_OK;
-    return polyad_for_each(problem->context, "centre ratings", ALS_SIDES, bytes, centre_side, problem);
+    problem->entries = als_own_entries(&problem->sides[ALS_USERS]);
+    return polyad_ranks_reduce(problem->context, POLYAD_SUM, POLYAD_I64, &problem->entries, 1);
 }

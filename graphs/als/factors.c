@@ -53,13 +53,14 @@ static polyad_status fill_given(const struct filling *filling, int64_t row, void
     const polyad_als_problem *problem = filling->problem;
     const polyad_als_model *given = filling->model;
     const void *biases = biases_of(given, filling->side);
+    const double scale = problem->options.loss.scale, root = sqrt(scale);
     for (int64_t r = 0; r < problem->rank; r++) {
         set_real(values, problem->type, r,
-                 real_at(factors_of(given, filling->side), given->type, row * given->rank + r));
+                 real_at(factors_of(given, filling->side), given->type, row * given->rank + r) / root);
         *is_zero &= real_at(values, problem->type, r) == 0;
     }
     if (problem->options.loss.biases && biases)
-        set_real(values, problem->type, problem->rank + 1, real_at(biases, given->type, row));
+        set_real(values, problem->type, problem->rank + 1, real_at(biases, given->type, row) / scale);
     for (int64_t column = 0; column < problem->columns; column++)
         if (!isfinite(real_at(values, problem->type, column)))
             return polyad_fail(POLYAD_ERROR_INPUT, "%s %" PRId64 " of the starting model is not finite in %s",
@@ -116,15 +117,16 @@ static polyad_status export_part(void *argument, int64_t part, struct range rows
     (void)part;
     const struct filling *filling = argument;
     const polyad_als_problem *problem = filling->problem;
-    size_t bytes = (size_t)problem->rank * polyad_type_size(problem->type);
+    const double scale = problem->options.loss.scale, root = sqrt(scale);
+    void *factors = factors_of(filling->model, filling->side);
     void *biases = biases_of(filling->model, filling->side);
     for (int64_t row = rows.begin; row < rows.end; row++) {
         const void *values = stored_row(problem, filling->side, row);
-        if (bytes > 0)
-            memcpy((char *)factors_of(filling->model, filling->side) + (size_t)row * bytes, values, bytes);
+        for (int64_t r = 0; r < problem->rank; r++)
+            set_real(factors, problem->type, row * problem->rank + r, root * real_at(values, problem->type, r));
         if (biases)
             set_real(biases, problem->type, row,
-                     problem->options.loss.biases ? real_at(values, problem->type, problem->rank + 1) : 0);
+                     problem->options.loss.biases ? scale * real_at(values, problem->type, problem->rank + 1) : 0);
     }
     return POLYAD_OK;
 }

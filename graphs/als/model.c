@@ -28,7 +28,7 @@ polyad_status polyad_als_check_model(const polyad_als_model *model, const char *
 
 polyad_als_loss polyad_als_default_loss(void)
 {
-    return (polyad_als_loss){.lambda = -1, .biases = true, .alpha = 1};
+    return (polyad_als_loss){.lambda = -1, .biases = true, .alpha = -1};
 }
 
 static polyad_status allocate_arrays(polyad_als_model *model)

@@ -17,6 +17,7 @@ static polyad_status prepare(polyad_als_problem *problem, const polyad_ratings *
 
     POLYAD_TRY(polyad_als_order_rows(problem, ratings));
     POLYAD_TRY(polyad_als_sort_entries(problem, ratings));
+    POLYAD_TRY(polyad_als_scale_entries(problem));
     POLYAD_TRY(polyad_als_choose(problem));
     for (int side = 0; side < ALS_SIDES && !als_is_held(problem, side); side++)
         POLYAD_TRY(polyad_als_cut_blocks(problem, &problem->sides[side]));

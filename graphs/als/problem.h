@@ -1,6 +1,7 @@
 /*
  * Ratings as the solver keeps them. Users and items are the two sides, and are treated alike. A side's rows are
  * renumbered into places, the longest first: rows of a block then take equally long, and the most fetched lie together.
+ * Ratings and biases are divided by the loss's scale, and factors by its root, so the codelets know nothing of it.
  */
 #ifndef GRAPHS_ALS_PROBLEM_H
 #define GRAPHS_ALS_PROBLEM_H
@@ -79,6 +80,17 @@ static inline int64_t als_entry_bytes(const polyad_als_problem *problem)
     return entry_bytes(als_entry_format(problem->type), 1);
 }
 
+static inline int64_t als_own_entries(const struct als_side *side)
+{
+    return side->starts ? side->starts[range_length(side->own)] : 0;
+}
+
+/* A sum of squares from `totals`, in the ratings' own unit. */
+static inline double als_unscaled(const polyad_als_problem *problem, double squares)
+{
+    return squares * problem->options.loss.scale * problem->options.loss.scale;
+}
+
 static inline bool als_is_held(const polyad_als_problem *problem, int side)
 {
     return side == ALS_ITEMS && problem->options.hold_items;
@@ -108,8 +120,11 @@ polyad_status polyad_als_order_rows(polyad_als_problem *problem, const polyad_ra
 polyad_status polyad_als_deal(const polyad_als_problem *problem, int side, const polyad_ratings *ratings,
                               polyad_ratings *dealt);
 
-/* entries.c: sorts the entries by place for each side, merges repeats, and takes off the mean. */
+/* entries.c: sorts the entries by place for each side, and merges repeats. */
 polyad_status polyad_als_sort_entries(polyad_als_problem *problem, const polyad_ratings *ratings);
+
+/* scale.c: settles the defaults that follow the ratings, and takes the mean and the scale off the entries. */
+polyad_status polyad_als_scale_entries(polyad_als_problem *problem);
 
 /* choice.c */
 polyad_status polyad_als_choose(polyad_als_problem *problem);

@@ -80,12 +80,19 @@ static polyad_status check_initial(const polyad_als_options *options, const poly
     return POLYAD_OK;
 }
 
-static polyad_status settle_loss(polyad_als_loss *loss)
+/* Leaves a negative alpha and a scale of 0 where the ratings are to decide. */
+static polyad_status settle_loss(polyad_als_loss *loss, bool holds_items)
 {
     if (!isfinite(loss->lambda))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "lambda must be finite");
-    if (loss->implicit && !(loss->alpha >= 0 && isfinite(loss->alpha)))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "alpha must be finite and not negative");
+    if (!isfinite(loss->alpha))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "alpha must be finite");
+    if (!(loss->scale >= 0 && isfinite(loss->scale)))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the scale must be finite and not negative");
+    if (loss->alpha < 0 && (!loss->implicit || holds_items))
+        loss->alpha = 1;
+    if (loss->implicit || (loss->scale == 0 && (loss->lambda >= 0 || holds_items)))
+        loss->scale = 1;
     loss->plain_lambda |= loss->implicit;
     loss->biases &= !loss->implicit;
     if (loss->lambda < 0)
@@ -119,7 +126,7 @@ polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_
         *options = *given;
     else
         polyad_als_options_init(options);
-    POLYAD_TRY(settle_loss(&options->loss));
+    POLYAD_TRY(settle_loss(&options->loss, options->hold_items));
     POLYAD_TRY(check_options(options));
     POLYAD_TRY(check_ratings(ratings));
     POLYAD_TRY(check_result(ratings, &options->loss, model));

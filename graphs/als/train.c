@@ -28,7 +28,7 @@ static polyad_status check_finite(const polyad_als_problem *problem, double obje
 
 static double root_mean(const polyad_als_problem *problem, double squares)
 {
-    return sqrt(fmax(squares, 0) / (double)larger(problem->entries, 1));
+    return sqrt(fmax(als_unscaled(problem, squares), 0) / (double)larger(problem->entries, 1));
 }
 
 static void plot_progress(polyad_context *context, const polyad_als_progress *progress)
@@ -162,7 +162,8 @@ static polyad_status keep_model(struct training *training)
     const polyad_als_problem *problem = training->problem;
     polyad_als_report *report = training->report;
     report->kept_iteration = report->iterations;
-    report->objective = problem->totals[ALS_EVALUATION][TALLY_LOSS] + problem->totals[ALS_ITEMS][TALLY_PENALTY];
+    report->objective =
+        als_unscaled(problem, problem->totals[ALS_EVALUATION][TALLY_LOSS] + problem->totals[ALS_ITEMS][TALLY_PENALTY]);
     report->train_rmse = root_mean(problem, problem->totals[ALS_EVALUATION][TALLY_ERROR]);
     POLYAD_TRY(check_finite(problem, report->objective));
     return polyad_als_problem_export(problem, training->model);

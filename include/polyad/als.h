@@ -23,17 +23,23 @@ typedef struct polyad_ratings {
 POLYAD_API void polyad_ratings_init(polyad_ratings *ratings);
 
 /*
- * What is minimised: the squared errors + lambda * the sum over users and items of w * (|factor|^2 + bias^2), where w
- * is the row's count of ratings, or 1 if lambda is plain. With implicit feedback every pair of a user and an item has
- * an error, weighted by 1 + alpha * |rating|, from 1 if the rating is above 0 and else from 0; an absent rating is 0.
+ * What is minimised: the squared errors + lambda * the sum over users and items of w * (scale * |factor|^2 + bias^2),
+ * where w is the row's count of ratings, or 1 if lambda is plain. With implicit feedback every pair of a user and an
+ * item has an error, weighted by 1 + alpha * |rating|, from 1 if the rating is above 0 and else from 0; an absent
+ * rating is 0. The defaults follow the size of the ratings, unless the items are held: alpha and scale are then 1.
  */
 typedef struct polyad_als_loss {
     double lambda;     /* negative, as by default: 0.15 where it is weighted, and 10 where it is plain */
     bool plain_lambda; /* false; implicit feedback makes it true */
     bool biases;       /* true: fit them, around the mean rating; implicit feedback makes it false */
     bool implicit;     /* false */
-    double alpha;      /* 1 */
-    int64_t reserved[8];
+    double alpha;      /* negative, as by default: 1, or 5 / the mean of the nonzero |ratings| if that is less */
+    /*
+     * 0, as by default: the ratings' standard deviation if lambda is the default too, so that their unit does not
+     * matter; but 1 if that is 0.8 to 1.25, as with five stars, or if lambda is given. Implicit feedback makes it 1.
+     */
+    double scale;
+    int64_t reserved[7];
 } polyad_als_loss;
 
 /* User u's score of item i is mean + user_bias[u] + item_bias[i] + the dot product of their factors. */

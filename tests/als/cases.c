@@ -88,8 +88,10 @@ static double target_of(const polyad_als_loss *loss, double rating)
 static double squared_length(const polyad_als_model *model, bool of_item, int64_t row)
 {
     double sum = pow(real_at(of_item ? model->item_bias : model->user_bias, model->type, row), 2);
+    double scale = model->loss.scale > 0 ? model->loss.scale : 1;
     for (int64_t r = 0; r < model->rank; r++)
-        sum += pow(real_at(of_item ? model->item_factors : model->user_factors, model->type, row * model->rank + r), 2);
+        sum += scale *
+               pow(real_at(of_item ? model->item_factors : model->user_factors, model->type, row * model->rank + r), 2);
     return sum;
 }
 

@@ -75,6 +75,43 @@ START_TEST(rows_of_one_rating_are_solved_exactly_at_a_low_rank)
 }
 END_TEST
 
+static polyad_als_model fit_multiplied(const polyad_ratings *ratings, double by, const polyad_als_options *options)
+{
+    for (int64_t e = 0; e < ratings->entries; e++)
+        ((double *)ratings->values)[e] *= by;
+    polyad_als_model model = new_als_model(ratings, 3, POLYAD_F64);
+    polyad_als_report report;
+    double rmse = 0;
+    assert_ok(polyad_als(test_context(1), ratings, options, &model, &report));
+    ck_assert_double_eq_tol(textbook_objective(ratings, &model, &rmse) / report.objective, 1, 1e-9);
+    ck_assert_double_eq_tol(rmse / report.train_rmse, 1, 1e-9);
+    return model;
+}
+
+START_TEST(the_defaults_do_not_depend_on_the_unit_of_the_ratings)
+{
+    polyad_ratings ratings = new_ratings(30, 20, 300);
+    polyad_als_options options;
+    polyad_als_options_init(&options);
+    options.loss.biases = _i == 0;
+    options.loss.implicit = _i == 2;
+    polyad_als_model tens = fit_multiplied(&ratings, 20, &options);
+    polyad_als_model thousands = fit_multiplied(&ratings, 100, &options);
+    for (int item = 0; item < ratings.items; item++)
+        ck_assert_double_eq_tol(als_score(&thousands, 1, item) / (options.loss.implicit ? 1 : 100),
+                                als_score(&tens, 1, item), 1e-6);
+
+    options.initial = &thousands;
+    options.max_iterations = 0;
+    polyad_als_model again = fit_multiplied(&ratings, 1, &options);
+    assert_same_scores(&again, &thousands, 1e-9);
+    polyad_als_model_free(&tens);
+    polyad_als_model_free(&thousands);
+    polyad_als_model_free(&again);
+    free_ratings(&ratings);
+}
+END_TEST
+
 START_TEST(bad_requests_are_refused_by_name)
 {
     polyad_context *context = test_context(1);
@@ -114,5 +151,6 @@ void add_edge_case(Suite *suite)
     tcase_add_loop_test(tests, zero_and_negative_feedback, 0, 4);
     tcase_add_loop_test(tests, a_perfect_fit_without_a_ridge_stays_finite, 0, 4);
     tcase_add_test(tests, rows_of_one_rating_are_solved_exactly_at_a_low_rank);
+    tcase_add_loop_test(tests, the_defaults_do_not_depend_on_the_unit_of_the_ratings, 0, 3);
     tcase_add_test(tests, bad_requests_are_refused_by_name);
 }
