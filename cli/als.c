@@ -33,7 +33,7 @@ static const command_option als_options[] = {
     {"plain-lambda", NULL, "do not weight it by each row's count of ratings", .flag = &given.plain_lambda},
     {"no-bias", NULL, "fit no mean and no biases", .flag = &given.no_bias},
     {"implicit", NULL, "ratings are counts or clicks; implies the last two", .flag = &given.implicit},
-    {"alpha", "A", "the confidence in such a rating r is 1 + A |r| (1)", .real = &given.alpha},
+    {"alpha", "A", "the confidence in such a rating r is 1 + A |r| (1; less for large r)", .real = &given.alpha},
     {"test", "FILE", "judge the model by these held-out ratings", .text = &given.test},
     {"top", "N", "judge lists of N items too (10 with --implicit)", .integer = &given.top, .least = 1,
      .most = INT32_MAX},
@@ -105,8 +105,37 @@ static polyad_status read_earlier(als_run *run)
     return POLYAD_OK;
 }
 
+static int64_t count_missing(const polyad_labels *ids, const polyad_labels *among)
+{
+    int64_t missing = 0;
+    for (int64_t row = 0; ids && row < polyad_labels_count(ids); row++) {
+        const char *id = polyad_labels_text(ids, row);
+        missing += polyad_labels_find(among, id, strlen(id)) < 0;
+    }
+    return missing;
+}
+
+/* The new model has only the file's ids, which surprises those who pass just the latest ratings. */
+static polyad_status check_dropped_ids(const als_run *run)
+{
+    const polyad_recommender *earlier = &run->earlier;
+    int64_t users = count_missing(earlier->user_ids, run->file.user_ids);
+    int64_t items = given.hold_items ? 0 : count_missing(earlier->item_ids, run->file.item_ids);
+    bool drops_most = 2 * users > earlier->model.users || 2 * items > earlier->model.items;
+    if (drops_most && common.output && is_same_file(common.output, given.initial))
+        return polyad_fail(POLYAD_ERROR_INPUT,
+                           "%s lacks most users or items of %s, which would be lost: pass all the ratings, or "
+                           "another --output",
+                           input_name(run->path), given.initial);
+    if ((users || items) && !given.hold_items)
+        warning("%s lacks %" PRId64 " user%s and %" PRId64 " item%s of %s, and so will the new model",
+                input_name(run->path), users, plural(users), items, plural(items), given.initial);
+    return POLYAD_OK;
+}
+
 static polyad_status make_start(als_run *run)
 {
+    POLYAD_TRY(check_dropped_ids(run));
     polyad_recommender earlier = run->earlier;
     if (given.hold_items && earlier.item_ids)
         POLYAD_TRY(keep_known_items(run->context, run->path, &earlier, &run->file));
@@ -265,7 +294,7 @@ const command als_command = {
     .examples = "  polyad als ratings.csv --rank 10 --output model.npz\n"
                 "  polyad als train.csv --rank 32 --test test.csv --patience 3\n"
                 "  polyad als plays.tsv --rank 64 --implicit --alpha 10 --output model.npz\n"
-                "  polyad als today.csv --init model.npz --iters 3 --output model.npz\n",
+                "  polyad als updated.csv --init model.npz --iters 3 --output model.npz\n",
     .on_every_rank = true,
     .precision = POLYAD_F32,
     .options = {als_options, reading_options, solver_options, device_options, json_options, general_options},

@@ -41,6 +41,8 @@ static void print_model(const als_run *run)
                loss->implicit ? "summed" : "of which the last stands");
     printf("\n" LABEL "%" PRId64 ", %s lambda %g, ", "rank", model->rank, loss->plain_lambda ? "plain" : "weighted",
            loss->lambda);
+    if (loss->scale != 1)
+        printf("scale %g, ", loss->scale);
     if (loss->implicit)
         printf("implicit with alpha %g\n", loss->alpha);
     else if (loss->biases)
@@ -86,7 +88,7 @@ static json_t *model_json(const als_run *run)
 {
     const polyad_als_model *model = &run->result.model;
     /* clang-format off */
-    return json_pack("{so ss sI sI sI sI sI sf sb sb sb sf sf sI ss}",
+    return json_pack("{so ss sI sI sI sI sI sf sb sb sb sf sf sf sI ss}",
                      "file", json_path(run->path),
                      "format", run->file.format,
                      "users", (json_int_t)model->users,
@@ -99,6 +101,7 @@ static json_t *model_json(const als_run *run)
                      "biases", model->loss.biases,
                      "implicit", model->loss.implicit,
                      "alpha", model->loss.alpha,
+                     "scale", model->loss.scale,
                      "mean", model->mean,
                      "seed", (json_int_t)run->options.seed,
                      "precision", polyad_type_name(model->type));
@@ -165,6 +168,9 @@ polyad_status print_als_report(const als_run *run)
     if (!run->result.model.loss.implicit && run->report.repeats > run->report.entries)
         warning("most lines repeat a pair, and only its last rating counts: events need --implicit, and a tensor of "
                 "more modes polyad cp");
+    const polyad_als_loss *loss = &run->result.model.loss;
+    if (loss->biases && loss->lambda > 0 && run->report.objective == 0 && run->report.entries > 1)
+        warning("all ratings are equal, and so are all scores: clicks and purchases need --implicit");
     if (common.json)
         return print_json(join_json(model_json(run), accuracy_json(run)), effort_json(run));
     print_text(run);

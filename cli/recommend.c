@@ -53,6 +53,17 @@ static polyad_status check_usage(void)
     return POLYAD_OK;
 }
 
+/* A file of newcomers also replaces what the model's own users have rated. */
+static void warn_of_absent_users(const polyad_rated *rated, int64_t users)
+{
+    int64_t absent = 0;
+    for (int64_t user = 0; user < users; user++)
+        absent += rated->starts[user] == rated->starts[user + 1];
+    if (absent)
+        warning("%s has no ratings by %" PRId64 " of the model's users, so their lists leave nothing out",
+                input_name(given.ratings), absent);
+}
+
 static polyad_status replace_ratings(polyad_context *context, listing *l)
 {
     polyad_recommender *stored = &l->stored;
@@ -68,7 +79,10 @@ static polyad_status replace_ratings(polyad_context *context, listing *l)
         note("fitting factors for %" PRId64 " new user%s", new_users, plural(new_users));
     POLYAD_TRY(blame_file(polyad_als_add_users(context, &l->file.ratings, &stored->model), given.ratings));
     polyad_rated_free(&stored->rated);
-    return polyad_rated_gather(context, &l->file.ratings, &stored->rated);
+    POLYAD_TRY(polyad_rated_gather(context, &l->file.ratings, &stored->rated));
+    if (!given.user && !given.keep_rated)
+        warn_of_absent_users(&stored->rated, stored->model.users - new_users);
+    return POLYAD_OK;
 }
 
 static polyad_status out_of_memory(void)

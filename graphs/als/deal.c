@@ -32,7 +32,7 @@ static void group_by_owner(const polyad_als_problem *problem, int side, const po
         int64_t slot = dealing->next[owner_of(problem, side, als_row_of(ratings, side, entry))]++;
         for (int each = 0; each < ALS_SIDES; each++)
             dealing->rows[each][slot] = (int32_t)als_row_of(ratings, each, entry);
-        set_real(dealing->values, problem->type, slot, als_value_of(ratings, entry));
+        set_real(dealing->values, problem->type, slot, rating_of_entry(ratings, entry));
     }
 }
 

@@ -55,7 +55,7 @@ static polyad_status scatter_part(void *argument, int64_t part, struct range ent
     for (int64_t entry = entries.begin; entry < entries.end; entry++) {
         int64_t slot = cursors[side.places[als_row_of(&ratings, sorting.name, entry)] - side.own.begin]++;
         char *to = side.entries + slot * entry_bytes(format, 1);
-        set_entry_value(to, format, als_value_of(&ratings, entry));
+        set_entry_value(to, format, rating_of_entry(&ratings, entry));
         set_entry_row(to, format, 0, (uint32_t)other_places[als_row_of(&ratings, !sorting.name, entry)]);
     }
     return POLYAD_OK;

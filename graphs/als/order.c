@@ -24,7 +24,7 @@ static polyad_status check_part(void *argument, int64_t part, struct range entri
                                "entry %" PRId64 " has user row %" PRId64 " and item row %" PRId64
                                ", but they must be 0 to %" PRId64 " and 0 to %" PRId64,
                                entry + 1, user, item, ratings->users - 1, ratings->items - 1);
-        if (!(fabs(als_value_of(ratings, entry)) <= largest))
+        if (!(fabs(rating_of_entry(ratings, entry)) <= largest))
             return polyad_fail(POLYAD_ERROR_INPUT, "the rating of entry %" PRId64 " is not finite in %s", entry + 1,
                                polyad_type_name(checking->type));
     }

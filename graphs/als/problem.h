@@ -7,6 +7,7 @@
 #define GRAPHS_ALS_PROBLEM_H
 
 #include "codelets/als.h"
+#include "graphs/als/request.h"
 #include "graphs/cp/ranges.h"
 #include "graphs/cp/tensor.h"
 
@@ -104,13 +105,7 @@ static inline int64_t als_row_cost(const polyad_als_problem *problem)
 
 static inline int64_t als_row_of(const polyad_ratings *ratings, int side, int64_t entry)
 {
-    const void *rows = side == ALS_USERS ? ratings->user_rows : ratings->item_rows;
-    return ratings->index_type == POLYAD_I32 ? ((const int32_t *)rows)[entry] : ((const int64_t *)rows)[entry];
-}
-
-static inline double als_value_of(const polyad_ratings *ratings, int64_t entry)
-{
-    return ratings->values ? real_at(ratings->values, ratings->value_type, entry) : 1;
+    return side == ALS_USERS ? user_of_entry(ratings, entry) : item_of_entry(ratings, entry);
 }
 
 /* order.c: checks the entries, gives the rows their places, and shares those out among the ranks. */

@@ -2,7 +2,29 @@
 #ifndef GRAPHS_ALS_REQUEST_H
 #define GRAPHS_ALS_REQUEST_H
 
+#include "graphs/cp/tensor.h"
+
 #include <polyad/als.h>
+
+static inline int64_t row_of_entry(const polyad_ratings *ratings, const void *rows, int64_t entry)
+{
+    return ratings->index_type == POLYAD_I32 ? ((const int32_t *)rows)[entry] : ((const int64_t *)rows)[entry];
+}
+
+static inline int64_t user_of_entry(const polyad_ratings *ratings, int64_t entry)
+{
+    return row_of_entry(ratings, ratings->user_rows, entry);
+}
+
+static inline int64_t item_of_entry(const polyad_ratings *ratings, int64_t entry)
+{
+    return row_of_entry(ratings, ratings->item_rows, entry);
+}
+
+static inline double rating_of_entry(const polyad_ratings *ratings, int64_t entry)
+{
+    return ratings->values ? real_at(ratings->values, ratings->value_type, entry) : 1;
+}
 
 /* Checks the description of the arrays, not their content. */
 polyad_status polyad_als_check_entries(const polyad_ratings *ratings);

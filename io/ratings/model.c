@@ -43,6 +43,7 @@ static polyad_status write_archive(const char *path, const polyad_recommender *r
         {"unseen_mean", POLYAD_F64, .elements = &model->unseen_mean},
         {"lambda", POLYAD_F64, .elements = &model->loss.lambda},
         {"alpha", POLYAD_F64, .elements = &model->loss.alpha},
+        {"scale", POLYAD_F64, .elements = &model->loss.scale},
         {"plain_lambda", POLYAD_I64, .elements = &plain},
         {"biases", POLYAD_I64, .elements = &biases},
         {"implicit", POLYAD_I64, .elements = &implicit},
@@ -142,6 +143,7 @@ static polyad_status read_loss(const polyad_npz *archive, polyad_als_loss *loss)
     loss->biases = polyad_npz_has(archive, "item_bias");
     POLYAD_TRY(read_optional(archive, "lambda", 1, POLYAD_F64, &loss->lambda));
     POLYAD_TRY(read_optional(archive, "alpha", 1, POLYAD_F64, &loss->alpha));
+    POLYAD_TRY(read_optional(archive, "scale", 1, POLYAD_F64, &loss->scale));
     POLYAD_TRY(read_flag(archive, "plain_lambda", &loss->plain_lambda));
     POLYAD_TRY(read_flag(archive, "biases", &loss->biases));
     return read_flag(archive, "implicit", &loss->implicit);

@@ -147,6 +147,32 @@ START_TEST(a_warm_start_follows_the_ids)
     assert_contains(last.err, "bare.npz: it has no user_ids");
 }
 
+START_TEST(a_few_ratings_do_not_silently_replace_a_model)
+{
+    write_text("r", "a,x,1\nb,y,2\nc,x,3\n");
+    write_text("few", "a,x,1\nd,x,1\n");
+    run(0, "polyad als r --rank 1 --output m.npz && cp m.npz copy.npz");
+    for (int held = 0; held < 2; held++) {
+        run(1, "polyad als few --init m.npz --output m.npz %s", held ? "--hold-items" : "");
+        assert_contains(last.err, "would be lost");
+    }
+    ck_assert(same_bytes("m.npz", "copy.npz"));
+    run(0, "polyad als few --init m.npz --output new.npz && polyad recommend m.npz --ratings few");
+    assert_contains(last.err, "few lacks 2 users and 1 item of m.npz");
+    assert_contains(last.err, "all ratings are equal");
+    assert_contains(last.err, "no ratings by 2 of the model's users");
+}
+
+START_TEST(new_users_get_the_scale_and_alpha_of_the_model)
+{
+    write_text("r", "a,x,10\na,y,90\nb,x,90\nb,y,10\n");
+    write_text("new", "c,x,3\n");
+    run(0, "polyad als r --rank 1 --output m.npz >log && polyad als new --init m.npz --hold-items --json");
+    ck_assert_double_eq_tol(number("scale"), 40, 1e-9);
+    run(0, "polyad als r --rank 1 --implicit --output m.npz >log && polyad als new --init m.npz --hold-items --json");
+    ck_assert_double_eq_tol(number("alpha"), 0.1, 1e-9);
+}
+
 START_TEST(probe_pairs_are_taken_out_of_the_training_file)
 {
     write_text("r", gapped[3]);
@@ -205,6 +231,8 @@ void add_command_case(Suite *suite)
     tcase_add_test(tests, workers_and_devices_agree_from_a_saved_start);
     tcase_add_test(tests, a_new_user_gets_factors_from_zero_and_negative_feedback);
     tcase_add_test(tests, a_warm_start_follows_the_ids);
+    tcase_add_test(tests, a_few_ratings_do_not_silently_replace_a_model);
+    tcase_add_test(tests, new_users_get_the_scale_and_alpha_of_the_model);
     tcase_add_test(tests, probe_pairs_are_taken_out_of_the_training_file);
     tcase_add_test(tests, ids_that_look_like_formulas_stay_text);
     tcase_add_test(tests, mistakes_are_named_and_write_no_model);

@@ -1,4 +1,4 @@
-/* Reading a caller's ratings and model, whatever their types. */
+/* Reading a caller's model, whatever its type. */
 #ifndef GRAPHS_ALS_LISTS_ENTRIES_H
 #define GRAPHS_ALS_LISTS_ENTRIES_H
 
@@ -7,21 +7,6 @@
 #include "graphs/cp/tensor.h"
 
 #include <polyad/recommend.h>
-
-static inline int64_t row_of_entry(const polyad_ratings *ratings, const void *rows, int64_t entry)
-{
-    return ratings->index_type == POLYAD_I32 ? ((const int32_t *)rows)[entry] : ((const int64_t *)rows)[entry];
-}
-
-static inline int64_t user_of_entry(const polyad_ratings *ratings, int64_t entry)
-{
-    return row_of_entry(ratings, ratings->user_rows, entry);
-}
-
-static inline int64_t item_of_entry(const polyad_ratings *ratings, int64_t entry)
-{
-    return row_of_entry(ratings, ratings->item_rows, entry);
-}
 
 static inline bool is_among(int64_t row, int64_t rows)
 {

@@ -16,11 +16,6 @@ struct evaluation {
     polyad_item_lists lists;
 };
 
-static double rating_of_entry(const polyad_ratings *ratings, int64_t entry)
-{
-    return ratings->values ? real_at(ratings->values, ratings->value_type, entry) : 1;
-}
-
 static bool is_known(const struct evaluation *work, int64_t entry)
 {
     return is_among(user_of_entry(work->test, entry), work->model->users) &&
