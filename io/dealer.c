@@ -52,6 +52,8 @@ static polyad_status follow(polyad_dealer *dealer, polyad_order *order, polyad_t
         return finish(dealer, order, file);
     dealer->has_dealt = true;
     POLYAD_TRY(polyad_dealer_open(dealer, order->file_bytes));
+    if (order->kind == POLYAD_TAKE_PACKED)
+        return polyad_take_packed(dealer, order, file);
     return order->kind == POLYAD_TAKE_ENTRIES ? polyad_take_entries(dealer, order, file)
                                               : polyad_take_cells(dealer, order, file);
 }
@@ -85,6 +87,18 @@ polyad_status polyad_deal_cells(polyad_dealer *dealer, int64_t offset, const pol
                           .offset = offset,
                           .tensor = file->tensor,
                           .array = *array};
+    return follow(dealer, &order, file);
+}
+
+polyad_status polyad_deal_packed(const polyad_read_request *request, const polyad_packing *packing,
+                                 polyad_tensor_file *file)
+{
+    polyad_dealer *dealer = request->input->dealer;
+    polyad_order order = {.kind = POLYAD_TAKE_PACKED,
+                          .file_bytes = bytes_for_all(dealer),
+                          .tensor = file->tensor,
+                          .packing = *packing,
+                          .absent_is_missing = request->options.absent_is_missing};
     return follow(dealer, &order, file);
 }
 

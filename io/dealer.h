@@ -7,6 +7,7 @@
 
 #include "io/entries.h"
 #include "io/npy.h"
+#include "io/packed.h"
 
 #include <polyad/ranks.h>
 
@@ -25,6 +26,7 @@ typedef struct polyad_order {
     enum {
         POLYAD_TAKE_ENTRIES,
         POLYAD_TAKE_CELLS,
+        POLYAD_TAKE_PACKED,
         POLYAD_FINISH
     } kind;
     int64_t file_bytes;   /* 0 for a stream */
@@ -37,6 +39,9 @@ typedef struct polyad_order {
 
     polyad_npy_array array;
 
+    polyad_packing packing;
+    bool absent_is_missing;
+
     char format[32];
 } polyad_order;
 
@@ -46,9 +51,14 @@ polyad_status polyad_deal_entries(polyad_dealer *dealer, const polyad_line *firs
 polyad_status polyad_deal_cells(polyad_dealer *dealer, int64_t offset, const polyad_npy_array *array,
                                 polyad_tensor_file *file);
 
+/* This leaves the file as it was unless it turns out to be plain. On rank 0, messages give only the cause. */
+polyad_status polyad_deal_packed(const polyad_read_request *request, const polyad_packing *packing,
+                                 polyad_tensor_file *file);
+
 /* How every rank carries out an order. */
 polyad_status polyad_take_entries(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file);
 polyad_status polyad_take_cells(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file);
+polyad_status polyad_take_packed(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file);
 
 /* Collectively settles `is_plain`, given the size of rank 0's file, or 0 for a stream. */
 polyad_status polyad_dealer_open(polyad_dealer *dealer, int64_t file_bytes);

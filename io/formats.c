@@ -57,12 +57,13 @@ polyad_status polyad_take_given_shape(const polyad_read_request *request, polyad
     return POLYAD_OK;
 }
 
-polyad_status polyad_check_entry_values(const polyad_read_request *request, const polyad_tensor *sparse)
+polyad_status polyad_check_entry_values(const polyad_read_request *request, const polyad_tensor *sparse,
+                                        int64_t earlier)
 {
     for (int64_t e = 0; e < sparse->entries && request->purpose != POLYAD_FOR_ROWS; e++) {
         double value = polyad_value_at(sparse, e);
         if (isinf(value) || (isnan(value) && !request->options.absent_is_missing))
-            return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " is %s", e + 1,
+            return polyad_fail(POLYAD_ERROR_INPUT, "entry %" PRId64 " is %s", earlier + e + 1,
                                isinf(value) ? "infinite, expected a finite number"
                                             : "NaN, expected a finite number. Missing values need --absent missing");
     }

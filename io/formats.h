@@ -99,8 +99,12 @@ polyad_status polyad_refuse_as_model(const polyad_read_request *request, const c
 /* Takes the shape of the options, which is not NULL. */
 polyad_status polyad_take_given_shape(const polyad_read_request *request, polyad_tensor *tensor);
 
-/* Refuses the first value of a sparse tensor that the request does not allow. The message gives only the cause. */
-polyad_status polyad_check_entry_values(const polyad_read_request *request, const polyad_tensor *sparse);
+/*
+ * Refuses the first value of a sparse tensor that the request does not allow. The message gives only the cause, and
+ * counts the `earlier` entries of the file too.
+ */
+polyad_status polyad_check_entry_values(const polyad_read_request *request, const polyad_tensor *sparse,
+                                        int64_t earlier);
 
 /* Gives the file labels for no mode yet, unless it has some. */
 polyad_status polyad_make_labels(polyad_tensor_file *file);

@@ -1,6 +1,7 @@
 #include "io/packed.h"
 
 #include "io/cells.h"
+#include "io/dealer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -82,17 +83,34 @@ static polyad_status unpack_indices(const polyad_image *image, polyad_packed_col
     return POLYAD_OK;
 }
 
-polyad_status polyad_unpack_entries(const polyad_read_request *request, const polyad_image *image,
-                                    const polyad_packing *packing, polyad_tensor_file *file)
+static polyad_packed_column from_entry(polyad_packed_column column, int64_t first)
+{
+    column.offset += first * column.stride;
+    return column;
+}
+
+polyad_status polyad_unpack_range(const polyad_read_request *request, const polyad_image *image,
+                                  const polyad_packing *packing, int64_t first, int64_t end, polyad_tensor_file *file)
 {
     polyad_tensor *tensor = &file->tensor;
     polyad_entry_arrays arrays;
     POLYAD_TRY(polyad_set_shape(tensor, packing->outline.order, packing->outline.shape));
-    POLYAD_TRY(polyad_make_entries(file, packing->outline.entries, 1, &arrays));
+    POLYAD_TRY(polyad_make_entries(file, end - first, 1, &arrays));
     for (int n = 0; n < tensor->order; n++)
-        POLYAD_TRY(unpack_indices(image, packing->indices[n], tensor, n, arrays.indices[n]));
+        POLYAD_TRY(unpack_indices(image, from_entry(packing->indices[n], first), tensor, n, arrays.indices[n]));
+    polyad_packed_column values = from_entry(packing->values, first);
     for (int64_t e = 0; e < tensor->entries; e++)
-        arrays.values[e] =
-            load_value(image->bytes + packing->values.offset + e * packing->values.stride, packing->values.bytes);
-    return polyad_check_entry_values(request, tensor);
+        arrays.values[e] = load_value(image->bytes + values.offset + e * values.stride, values.bytes);
+    return polyad_check_entry_values(request, tensor, first);
+}
+
+polyad_status polyad_unpack_entries(const polyad_read_request *request, const polyad_image *image,
+                                    const polyad_packing *packing, polyad_tensor_file *file)
+{
+    const polyad_dealer *dealer = request->input->dealer;
+    if (dealer)
+        POLYAD_TRY(polyad_deal_packed(request, packing, file));
+    if (dealer && dealer->is_plain)
+        return POLYAD_OK;
+    return polyad_unpack_range(request, image, packing, 0, packing->outline.entries, file);
 }

@@ -35,6 +35,11 @@ polyad_status polyad_header_entries(polyad_header_cursor *at, int bytes, polyad_
 /* Fails unless the image has the length of the packing. */
 polyad_status polyad_check_packed_length(const polyad_image *image, const polyad_packing *packing);
 
+/* Reads the entries from `first` up to `end`. */
+polyad_status polyad_unpack_range(const polyad_read_request *request, const polyad_image *image,
+                                  const polyad_packing *packing, int64_t first, int64_t end, polyad_tensor_file *file);
+
+/* Reads all of them, or this rank's if the others can read theirs. */
 polyad_status polyad_unpack_entries(const polyad_read_request *request, const polyad_image *image,
                                     const polyad_packing *packing, polyad_tensor_file *file);
 

@@ -150,7 +150,7 @@ static polyad_status expand(const polyad_read_request *request, const sparse_kin
     POLYAD_TRY(polyad_accept_values(request, &m->data));
     POLYAD_TRY(kind->expand(m, file));
     polyad_npy_note_rounding(&m->data.type, file);
-    return polyad_check_entry_values(request, &file->tensor);
+    return polyad_check_entry_values(request, &file->tensor, 0);
 }
 
 static polyad_status read_members(const polyad_read_request *request, const polyad_npz *archive, members *m,

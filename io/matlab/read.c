@@ -133,7 +133,7 @@ static polyad_status take_sparse(const polyad_read_request *request, const matva
     POLYAD_TRY(describe_values(variable, sparse->data, entries, &values, joined));
     POLYAD_TRY(polyad_accept_values(request, &values));
     POLYAD_TRY(polyad_compressed_to_entries(&(polyad_compressed){&starts, &rows, &values, 1, {1, 1}}, file));
-    return polyad_check_entry_values(request, &file->tensor);
+    return polyad_check_entry_values(request, &file->tensor, 0);
 }
 
 static polyad_status take_variable(const polyad_read_request *request, const matvar_t *variable, double **joined,
