@@ -15,6 +15,10 @@ static polyad_status prepare(polyad_als_problem *problem, const polyad_ratings *
     problem->sides[ALS_USERS].rows = ratings->users;
     problem->sides[ALS_ITEMS].rows = ratings->items;
 
+    /* Every rank has all the factors, and the ranks of a machine take their memory at the same time. */
+    double elements = ((double)ratings->users + (double)ratings->items) * (double)problem->columns;
+    POLYAD_TRY(polyad_ranks_require_memory(problem->context, elements * (double)polyad_type_size(model->type),
+                                           "the factors at this rank"));
     POLYAD_TRY(polyad_als_order_rows(problem, ratings));
     POLYAD_TRY(polyad_als_sort_entries(problem, ratings));
     POLYAD_TRY(polyad_als_scale_entries(problem));

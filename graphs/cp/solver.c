@@ -137,10 +137,10 @@ polyad_cp_report polyad_cp_choices(const struct problem *problem)
 }
 
 /* One huge index makes a tiny file slow to prepare, so what the slices will need at the end is asked for first. */
-static polyad_status require_room_for_slices(const polyad_context *context, const polyad_tensor *tensor,
+static polyad_status require_room_for_slices(polyad_context *context, const polyad_tensor *tensor,
                                              const polyad_cp_options *options, const polyad_cp_model *model)
 {
-    if (is_dense(tensor) || polyad_context_ranks(context) > 1)
+    if (is_dense(tensor))
         return POLYAD_OK;
     double slices = 0, longest = 0;
     for (int mode = 0; mode < model->order; mode++) {
@@ -149,7 +149,7 @@ static polyad_status require_room_for_slices(const polyad_context *context, cons
     }
     double row = (double)polyad_padded_columns(model->rank, model->type) * (double)polyad_type_size(model->type);
     double factors = fmax(polyad_model_bytes(model), options->starts > 1 ? 0 : longest * row);
-    return polyad_require_memory(factors + slices * sizeof(uint32_t), "the factors at this rank");
+    return polyad_ranks_require_memory(context, factors + slices * sizeof(uint32_t), "the factors at this rank");
 }
 
 static polyad_status solve(struct problem *problem, const polyad_tensor *tensor, polyad_cp_model *start,

@@ -68,6 +68,17 @@ static void try_a_bad_entry(polyad_context *context, struct table *table)
     polyad_als_model_free(&model);
 }
 
+/* The model claims terabytes, and is refused before any of it is touched. */
+static void try_too_many_users(polyad_context *context, const struct table *table)
+{
+    polyad_ratings ratings = part_of(table, context);
+    polyad_als_model model;
+    require_ok(polyad_als_model_allocate(&model, USERS, ITEMS, 200, POLYAD_F64));
+    model.users = ratings.users = 2000000000;
+    require_failure(polyad_als(context, &ratings, NULL, &model, NULL), POLYAD_ERROR_MEMORY, "the factors at this rank");
+    polyad_als_model_free(&model);
+}
+
 void try_als(polyad_context *context)
 {
     struct table table;
@@ -87,5 +98,6 @@ void try_als(polyad_context *context)
         compare(contexts, &table, &options);
     }
     polyad_context_destroy(contexts[1]);
+    try_too_many_users(context, &table);
     try_a_bad_entry(context, &table);
 }

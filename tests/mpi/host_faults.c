@@ -77,8 +77,28 @@ static void try_fault(polyad_context *context, enum fault fault)
     polyad_cp_model_free(&model);
 }
 
+/* The model claims terabytes, and is refused before any of it is touched. */
+static void try_a_huge_mode(polyad_context *context)
+{
+    int64_t index = 0;
+    double value = 1;
+    polyad_tensor tensor = {.order = 2,
+                            .shape = {2000000000, 1},
+                            .entries = 1,
+                            .indices = {&index, &index},
+                            .index_type = POLYAD_I64,
+                            .values = &value};
+    polyad_cp_model model;
+    require_ok(polyad_cp_model_allocate(&model, 2, (int64_t[]){1, 1}, 1000, POLYAD_F64));
+    model.shape[0] = tensor.shape[0];
+    require_failure(polyad_cp(context, &tensor, NULL, &model, NULL), POLYAD_ERROR_MEMORY,
+                    "the factors at this rank, for the 3 ranks of a machine");
+    polyad_cp_model_free(&model);
+}
+
 void try_faults(polyad_context *context)
 {
     for (enum fault fault = 0; fault < FAULTS; fault++)
         try_fault(context, fault);
+    try_a_huge_mode(context);
 }
