@@ -231,7 +231,7 @@ static double difference_between(const struct result *a, const struct result *b)
     for (int mode = 0; mode < a->model.order; mode++) {
         for (int64_t i = 0; i < a->model.shape[mode] * RANK; i++) {
             double difference = fabs(((double *)a->model.factors[mode])[i] - ((double *)b->model.factors[mode])[i]);
-            most = difference <= most ? most : difference;
+            most = difference > most || isnan(difference) ? difference : most;
         }
     }
     return most;
