@@ -20,7 +20,7 @@ static struct {
     int64_t rank, iterations, seed, top, patience, group_size;
     double lambda, alpha, tolerance;
     bool plain_lambda, no_bias, implicit, hold_items;
-    const char *test, *initial;
+    const char *test, *initial, *checkpoint;
     int variant;
 } given = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, .lambda = NOT_GIVEN, .alpha = NOT_GIVEN, .tolerance = NOT_GIVEN};
 
@@ -44,6 +44,7 @@ static const command_option als_options[] = {
     {"seed", "S", "of the random start (1)", .integer = &given.seed, .most = INT64_MAX},
     {"init", "MODEL.npz", "start from this model; ids that it lacks start at random", .text = &given.initial},
     {"hold-items", NULL, "keep its items and its loss, and fit only the users of FILE", .flag = &given.hold_items},
+    {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &given.checkpoint},
     {"variant", "auto|baseline|batched|registers|local|vector|cg", "how rows are solved (auto)",
      .choice = &given.variant},
     {"group-size", "N", "GPU threads for a row: 8, 16, 32, 64 or 128 (chosen)", .integer = &given.group_size,
@@ -57,6 +58,21 @@ static bool is_first_rank(const als_run *run)
     return polyad_context_rank(run->context) == 0;
 }
 
+static polyad_status check_model_path(const als_run *run, const char *path)
+{
+    if (!is_first_rank(run))
+        return POLYAD_OK;
+    POLYAD_TRY(given.test ? check_output(path, given.test) : POLYAD_OK);
+    return check_output(path, run->path);
+}
+
+static polyad_status write_model(const als_run *run, const char *path, const polyad_als_model *model)
+{
+    polyad_recommender recommender = run->result;
+    recommender.model = *model;
+    return path && is_first_rank(run) ? polyad_recommender_write(path, &recommender) : POLYAD_OK;
+}
+
 static polyad_status check_usage(const als_run *run)
 {
     if (given.rank == NOT_GIVEN && !given.initial)
@@ -67,10 +83,8 @@ static polyad_status check_usage(const als_run *run)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s needs --test", given.top ? "top" : "patience");
     if (given.test && strcmp(given.test, "-") == 0 && strcmp(run->path, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input");
-    if (!is_first_rank(run))
-        return POLYAD_OK;
-    POLYAD_TRY(given.test ? check_output(common.output, given.test) : POLYAD_OK);
-    return check_output(common.output, run->path);
+    POLYAD_TRY(check_model_path(run, common.output));
+    return check_model_path(run, given.checkpoint);
 }
 
 static polyad_status set_loss(als_run *run)
@@ -201,10 +215,23 @@ static polyad_status judge(als_run *run, const polyad_als_model *model)
     return POLYAD_OK;
 }
 
+static void save_if_due(als_run *run, const polyad_als_model *model)
+{
+    const double least_seconds = 1;
+    const double most_share = 0.05; /* of the time */
+    double began = polyad_clock();
+    if (!given.checkpoint || began < run->next_checkpoint_time)
+        return;
+    warn_of_lost_checkpoint(write_model(run, given.checkpoint, model));
+    double now = polyad_clock();
+    run->next_checkpoint_time = now + fmax(least_seconds, (now - began) / most_share);
+}
+
 static polyad_status on_score(void *user, const polyad_als_model *model, double *score)
 {
     als_run *run = user;
-    if (!run->is_tested)
+    save_if_due(run, model);
+    if (!given.patience || !run->is_tested)
         return POLYAD_OK;
     POLYAD_TRY(judge(run, model));
     *score = run->options.loss.implicit ? -run->accuracy.ndcg : run->accuracy.rmse;
@@ -231,7 +258,7 @@ static void set_options(als_run *run)
     options->group_size = (int)given.group_size;
     options->patience = (int)given.patience;
     options->prepared = on_prepared;
-    options->score = given.patience ? on_score : NULL;
+    options->score = given.patience || given.checkpoint ? on_score : NULL;
     options->progress = on_progress;
     options->user = run;
     use_als_tunings(options);
@@ -245,7 +272,7 @@ static polyad_status train(als_run *run)
     result->item_ids = run->file.item_ids;
     run->file.user_ids = run->file.item_ids = NULL;
     double start = polyad_clock();
-    if (common.output || (given.test && run->top))
+    if (common.output || given.checkpoint || (given.test && run->top))
         POLYAD_TRY(polyad_rated_collect(run->context, &ratings, &result->rated));
     double gather_seconds = polyad_clock() - start;
     POLYAD_TRY(polyad_als_model_allocate(&result->model, ratings.users, ratings.items, given.rank,
@@ -264,7 +291,8 @@ static polyad_status fit(als_run *run)
     POLYAD_TRY(read_inputs(run));
     POLYAD_TRY(train(run));
     double start = polyad_clock();
-    POLYAD_TRY(common.output && is_first_rank(run) ? polyad_recommender_write(common.output, &run->result) : POLYAD_OK);
+    POLYAD_TRY(write_model(run, common.output, &run->result.model));
+    POLYAD_TRY(write_model(run, given.checkpoint, &run->result.model));
     run->write_seconds = polyad_clock() - start;
     POLYAD_TRY(run->is_tested ? judge(run, &run->result.model) : POLYAD_OK);
     return is_first_rank(run) ? print_als_report(run) : POLYAD_OK;

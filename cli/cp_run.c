@@ -61,14 +61,9 @@ static polyad_status write_model(const cp_run *run, const char *path, const poly
     return path && is_first_rank(run) ? polyad_cp_model_export(path, model, &options, NULL) : POLYAD_OK;
 }
 
-/* A disk that is full for a while is no reason to lose the run. */
 static polyad_status on_checkpoint(void *user, const polyad_cp_model *model)
 {
-    cp_run *run = user;
-    bool failed = write_model(run, cp_given.checkpoint, model) != POLYAD_OK;
-    if (failed && !run->checkpoint_failed)
-        warning("%s; going on without this checkpoint", polyad_error_message());
-    run->checkpoint_failed = failed;
+    warn_of_lost_checkpoint(write_model(user, cp_given.checkpoint, model));
     return POLYAD_OK;
 }
 

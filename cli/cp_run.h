@@ -12,7 +12,6 @@ typedef struct cp_run {
     bool is_nmf;
     bool keeps_tensor; /* it is needed after the first fit */
     bool described;
-    bool checkpoint_failed; /* the last one */
     polyad_tensor_file file;
     polyad_tensor_summary summary;
     polyad_cp_options options;

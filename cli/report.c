@@ -97,6 +97,15 @@ void warn_of_doubt(const char *path, const char *doubt)
         warning("%s: %s", input_name(path), doubt);
 }
 
+/* A disk that is full for a while is no reason to lose the run. */
+void warn_of_lost_checkpoint(polyad_status status)
+{
+    static bool last_failed;
+    if (status != POLYAD_OK && !last_failed)
+        warning("%s; going on without this checkpoint", polyad_error_message());
+    last_failed = status != POLYAD_OK;
+}
+
 static bool is_labelled(const polyad_tensor_file *file, int mode)
 {
     return file->labelled_modes >> mode & 1;

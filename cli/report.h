@@ -27,6 +27,9 @@ bool is_dense(const polyad_tensor *tensor);
 /* Passes on a reader's doubt, if it has one. */
 void warn_of_doubt(const char *path, const char *doubt);
 
+/* Takes the status of writing a checkpoint. Of failures in a row, only the first is told. */
+void warn_of_lost_checkpoint(polyad_status status);
+
 /* The lines on the shape and the labels. */
 void describe_shape(FILE *stream, const polyad_tensor_file *file);
 json_t *labelled_modes_json(const polyad_tensor_file *file);

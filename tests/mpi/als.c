@@ -56,9 +56,20 @@ START_TEST(a_bad_rating_on_one_rank_is_named_and_ends_all)
     assert_contains(last.err, "r, line 900: found \"one\"");
 }
 
+START_TEST(a_killed_job_resumes_to_the_same_loss)
+{
+    const char *options = "--rank 1 --lambda 1 --precision f64 --tol 1e-13 --iters 500 --threads 1 --json";
+    run(0, TABLE " && polyad als r %s", 100, options);
+    double loss = number("objective");
+    kill_after_a_checkpoint("als r --rank 1 --lambda 1 --precision f64");
+    run(0, MPIRUN "2 polyad als r %s --init saved.npz --checkpoint saved.npz", options);
+    ck_assert_double_eq_tol(number("objective") / loss, 1, 1e-8);
+}
+
 void add_als_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "als");
     tcase_add_loop_test(tests, ranks_give_the_recommender_of_one_process, 0, 4);
+    tcase_add_test(tests, a_killed_job_resumes_to_the_same_loss);
     tcase_add_test(tests, a_bad_rating_on_one_rank_is_named_and_ends_all);
 }

@@ -24,6 +24,8 @@ static const struct {
     {DENSE " && polyad convert d.npy d.bin --to planc --quiet", 4, "cp d.bin --solver bpp", "--grid 2x1x2"},
     {"polyad random m.npy --shape 400x200 --rank 3 --noise 0.1 --nonneg --quiet && gzip -1 m.npy", 3, "nmf m.npy.gz",
      ""},
+    {SPARSE " && polyad convert s.tns s.bin --to genten --quiet", 3, "cp s.bin --absent missing", ""},
+    {SPARSE " && polyad convert s.tns s.bin --quiet", 2, "cp - <s.bin", ""},
     /* Only rank 0 reads this, and the start. */
     {DENSE " --output start.npz && polyad convert d.npy d.npz --quiet", 2, "cp d.npz --init start.npz --hold 2", ""},
     /* Large enough to start from a sample. */
@@ -71,19 +73,27 @@ START_TEST(a_bad_line_on_the_last_rank_is_named_once)
     assert_one_message("bad.tns, line 3001: found \"x\"");
 }
 
+/* The last two bytes make the last value NaN. */
+START_TEST(the_last_rank_reads_the_last_entries_of_a_binary_file)
+{
+    write_text("s.tns", "1 1 1\n1 2 1\n2 1 1\n2 2 1\n3 3 1\n");
+    run(0, "polyad convert s.tns s.bin --quiet && (head -c -2 s.bin; printf '\\377\\177') >bad.bin");
+    run(1, MPIRUN "2 polyad cp bad.bin --rank 1");
+    assert_one_message("polyad: bad.bin: entry 5 is NaN");
+    assert_contains(last.err, "(on rank 1)");
+}
+
 START_TEST(a_grid_must_suit_the_job)
 {
     run(2, DENSE " && " MPIRUN "2 polyad cp d.npy --rank 2 --grid 2x2x1");
     assert_one_message("the grid is for 4 ranks, but the job has 2");
 }
 
-START_TEST(a_killed_job_resumes_on_other_ranks)
+void kill_after_a_checkpoint(const char *words)
 {
-    run(0, DENSE " && polyad cp d.npy --rank 3 --tol 1e-13 --threads 1 --json");
-    double fit = number("fit");
-    pid_t job =
-        start("exec " MPIRUN "3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec polyad cp d.npy --rank 3 --tol 0 "
-              "--iters 1000000000 --checkpoint saved.npz --checkpoint-every 0.001'");
+    setenv("WORDS", words, 1);
+    pid_t job = start("exec " MPIRUN "3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec polyad $WORDS --tol 0 "
+                      "--iters 1000000000 --checkpoint saved.npz'");
     for (; access("saved.npz", F_OK) != 0; usleep(5000))
         ck_assert_int_eq(waitpid(job, NULL, WNOHANG), 0);
     char *process = read_file("pid1", NULL);
@@ -91,6 +101,13 @@ START_TEST(a_killed_job_resumes_on_other_ranks)
     free(process);
     finish(job);
     ck_assert_int_ne(last.status, 0);
+}
+
+START_TEST(a_killed_job_resumes_on_other_ranks)
+{
+    run(0, DENSE " && polyad cp d.npy --rank 3 --tol 1e-13 --threads 1 --json");
+    double fit = number("fit");
+    kill_after_a_checkpoint("cp d.npy --rank 3 --checkpoint-every 0.001");
     run(0, MPIRUN "2 polyad cp d.npy --init saved.npz --tol 1e-13 --json");
     ck_assert_double_eq_tol(number("fit"), fit, 1e-8);
 }
@@ -126,6 +143,7 @@ void add_cp_case(Suite *suite)
     TCase *tests = add_case(suite, "cp");
     tcase_add_loop_test(tests, files_give_the_model_of_one_process, 0, LENGTH(files));
     tcase_add_test(tests, a_bad_line_on_the_last_rank_is_named_once);
+    tcase_add_test(tests, the_last_rank_reads_the_last_entries_of_a_binary_file);
     tcase_add_test(tests, no_grid_sends_fewer_words_than_the_chosen);
     tcase_add_test(tests, a_grid_must_suit_the_job);
     tcase_add_test(tests, a_killed_job_resumes_on_other_ranks);
