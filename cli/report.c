@@ -201,7 +201,7 @@ json_t *tensor_json(const char *path, const polyad_tensor_file *file, const poly
                      "index_base", tensor->index_base,
                      "shape", json_integers(tensor->shape, tensor->order),
                      "entries", (json_int_t)summary->entries,
-                     "duplicates", (json_int_t)(summary->duplicates + file->replaced),
+                     "duplicates", (json_int_t)summary->duplicates + file->replaced,
                      "missing", (json_int_t)summary->missing,
                      "negatives", (json_int_t)summary->negatives,
                      "empty_slices", json_integers(summary->empty_slices, tensor->order),
