@@ -129,6 +129,11 @@ static int64_t count_missing(const polyad_labels *ids, const polyad_labels *amon
     return missing;
 }
 
+static bool replaces_start(const char *path)
+{
+    return path && is_same_file(path, given.initial);
+}
+
 /* The new model has only the file's ids, which surprises those who pass just the latest ratings. */
 static polyad_status check_dropped_ids(const als_run *run)
 {
@@ -136,11 +141,12 @@ static polyad_status check_dropped_ids(const als_run *run)
     int64_t users = count_missing(earlier->user_ids, run->file.user_ids);
     int64_t items = given.hold_items ? 0 : count_missing(earlier->item_ids, run->file.item_ids);
     bool drops_most = 2 * users > earlier->model.users || 2 * items > earlier->model.items;
-    if (drops_most && common.output && is_same_file(common.output, given.initial))
+    if (drops_most && (replaces_start(common.output) || replaces_start(given.checkpoint)))
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "%s lacks most users or items of %s, which would be lost: pass all the ratings, or "
-                           "another --output",
-                           input_name(run->path), given.initial);
+                           "another --%s",
+                           input_name(run->path), given.initial,
+                           replaces_start(common.output) ? "output" : "checkpoint");
     if ((users || items) && !given.hold_items)
         warning("%s lacks %" PRId64 " user%s and %" PRId64 " item%s of %s, and so will the new model",
                 input_name(run->path), users, plural(users), items, plural(items), given.initial);

@@ -64,6 +64,8 @@ START_TEST(a_killed_job_resumes_to_the_same_loss)
     kill_after_a_checkpoint("als r --rank 1 --lambda 1 --precision f64");
     run(0, MPIRUN "2 polyad als r %s --init saved.npz --checkpoint saved.npz", options);
     ck_assert_double_eq_tol(number("objective") / loss, 1, 1e-8);
+    run(1, "head -n 3 r >few && polyad als few --init saved.npz --checkpoint saved.npz");
+    assert_contains(last.err, "would be lost: pass all the ratings, or another --checkpoint");
 }
 
 void add_als_case(Suite *suite)
