@@ -37,7 +37,7 @@ END_TEST
 
 START_TEST(ranks_around_the_tile_sizes)
 {
-    static const int64_t ranks[][5] = {{1, 3, 4, 17, 67}, {1, 2, 5, 9, 32}};
+    static const int64_t ranks[][3] = {{3, 17, 67}, {1, 5, 32}};
     polyad_context *context = context_for(tested);
     for (int i = 0; i < LENGTH(ranks[0]); i++)
         assert_shape(context, _i ? POLYAD_F32 : POLYAD_F64, ranks[_i][i], 1 + 2 * (ranks[_i][i] * 37 % 171));

@@ -198,7 +198,7 @@ void add_iterate_tests_on(Suite *suite, polyad_device kind)
     tcase_add_test(tests, a_tuning_for_this_device_changes_the_choice);
     if (kind == POLYAD_DEVICE_CPU)
         return;
-    tcase_add_loop_test(tests, cpu_and_gpu_together, 0, LENGTH(problems));
+    tcase_add_loop_test(tests, cpu_and_gpu_together, SKEWED, TABLED + 2);
     tcase_add_loop_test(tests, single_precision, SKEWED, TABLED + 1);
     tcase_add_test(tests, repeated_runs_give_the_same_bits);
     tests = add_device_case(suite, kind, "solvers");

@@ -91,6 +91,8 @@ void add_plan_tests(Suite *suite, polyad_device gpu_kind)
     tcase_add_test(tests, a_failed_capture_changes_no_result);
     tcase_add_test(tests, loading_kernels_is_no_codelets_time);
     tcase_add_loop_test(tests, an_absent_gpu_is_an_error, 0, 2);
-    tcase_add_test(tests, every_offered_scheduler_works);
+    /* Schedulers treat both kinds alike, and each start of OpenCL is slow. */
+    if (gpu_kind == POLYAD_DEVICE_CUDA)
+        tcase_add_test(tests, every_offered_scheduler_works);
     add_trace_tests(tests);
 }

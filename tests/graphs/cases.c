@@ -25,6 +25,18 @@ polyad_tensor random_tensor(int order, const int64_t *shape, int64_t entries, bo
     return tensor;
 }
 
+static double value_at(const polyad_cp_model *model, const polyad_tensor *tensor, int64_t entry)
+{
+    double sum = 0;
+    for (int64_t r = 0; r < model->rank; r++) {
+        double product = model->weights[r];
+        for (int mode = 0; mode < model->order; mode++)
+            product *= ((const double *)model->factors[mode])[index_at(tensor, mode, entry) * model->rank + r];
+        sum += product;
+    }
+    return sum;
+}
+
 polyad_tensor all_cells(const polyad_tensor *like, int64_t rank, double scale, double noise)
 {
     int64_t cells = 1;
@@ -36,9 +48,8 @@ polyad_tensor all_cells(const polyad_tensor *like, int64_t rank, double scale, d
             ((int64_t *)tensor.indices[mode])[entry] = rest % like->shape[mode];
     polyad_cp_model planted = random_model(&tensor, rank);
     double *values = (double *)tensor.values;
-    assert_ok(polyad_cp_predict(test_context(1), &planted, &tensor, values));
     for (int64_t entry = 0; entry < cells; entry++)
-        values[entry] *= scale * (1 + noise * (random_real() - 0.5));
+        values[entry] = value_at(&planted, &tensor, entry) * scale * (1 + noise * (random_real() - 0.5));
     polyad_cp_model_free(&planted);
     return tensor;
 }
