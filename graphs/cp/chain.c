@@ -6,8 +6,8 @@
 
 /* Costs are in bytes of a pass over memory. */
 #define FLOPS_PER_BYTE 8.0
-/* A partial result is written, and read twice. */
-#define PARTIAL_PASSES 3.5
+/* A partial result is written, mostly behind the arithmetic, and read twice. */
+#define PARTIAL_PASSES 2.5
 /* What partial results may take beside the tensor, unless nothing smaller is possible. */
 #define MEMORY_SHARE 0.42
 #define LEAST_MEMORY 16e6

@@ -83,6 +83,7 @@ START_TEST(chains_save_passes_within_their_memory)
         double passes; /* in a sweep */
     } cases[] = {{{.order = 3, .shape = {400, 400, 400}}, 32, 1.5},
                  {{.order = 4, .shape = {200, 200, 200, 200}}, 16, 4.0 / 3},
+                 {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 4.0 / 3},
                  {{.order = 4, .shape = {90, 90, 90, 90}}, 104, 2},
                  {{.order = 3, .shape = {2000, 500, 40}}, 32, 2},
                  {{.order = 2, .shape = {8000, 4000}}, 32, 2}};
@@ -157,7 +158,7 @@ void add_dense_tests(Suite *suite)
     tcase_add_loop_test(tests, c_order, 0, LENGTH(problems));
     tcase_add_loop_test(tests, fortran_order, 0, LENGTH(problems));
     tcase_add_loop_test(tests, single_precision, 0, LENGTH(problems));
-    tcase_add_loop_test(tests, chains_save_passes_within_their_memory, 0, 5);
+    tcase_add_loop_test(tests, chains_save_passes_within_their_memory, 0, 6);
     tcase_add_loop_test(tests, the_fit_is_true_near_one_at_any_scale, 0, 4);
     tcase_add_test(tests, a_summary_counts_what_is_missing_and_negative);
     tcase_add_test(tests, a_long_summary_sees_every_value);
