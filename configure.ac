@@ -1,11 +1,11 @@
-AC_INIT([polyad], [0.1.0])
+AC_INIT([polyad], [1.0.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 dnl The library's interface, as libtool's current:revision:age. It moves apart from the release number.
-AC_SUBST([LIBRARY_VERSION], [0:0:0])
+AC_SUBST([LIBRARY_VERSION], [1:0:1])
 
 dnl Sorting a tensor is plain loops over any index type, which only this level specialises and vectorises.
 : ${CFLAGS="-g -O3"}
