@@ -112,7 +112,7 @@ typedef struct polyad_peer {
     polyad_row_set theirs; /* that the peer owns, and this rank has a copy of */
 } polyad_peer;
 
-/* The same two where a rank has only the rows that it needs. Each peer is listed once; sums are in their order. */
+/* The same two where a rank has only the rows that it needs. Each peer is listed once; sums have a fixed order. */
 POLYAD_API polyad_status polyad_graph_reduce_scatter_rows(polyad_graph *graph, polyad_tile tile, int64_t columns,
                                                           const polyad_peer *peers, int peer_count);
 POLYAD_API polyad_status polyad_graph_all_gather_rows(polyad_graph *graph, polyad_tile tile, int64_t columns,

@@ -5,6 +5,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    /* Longer messages go in slices, each of which is packed, sent and unpacked while it is in cache. */
+    SLICE_BYTES = 1 << 20
+};
+
 #define EXCHANGE_CODELET(title, target_access) \
     { \
         .name = (title), \
@@ -26,6 +31,7 @@ struct draft {
     polyad_data *data;
     struct span tile;
     struct exchange exchange;
+    int64_t row_bytes; /* that travel */
     bool round_is_open;
 };
 
@@ -64,9 +70,9 @@ static polyad_status list_message(struct draft *draft, struct message message)
         message.peer == polyad_context_rank(draft->graph->context))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "%d is not another rank", message.peer);
     if (!draft->round_is_open) {
-        int64_t bytes = draft->data ? draft->exchange.columns * (int64_t)polyad_type_size(draft->data->view.type) : 0;
         int64_t first = sharing->messages.count;
-        POLYAD_TRY(LIST_APPEND(sharing->rounds, (struct round){{first, first}, bytes, depth_of(draft->graph)}));
+        POLYAD_TRY(
+            LIST_APPEND(sharing->rounds, (struct round){{first, first}, draft->row_bytes, depth_of(draft->graph)}));
         draft->exchange.rounds.end++;
         draft->round_is_open = true;
     }
@@ -167,6 +173,7 @@ static polyad_status begin(struct draft *draft, polyad_exchange kind, polyad_til
     int64_t round = graph->sharing ? graph->sharing->rounds.count : 0;
     draft->data = tile.data;
     draft->exchange = (struct exchange){kind, columns < 0 ? view->columns : columns, {round, round}, {0, 0}, {0, 0}};
+    draft->row_bytes = draft->exchange.columns * (int64_t)polyad_type_size(view->type);
     return POLYAD_OK;
 }
 
@@ -213,11 +220,32 @@ polyad_status polyad_graph_all_reduce(polyad_graph *graph, polyad_tile tile, con
     return finish(&draft, draft_all_reduce(&draft, tile, group));
 }
 
-static polyad_status add_peer(struct draft *draft, polyad_peer peer)
+static polyad_row_set slice_of(polyad_row_set rows, int64_t skipped, int64_t most)
 {
-    return draft->exchange.kind == POLYAD_ALL_GATHER
-               ? add_swap(draft, peer.rank, peer.mine, peer.theirs, RECEIVE)
-               : add_swap(draft, peer.rank, peer.theirs, peer.mine, RECEIVE_AND_ADD);
+    if (skipped > 0 && skipped >= rows.count)
+        return (polyad_row_set){0};
+    int64_t count = rows.count - skipped < most ? rows.count - skipped : most;
+    return rows.list ? (polyad_row_set){rows.first, count, rows.list + skipped}
+                     : (polyad_row_set){rows.first + skipped, count, NULL};
+}
+
+/* A round for each slice. Two peers cut their rows alike, so their rounds match whatever the others have. */
+static polyad_status add_peers(struct draft *draft, const polyad_peer *peers, int count)
+{
+    bool gathers = draft->exchange.kind == POLYAD_ALL_GATHER;
+    int64_t most = (SLICE_BYTES - 1) / draft->row_bytes + 1;
+    int64_t skipped = 0;
+    do {
+        draft->round_is_open = false;
+        for (const polyad_peer *peer = peers; peer < peers + count; peer++) {
+            polyad_row_set mine = slice_of(peer->mine, skipped, most);
+            polyad_row_set theirs = slice_of(peer->theirs, skipped, most);
+            POLYAD_TRY(gathers ? add_swap(draft, peer->rank, mine, theirs, RECEIVE)
+                               : add_swap(draft, peer->rank, theirs, mine, RECEIVE_AND_ADD));
+        }
+        skipped += most;
+    } while (draft->round_is_open);
+    return POLYAD_OK;
 }
 
 static polyad_row_set block_of(const int64_t *starts, int index)
@@ -233,12 +261,15 @@ static polyad_status add_blocks(struct draft *draft, const polyad_group *given, 
     POLYAD_TRY(find_place(draft->graph->context, given, &group, &me));
     if (!starts || starts[0] != 0 || starts[group.count] != draft->tile.end - draft->tile.begin)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the starts must run from 0 to the tile's rows");
+    polyad_peer *peers = NULL;
+    POLYAD_TRY(polyad_allocate(&peers, group.count, sizeof *peers, "a graph"));
     for (int step = 1; step < group.count; step++) {
         int other = (me + step) % group.count;
-        POLYAD_TRY(
-            add_peer(draft, (polyad_peer){member(&group, other), block_of(starts, me), block_of(starts, other)}));
+        peers[step - 1] = (polyad_peer){member(&group, other), block_of(starts, me), block_of(starts, other)};
     }
-    return POLYAD_OK;
+    polyad_status status = add_peers(draft, peers, group.count - 1);
+    polyad_free(peers);
+    return status;
 }
 
 static polyad_status add_by_blocks(polyad_graph *graph, polyad_exchange kind, polyad_tile tile, int64_t columns,
@@ -268,9 +299,7 @@ static polyad_status add_by_lists(polyad_graph *graph, polyad_exchange kind, pol
     polyad_status status = begin(&draft, kind, tile, columns);
     if (kind == POLYAD_ALL_GATHER)
         draft.codelet = &listed_all_gather;
-    for (int i = 0; i < peer_count && status == POLYAD_OK; i++)
-        status = add_peer(&draft, peers[i]);
-    return finish(&draft, status);
+    return finish(&draft, status == POLYAD_OK ? add_peers(&draft, peers, peer_count) : status);
 }
 
 polyad_status polyad_graph_reduce_scatter_rows(polyad_graph *graph, polyad_tile tile, int64_t columns,

@@ -94,6 +94,52 @@ static void try_listed_rows(polyad_context *context)
     require(rows[3] == 10 * peers[1].rank + 100 && rows[4] == peers[1].rank + 1000);
 }
 
+/* Long messages go in slices. Here the first rank's rows take three, the second's two, and the others' one. */
+static void try_long_messages(polyad_context *context)
+{
+    enum {
+        WIDTH = 40000
+    };
+    int rank = polyad_context_rank(context);
+    int ranks = polyad_context_ranks(context);
+    int64_t starts[MOST_RANKS + 1] = {0, 9};
+    for (int k = 2; k <= ranks; k++)
+        starts[k] = starts[k - 1] + (k == 2 ? 5 : 1);
+    int64_t *block = NULL;
+    require_ok(polyad_allocate(&block, starts[ranks] * WIDTH, sizeof *block, "a block"));
+    for (int64_t i = 0; i < starts[ranks] * WIDTH; i++)
+        block[i] = (rank + 1) * i;
+    polyad_graph *graph = new_graph(context);
+    polyad_tile tile = wrap(graph, block, POLYAD_I64, starts[ranks], WIDTH);
+    polyad_graph_reduce_scatter(graph, tile, -1, NULL, starts);
+    polyad_graph_all_gather(graph, tile, -1, NULL, starts);
+    require_ok(run_once(graph, 0, NULL));
+    for (int64_t i = 0; i < starts[ranks] * WIDTH; i++)
+        require(block[i] == i * ranks * (ranks + 1) / 2);
+    polyad_free(block);
+}
+
+/* The same for lists: the first rank owns all rows, and the second has them backwards. */
+static void try_long_lists(polyad_context *context)
+{
+    enum {
+        WIDTH = 70000
+    };
+    static const uint32_t backwards[ROWS] = {4, 3, 2, 1, 0};
+    int rank = polyad_context_rank(context);
+    polyad_peer peer = rank ? (polyad_peer){0, .theirs = {0, ROWS, backwards}} : (polyad_peer){1, .mine = {0, ROWS}};
+    int64_t(*rows)[WIDTH] = NULL;
+    require_ok(polyad_allocate(&rows, ROWS, sizeof *rows, "a block"));
+    for (int row = 0; row < ROWS; row++)
+        rows[row][WIDTH - 1] = rank == 0 ? row + 1 : -1;
+    polyad_graph *graph = new_graph(context);
+    polyad_graph_all_gather_rows(graph, wrap(graph, rows, POLYAD_I64, ROWS, WIDTH), -1, &peer, rank < 2);
+    require_ok(run_once(graph, 0, NULL));
+    for (int row = 0; rank == 1 && row < ROWS; row++)
+        require(rows[row][WIDTH - 1] == ROWS - row);
+    polyad_free(rows);
+}
+
 /* out = in + 1; it fails on reaching the argument. */
 static polyad_status increment(const polyad_call *call)
 {
@@ -173,5 +219,7 @@ void try_graphs(polyad_context *context)
     if (polyad_context_ranks(context) == 1)
         return;
     try_listed_rows(context);
+    try_long_messages(context);
+    try_long_lists(context);
     try_mistakes(context);
 }
