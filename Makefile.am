@@ -10,7 +10,10 @@ pkginclude_HEADERS = include/polyad/codelet.h include/polyad/context.h include/p
 	include/polyad/planted.h include/polyad/qr.h include/polyad/qr_io.h include/polyad/status.h include/polyad/tensor.h
 CLEANFILES =
 pkgconfig_DATA = polyad.pc
-EXTRA_DIST = LICENSE CHANGELOG.md README.md doc examples quickstart build-aux/build-starpu
+# By their files, since the build makes folders of the same names.
+EXTRA_DIST = LICENSE CHANGELOG.md README.md quickstart build-aux/build-starpu $(wildcard $(srcdir)/doc/*.*) \
+	$(wildcard $(srcdir)/examples/*.*)
+AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' CC='$(CC)' CFLAGS='$(CFLAGS)' NVCCFLAGS='$(NVCCFLAGS)'
 
 # Each folder adds itself to the core. The command, tests and benchmarks link the core, so that they need no
 # installed library and can reach what libpolyad hides.
