@@ -18,7 +18,7 @@ enum {
 
 static struct {
     int64_t rank, iterations, seed, top, patience, group_size;
-    double lambda, alpha, tolerance;
+    double lambda, alpha, tolerance, checkpoint_seconds;
     bool plain_lambda, no_bias, implicit, hold_items;
     const char *test, *initial, *checkpoint;
     int variant;
@@ -45,6 +45,8 @@ static const command_option als_options[] = {
     {"init", "MODEL.npz", "start from this model; ids that it lacks start at random", .text = &given.initial},
     {"hold-items", NULL, "keep its items and its loss, and fit only the users of FILE", .flag = &given.hold_items},
     {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &given.checkpoint},
+    {"checkpoint-every", "SECONDS", "how often (each second, or as takes 5% of the time)",
+     .real = &given.checkpoint_seconds},
     {"variant", "auto|baseline|batched|registers|local|vector|cg", "how rows are solved (auto)",
      .choice = &given.variant},
     {"group-size", "N", "GPU threads for a row: 8, 16, 32, 64 or 128 (chosen)", .integer = &given.group_size,
@@ -81,6 +83,8 @@ static polyad_status check_usage(const als_run *run)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--hold-items needs --init");
     if ((given.patience || given.top) && !given.test)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s needs --test", given.top ? "top" : "patience");
+    if (given.checkpoint_seconds > 0 && !given.checkpoint)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint-every needs --checkpoint, which names the file");
     if (given.test && strcmp(given.test, "-") == 0 && strcmp(run->path, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input");
     POLYAD_TRY(check_model_path(run, common.output));
@@ -221,23 +225,16 @@ static polyad_status judge(als_run *run, const polyad_als_model *model)
     return POLYAD_OK;
 }
 
-static void save_if_due(als_run *run, const polyad_als_model *model)
+static polyad_status on_checkpoint(void *user, const polyad_als_model *model)
 {
-    const double least_seconds = 1;
-    const double most_share = 0.05; /* of the time */
-    double began = polyad_clock();
-    if (!given.checkpoint || began < run->next_checkpoint_time)
-        return;
-    warn_of_lost_checkpoint(write_model(run, given.checkpoint, model));
-    double now = polyad_clock();
-    run->next_checkpoint_time = now + fmax(least_seconds, (now - began) / most_share);
+    warn_of_lost_checkpoint(write_model(user, given.checkpoint, model));
+    return POLYAD_OK;
 }
 
 static polyad_status on_score(void *user, const polyad_als_model *model, double *score)
 {
     als_run *run = user;
-    save_if_due(run, model);
-    if (!given.patience || !run->is_tested)
+    if (!run->is_tested)
         return POLYAD_OK;
     POLYAD_TRY(judge(run, model));
     *score = run->options.loss.implicit ? -run->accuracy.ndcg : run->accuracy.rmse;
@@ -264,8 +261,10 @@ static void set_options(als_run *run)
     options->group_size = (int)given.group_size;
     options->patience = (int)given.patience;
     options->prepared = on_prepared;
-    options->score = given.patience || given.checkpoint ? on_score : NULL;
+    options->score = given.patience ? on_score : NULL;
     options->progress = on_progress;
+    options->checkpoint = given.checkpoint ? on_checkpoint : NULL;
+    options->checkpoint_seconds = given.checkpoint_seconds;
     options->user = run;
     use_als_tunings(options);
 }

@@ -133,7 +133,7 @@ static json_t *effort_json(const als_run *run)
 {
     const polyad_als_report *report = &run->report;
     /* clang-format off */
-    return json_pack("{so so sI sI sb sb sb ss si ss ss si si s{sf sf sf sf sf sf sf sf sf sf}}",
+    return json_pack("{so so sI sI sb sb sb ss si ss ss si si s{sf sf sf sf sf sf sf sf sf sf sf}}",
                      "train_rmse", json_finite(report->train_rmse),
                      "objective", json_finite(report->objective),
                      "iterations", (json_int_t)report->iterations,
@@ -154,6 +154,7 @@ static json_t *effort_json(const als_run *run)
                          "write", run->write_seconds,
                          "test", run->test_seconds,
                          "iterate", report->iterate_seconds,
+                         "to_first_iteration", report->first_iteration_seconds,
                          "fastest_iteration", report->fastest_iteration_seconds,
                          "gram", report->gram_seconds,
                          "right_side", report->right_side_seconds,

@@ -15,7 +15,6 @@ typedef struct als_run {
     bool is_tested;
     int64_t top; /* the length of the lists that are judged, or 0 */
     polyad_als_accuracy accuracy;
-    double next_checkpoint_time;
     double read_seconds, test_seconds, write_seconds;
 } als_run;
 

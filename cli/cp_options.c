@@ -7,10 +7,6 @@ enum {
 
 cp_settings cp_given = {.iterations = NOT_GIVEN, .seed = NOT_GIVEN, .starts = NOT_GIVEN, .tolerance = NOT_GIVEN};
 
-const char *const solver_names[] = {"auto", "als", "mu", "hals", "bpp", "admm", "nesterov"};
-const char *const schedule_names[] = {"auto", "baseline", "reuse", "split"};
-const char *const inverse_names[] = {"auto", "lu", "cholesky"};
-
 const command_option cp_options[] = {
     {"rank", "R|FIRST:LAST", "components, or a range to compare; needed unless --init gives it",
      .integers = &cp_given.ranks, .least = 1, .most = POLYAD_MAX_RANK, .separator = ':'},

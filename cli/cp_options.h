@@ -23,11 +23,6 @@ typedef struct cp_settings {
 extern cp_settings cp_given;
 extern const command_option cp_options[];
 
-/* The words of --solver, --schedule and --inverse, by the library's numbers. */
-extern const char *const solver_names[];
-extern const char *const schedule_names[];
-extern const char *const inverse_names[];
-
 /* Refuses options that contradict each other. */
 polyad_status check_cp_settings(void);
 

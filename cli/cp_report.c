@@ -66,7 +66,7 @@ static uint32_t constrained_modes(const cp_run *run)
 static void print_solver(const cp_run *run)
 {
     uint32_t modes = constrained_modes(run);
-    printf(LABEL "%s%s", "solver", solver_names[run->report.solver], modes ? ", non-negative" : "");
+    printf(LABEL "%s%s", "solver", polyad_cp_solver_name(run->report.solver), modes ? ", non-negative" : "");
     const char *separator = modes & (modes - 1) ? " in modes " : " in mode ";
     for (int n = 0; n < run->model.order && modes != all_modes(run->model.order); n++)
         if (modes >> n & 1) {
@@ -82,8 +82,8 @@ static void print_effort(const cp_run *run)
     int threads = polyad_context_threads(run->context);
     printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
            report->placement.info.name, threads, plural(threads), polyad_type_name(run->model.type));
-    printf(LABEL "%s at alpha %.2g, %s\n", "schedule", schedule_names[report->schedule], report->alpha,
-           inverse_names[report->inverse]);
+    printf(LABEL "%s at alpha %.2g, %s\n", "schedule", polyad_cp_schedule_name(report->schedule), report->alpha,
+           polyad_cp_inverse_name(report->inverse));
     printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
            report->prepare_seconds, report->solve_seconds, run->write_seconds);
     printf(LABEL "%.3f: MTTKRP %.3f, GEMM %.3f, inverse %.3f\n", "  iterating", report->iterate_seconds,
@@ -144,14 +144,14 @@ json_t *model_json(const cp_run *run)
                                "singular", report->singular,
                                "degenerate", run->cancellation.degenerate,
                                "weights", json_reals(run->model.weights, run->model.rank),
-                               "solver", solver_names[report->solver],
+                               "solver", polyad_cp_solver_name(report->solver),
                                "best_start", report->best_start,
                                "start_fits", json_reals(run->options.start_fits, report->starts),
                                "start_agreements", agreements ? json_reals(agreements, report->starts) : json_pack("[f]", 1.0),
                                "device", polyad_device_name(report->placement.device),
                                "device_name", report->placement.info.name,
-                               "schedule", schedule_names[report->schedule],
-                               "inverse", inverse_names[report->inverse],
+                               "schedule", polyad_cp_schedule_name(report->schedule),
+                               "inverse", polyad_cp_inverse_name(report->inverse),
                                "alpha", report->alpha,
                                "seconds", join_json(seconds_json(run), exchange_seconds_json(run)));
     /* clang-format on */

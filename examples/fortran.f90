@@ -43,10 +43,12 @@ contains
         type(c_ptr), intent(in) :: context
         integer(c_int32_t), target :: users(5) = [0, 0, 0, 1, 1], items(5) = [0, 1, 2, 0, 1]
         real(c_float), target :: stars(5) = [1.0, 2.5, 2.0, 2.0, 5.0]
-        real(c_double), pointer :: user_factors(:, :), item_factors(:, :)
+        integer(c_int32_t), target :: best(1)
+        real(c_double), target :: score(1)
         type(polyad_ratings) :: ratings
         type(polyad_als_options) :: options
         type(polyad_als_model) :: model
+        type(polyad_rated) :: rated
 
         call polyad_ratings_init(ratings)
         ratings%users = 2
@@ -60,9 +62,11 @@ contains
         options%loss%biases = .false.
         call check(polyad_als_model_allocate(model, ratings%users, ratings%items, 1_c_int64_t, POLYAD_F64))
         call check(polyad_als(context, ratings, options, model))
-        call c_f_pointer(model%user_factors, user_factors, [model%rank, model%users])
-        call c_f_pointer(model%item_factors, item_factors, [model%rank, model%items])
-        print '(a, f0.1)', 'als: the missing rating is ', dot_product(user_factors(:, 2), item_factors(:, 3))
+        call check(polyad_rated_gather(context, ratings, rated))
+        call check(polyad_als_recommend(context, model, [1], 1_c_int64_t, rated, &
+                                        polyad_item_lists(1, c_loc(best), c_loc(score))))
+        print '(a, i0, a, f0.1)', 'als: the missing rating, of item ', best, ', is ', score
+        call polyad_rated_free(rated)
         call polyad_als_model_free(model)
     end subroutine
 

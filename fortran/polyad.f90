@@ -79,6 +79,12 @@ module polyad
         integer(c_int64_t) :: reserved(24)
     end type
 
+    type, bind(c) :: polyad_tensor_summary
+        integer(c_int64_t) :: entries, duplicates, missing, negatives, empty_slices(POLYAD_MAX_ORDER)
+        real(c_double) :: norm
+        integer(c_int64_t) :: reserved(8)
+    end type
+
     type, bind(c) :: polyad_cp_model
         integer(c_int) :: order = 0
         integer(c_int64_t) :: shape(POLYAD_MAX_ORDER) = 0, rank = 0
@@ -174,7 +180,9 @@ module polyad
         integer(c_int) :: patience
         type(c_funptr) :: progress
         type(c_ptr) :: user
-        integer(c_int64_t) :: reserved(24)
+        type(c_funptr) :: checkpoint
+        real(c_double) :: checkpoint_seconds
+        integer(c_int64_t) :: reserved(22)
     end type
 
     type, bind(c) :: polyad_als_report
@@ -184,8 +192,20 @@ module polyad
         integer(c_int) :: variant, group_size
         type(polyad_placement) :: placement
         real(c_double) :: prepare_seconds, solve_seconds, fastest_iteration_seconds
-        real(c_double) :: iterate_seconds, gram_seconds, right_side_seconds, row_solve_seconds
-        integer(c_int64_t) :: reserved(24)
+        real(c_double) :: iterate_seconds, gram_seconds, right_side_seconds, row_solve_seconds, first_iteration_seconds
+        integer(c_int64_t) :: reserved(23)
+    end type
+
+    type, bind(c) :: polyad_rated
+        integer(c_int64_t) :: users = 0
+        type(c_ptr) :: starts = c_null_ptr, items = c_null_ptr
+        integer(c_int64_t) :: reserved(8) = 0
+    end type
+
+    type, bind(c) :: polyad_item_lists
+        integer(c_int64_t) :: length = 0
+        type(c_ptr) :: items = c_null_ptr, scores = c_null_ptr
+        integer(c_int64_t) :: reserved(8) = 0
     end type
 
     type, bind(c) :: polyad_qr_options
@@ -336,6 +356,36 @@ module polyad
             type(polyad_als_options), intent(in), optional :: options
             type(polyad_als_model), intent(inout), target :: model
             type(polyad_als_report), intent(out), optional :: report
+        end function
+
+        integer(c_int) function polyad_als_predict(context, model, pairs, scores) bind(c)
+            import
+            type(c_ptr), value :: context
+            type(polyad_als_model), intent(in) :: model
+            type(polyad_ratings), intent(in) :: pairs
+            real(c_double), intent(out) :: scores(*)
+        end function
+
+        integer(c_int) function polyad_rated_gather(context, ratings, rated) bind(c)
+            import
+            type(c_ptr), value :: context
+            type(polyad_ratings), intent(in) :: ratings
+            type(polyad_rated), intent(out) :: rated
+        end function
+
+        subroutine polyad_rated_free(rated) bind(c)
+            import
+            type(polyad_rated), intent(inout) :: rated
+        end subroutine
+
+        integer(c_int) function polyad_als_recommend(context, model, users, count, rated, lists) bind(c)
+            import
+            type(c_ptr), value :: context
+            type(polyad_als_model), intent(in) :: model
+            integer(c_int32_t), intent(in), optional :: users(*)
+            integer(c_int64_t), value :: count
+            type(polyad_rated), intent(in), optional :: rated
+            type(polyad_item_lists), intent(in) :: lists
         end function
 
         subroutine polyad_qr_options_init(options) bind(c)

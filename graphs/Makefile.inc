@@ -38,7 +38,7 @@ libcore_la_SOURCES += \
 	graphs/cp/update.c
 
 libcore_la_SOURCES += \
-	graphs/cp/checkpoint.c \
+	graphs/checkpoint.h graphs/cp/checkpoint.c \
 	graphs/cp/exchanges.c \
 	graphs/cp/grid.c graphs/cp/grid.h \
 	graphs/cp/shares.c graphs/cp/shares.h \

@@ -107,8 +107,12 @@ static polyad_status hold_matrix(const polyad_read_options *options, polyad_row_
 polyad_status polyad_row_file_open_as(const char *path, const polyad_read_options *options, polyad_row_file *file)
 {
     *file = (polyad_row_file){0};
-    if (!path || !options)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the path or the options are NULL");
+    if (!path)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the path is NULL");
+    polyad_read_options defaults;
+    polyad_read_options_init(&defaults);
+    if (!options)
+        options = &defaults;
     POLYAD_TRY(polyad_allocate(&file->reader, 1, sizeof *file->reader + strlen(path) + 1, path));
     memcpy(file->reader->path, path, strlen(path) + 1);
     polyad_input *input = &file->reader->input;
@@ -120,9 +124,7 @@ polyad_status polyad_row_file_open_as(const char *path, const polyad_read_option
 
 polyad_status polyad_row_file_open(const char *path, polyad_row_file *file)
 {
-    polyad_read_options options;
-    polyad_read_options_init(&options);
-    return polyad_row_file_open_as(path, &options, file);
+    return polyad_row_file_open_as(path, NULL, file);
 }
 
 void polyad_row_file_close(polyad_row_file *file)

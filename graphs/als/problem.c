@@ -32,6 +32,8 @@ polyad_status polyad_als_problem_create(polyad_context *context, const polyad_ra
                                         const polyad_als_options *options, const polyad_als_model *model,
                                         polyad_als_problem **problem)
 {
+    if (problem)
+        *problem = NULL;
     if (!context || !ratings || !model || !problem)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the context, the ratings and the model cannot be NULL");
     polyad_ranks_begin(context);

@@ -1,6 +1,7 @@
 #include "graphs/als/request.h"
 
 #include "graphs/als/model.h"
+#include "graphs/checkpoint.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -116,7 +117,7 @@ static polyad_status check_options(const polyad_als_options *options)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the group size is %d, but must be 8, 16, 32, 64 or 128", group);
     if (options->tuning_count < 0 || (options->tuning_count > 0 && !options->tunings))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the options count %d tunings, but lack them", options->tuning_count);
-    return POLYAD_OK;
+    return check_checkpoint_seconds(options->checkpoint_seconds);
 }
 
 polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_options *given,

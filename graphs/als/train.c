@@ -2,6 +2,7 @@
 #include "graphs/als/builder.h"
 
 #include "codelets/tall.h"
+#include "graphs/checkpoint.h"
 
 #include <math.h>
 #include <polyad/trace.h>
@@ -15,7 +16,8 @@ struct training {
     double best_score;
     polyad_als_report *report;
     polyad_als_progress progress;
-    double last_ended;
+    bool checkpoint_is_due;
+    double began, last_ended, next_checkpoint; /* on polyad_clock */
 };
 
 static polyad_status check_finite(const polyad_als_problem *problem, double objective)
@@ -69,13 +71,15 @@ static void note_time(struct training *training)
     polyad_als_report *report = training->report;
     double now = polyad_clock();
     double seconds = now - training->last_ended;
-    if (report->iterations == 1 || seconds < report->fastest_iteration_seconds)
+    if (report->iterations == 0)
+        report->first_iteration_seconds = now - training->began;
+    else if (report->iterations == 1 || seconds < report->fastest_iteration_seconds)
         report->fastest_iteration_seconds = seconds;
     report->iterate_seconds += seconds;
     training->last_ended = now;
 }
 
-/* A score may run plans of its own, so the loop stops for it after each iteration. */
+/* A score may run plans of its own, so the loop stops for it after each iteration, as it does for a checkpoint. */
 static polyad_status judge(const polyad_call *call)
 {
     struct training *training = *(struct training *const *)call->arguments;
@@ -97,7 +101,8 @@ static polyad_status judge(const polyad_call *call)
     training->report->converged = problem->options.hold_items || fabs(progress->change) < problem->options.tolerance;
     if (!problem->options.score)
         tell(training);
-    *(int32_t *)call->operands[0].address = problem->options.score || is_over(training);
+    training->checkpoint_is_due = problem->options.checkpoint && training->last_ended >= training->next_checkpoint;
+    *(int32_t *)call->operands[0].address = problem->options.score || training->checkpoint_is_due || is_over(training);
     return POLYAD_OK;
 }
 
@@ -200,6 +205,23 @@ static polyad_status run_plan(struct training *training)
     return polyad_ranks_reduce(training->problem->context, POLYAD_MAX, POLYAD_BYTE, &report->interrupted, 1);
 }
 
+/* The ranks' clocks differ, so a checkpoint that is due on one is taken on all. */
+static polyad_status checkpoint_if_due(struct training *training)
+{
+    const polyad_als_options *options = &training->problem->options;
+    if (!options->checkpoint || is_over(training))
+        return POLYAD_OK;
+    POLYAD_TRY(
+        polyad_ranks_reduce(training->problem->context, POLYAD_MAX, POLYAD_BYTE, &training->checkpoint_is_due, 1));
+    if (!training->checkpoint_is_due)
+        return POLYAD_OK;
+    /* Without a score, the model was evaluated and exported only for this. */
+    double began = options->score ? polyad_clock() : training->last_ended;
+    POLYAD_TRY(options->checkpoint(options->user, training->model));
+    training->next_checkpoint = next_checkpoint_time(began, options->checkpoint_seconds);
+    return POLYAD_OK;
+}
+
 static void describe(const polyad_als_problem *problem, polyad_als_report *report)
 {
     const struct als_choice *choice = &problem->choice;
@@ -211,7 +233,7 @@ static void describe(const polyad_als_problem *problem, polyad_als_report *repor
         report->group_size = choice->variant == POLYAD_ALS_CG ? choice->cg_team : choice->team;
 }
 
-static polyad_status train(struct training *training, double began)
+static polyad_status train(struct training *training)
 {
     const polyad_als_options *options = &training->problem->options;
     const polyad_als_model *model = training->model;
@@ -223,11 +245,12 @@ static polyad_status train(struct training *training, double began)
         POLYAD_TRY(
             polyad_als_model_allocate(&training->candidate, model->users, model->items, model->rank, model->type));
     POLYAD_TRY(make_plan(training));
-    report->prepare_seconds = polyad_clock() - began;
-    do
+    report->prepare_seconds = polyad_clock() - training->began;
+    do {
         POLYAD_TRY(run_plan(training));
-    while (!is_over(training));
-    report->solve_seconds = polyad_clock() - began - report->prepare_seconds;
+        POLYAD_TRY(checkpoint_if_due(training));
+    } while (!is_over(training));
+    report->solve_seconds = polyad_clock() - training->began - report->prepare_seconds;
     plot_factors(training->problem->context, model);
     return POLYAD_OK;
 }
@@ -235,16 +258,16 @@ static polyad_status train(struct training *training, double began)
 polyad_status polyad_als(polyad_context *context, const polyad_ratings *ratings, const polyad_als_options *options,
                          polyad_als_model *model, polyad_als_report *report)
 {
-    double began = polyad_clock();
     polyad_als_report unwanted;
     struct training training = {.model = model,
                                 .best_score = NAN,
                                 .report = report ? report : &unwanted,
-                                .progress = {.objective = NAN, .train_rmse = NAN, .score = NAN}};
+                                .progress = {.objective = NAN, .train_rmse = NAN, .score = NAN},
+                                .began = polyad_clock()};
     *training.report = (polyad_als_report){0};
     POLYAD_TRY(polyad_als_problem_create(context, ratings, options, model, &training.problem));
     polyad_ranks_begin(context);
-    polyad_status status = polyad_ranks_end(context, train(&training, began));
+    polyad_status status = polyad_ranks_end(context, train(&training));
     polyad_plan_destroy(training.plan);
     polyad_graph_destroy(training.graph);
     polyad_als_model_free(&training.candidate);

@@ -1,4 +1,5 @@
 /* Handing the model to the caller between iterations, from inside the graph, so that the iterates are undisturbed. */
+#include "graphs/checkpoint.h"
 #include "graphs/cp/builder.h"
 
 /* The operands: the weights, and then each factor and its Gram matrix. */
@@ -41,8 +42,6 @@ static polyad_status hand_over(const polyad_call *call, polyad_cp_model *model)
 /* It may wait for the other ranks: they have just voted, and no other node runs beside it. */
 static polyad_status save(const polyad_call *call)
 {
-    const double least_seconds = 1;
-    const double most_share = 0.05; /* of the time */
     struct solver *solver = solver_of(call);
     const struct problem *problem = solver->problem;
     double began = polyad_clock();
@@ -50,10 +49,8 @@ static polyad_status save(const polyad_call *call)
     polyad_ranks_begin(problem->context);
     polyad_status status = polyad_ranks_end(problem->context, hand_over(call, &model));
     polyad_cp_model_free(&model);
-    double now = polyad_clock();
-    double pause = problem->options.checkpoint_seconds > 0 ? problem->options.checkpoint_seconds
-                                                           : fmax(least_seconds, (now - began) / most_share);
-    solver->checkpoint = (struct checkpoint){solver->outcome.progress.start, solver->outcome.progress.fit, now + pause};
+    solver->checkpoint = (struct checkpoint){solver->outcome.progress.start, solver->outcome.progress.fit,
+                                             next_checkpoint_time(began, problem->options.checkpoint_seconds)};
     return status;
 }
 

@@ -257,6 +257,8 @@ void polyad_planted_options_init(polyad_planted_options *options)
 polyad_status polyad_planted_create(polyad_context *context, const polyad_planted_options *options,
                                     polyad_planted **planted)
 {
+    if (planted)
+        *planted = NULL;
     if (!context || !options || !planted)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "planting needs a context, options and a place for the result");
     POLYAD_TRY(polyad_allocate(planted, 1, sizeof **planted, "a planted tensor"));

@@ -1,4 +1,5 @@
 /* What polyad_cp may be asked for. */
+#include "graphs/checkpoint.h"
 #include "graphs/cp/model.h"
 #include "graphs/cp/solver.h"
 
@@ -10,6 +11,24 @@ void polyad_cp_options_init(polyad_cp_options *options)
 {
     *options =
         (polyad_cp_options){.max_iterations = 500, .tolerance = 1e-7, .seed = 1, .starts = 1, .accelerate = true};
+}
+
+const char *polyad_cp_schedule_name(polyad_cp_schedule schedule)
+{
+    static const char *const names[] = {"auto", "baseline", "reuse", "split"};
+    return (size_t)schedule < sizeof names / sizeof *names ? names[schedule] : NULL;
+}
+
+const char *polyad_cp_inverse_name(polyad_cp_inverse inverse)
+{
+    static const char *const names[] = {"auto", "lu", "cholesky"};
+    return (size_t)inverse < sizeof names / sizeof *names ? names[inverse] : NULL;
+}
+
+const char *polyad_cp_solver_name(polyad_cp_solver solver)
+{
+    static const char *const names[] = {"auto", "als", "mu", "hals", "bpp", "admm", "nesterov"};
+    return (size_t)solver < sizeof names / sizeof *names ? names[solver] : NULL;
 }
 
 polyad_status polyad_check_fits_tensor(const polyad_cp_model *model, const char *name, const polyad_tensor *tensor)
@@ -30,7 +49,7 @@ static polyad_status check_constraints(const polyad_cp_options *options, int ord
 {
     uint32_t all = (1U << order) - 1;
     uint32_t constrained = options->nonnegative_modes & all;
-    if ((unsigned)options->solver > POLYAD_SOLVER_NESTEROV)
+    if (!polyad_cp_solver_name(options->solver))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the solver is unknown");
     if (options->solver == POLYAD_SOLVER_ALS && constrained)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the solver als cannot keep factors non-negative; hals and bpp can");
@@ -54,9 +73,8 @@ polyad_status polyad_cp_check_request(const polyad_tensor *tensor, const polyad_
     if (options->max_iterations < 0 || !(options->tolerance >= 0) || options->starts < 1)
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "the iterations and the tolerance cannot be negative, and there must be a start");
-    if (!(options->checkpoint_seconds >= 0))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the time between checkpoints cannot be negative");
-    if ((unsigned)options->schedule > POLYAD_SCHEDULE_SPLIT || (unsigned)options->inverse > POLYAD_INVERSE_CHOLESKY)
+    POLYAD_TRY(check_checkpoint_seconds(options->checkpoint_seconds));
+    if (!polyad_cp_schedule_name(options->schedule) || !polyad_cp_inverse_name(options->inverse))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the schedule or the inverse is unknown");
     POLYAD_TRY(check_constraints(options, tensor->order));
     if (options->held_modes >> tensor->order)

@@ -4,6 +4,7 @@
 
 #include <polyad/graph.h>
 
+/* The most factors of a user or an item. */
 #define POLYAD_ALS_MAX_RANK 4096
 
 /*
@@ -20,6 +21,7 @@ typedef struct polyad_ratings {
     int64_t reserved[16];
 } polyad_ratings;
 
+/* Fills in the defaults. The caller then gives the counts and the arrays. */
 POLYAD_API void polyad_ratings_init(polyad_ratings *ratings);
 
 /*
@@ -55,7 +57,10 @@ typedef struct polyad_als_model {
     int64_t reserved[15];
 } polyad_als_model;
 
-/* Fills in `model` with new zeroed arrays and the default loss. A model may instead point to the caller's own. */
+/*
+ * Fills in `model` with new zeroed arrays and the default loss, or on failure zeroes it. A model may instead point to
+ * the caller's own.
+ */
 POLYAD_API polyad_status polyad_als_model_allocate(polyad_als_model *model, int64_t users, int64_t items, int64_t rank,
                                                    polyad_type type);
 
@@ -71,7 +76,7 @@ typedef enum polyad_als_variant {
     POLYAD_ALS_LOCAL,     /* also stages the gathered factors in local memory */
     POLYAD_ALS_VECTOR,    /* also moves them as vectors */
     POLYAD_ALS_CG,        /* a few steps of conjugate gradients from the row's last value */
-    POLYAD_ALS_VARIANTS
+    POLYAD_ALS_VARIANTS   /* how many there are */
 } polyad_als_variant;
 
 /* "auto", "baseline", "batched", "registers", "local", "vector" or "cg"; NULL for anything else. */
@@ -87,6 +92,7 @@ typedef struct polyad_als_tuning {
     int64_t reserved[8];
 } polyad_als_tuning;
 
+/* What `progress` hears of an iteration. */
 typedef struct polyad_als_progress {
     int64_t iteration; /* finished so far */
     double objective;  /* the loss */
@@ -96,6 +102,7 @@ typedef struct polyad_als_progress {
     int64_t reserved[8];
 } polyad_als_progress;
 
+/* How polyad_als starts, iterates and stops. A value before a colon is the default. */
 typedef struct polyad_als_options {
     polyad_als_loss loss;
     int64_t max_iterations; /* 20; with 0 the start is only evaluated */
@@ -128,12 +135,22 @@ typedef struct polyad_als_options {
     int patience; /* 0: the scores never stop the run, and the last model is kept; else stop after so many no better */
     /* Called after each iteration and its score, maybe on a worker's thread. Return false to end there. */
     bool (*progress)(void *user, const polyad_als_progress *progress);
-    void *user;
-    int64_t reserved[24];
+    void *user; /* is passed to each callback */
+
+    /*
+     * Called between iterations, on the calling thread, with the model that would be the result so far; a failure ends
+     * the run. It is called after the first iteration, and then once `checkpoint_seconds` have passed. With 0, that is
+     * a second, or longer if the calls would take over a twentieth of the time.
+     */
+    polyad_status (*checkpoint)(void *user, const polyad_als_model *model);
+    double checkpoint_seconds;
+    int64_t reserved[22];
 } polyad_als_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_als_options_init(polyad_als_options *options);
 
+/* How a fit went, what was chosen for it, and where its time went. */
 typedef struct polyad_als_report {
     int64_t entries;            /* distinct pairs */
     int64_t repeats;            /* entries that repeated an earlier one's pair */
@@ -147,12 +164,13 @@ typedef struct polyad_als_report {
     polyad_als_variant variant; /* as chosen */
     int group_size;             /* 0 on the CPU */
     polyad_placement placement;
-    double prepare_seconds;
+    double prepare_seconds;           /* from the call until the solving begins */
     double solve_seconds;             /* from the start's values to the finished model */
     double fastest_iteration_seconds; /* of those after the first; 0 if there was none */
     /* Time in the iterations, and that time shared out among the three steps of solving a row. */
     double iterate_seconds, gram_seconds, right_side_seconds, row_solve_seconds;
-    int64_t reserved[24];
+    double first_iteration_seconds; /* from the call to the end of the first iteration */
+    int64_t reserved[23];
 } polyad_als_report;
 
 /*
@@ -161,6 +179,7 @@ typedef struct polyad_als_report {
  *
  * On several ranks the call is collective. Each passes any part of the entries, with the same users, items, options
  * and start, and gets the whole model. A lower rank's entries count as the earlier, and rank 0's score stands.
+ * The options' functions are called on each.
  */
 POLYAD_API polyad_status polyad_als(polyad_context *context, const polyad_ratings *ratings,
                                     const polyad_als_options *options, polyad_als_model *model,
@@ -174,7 +193,7 @@ POLYAD_API polyad_status polyad_als_problem_create(polyad_context *context, cons
                                                    const polyad_als_options *options, const polyad_als_model *model,
                                                    polyad_als_problem **problem);
 
-/* Destroy the graphs that use it first. */
+/* Frees the problem. Destroy the graphs that use it first. */
 POLYAD_API void polyad_als_problem_destroy(polyad_als_problem *problem);
 
 /*

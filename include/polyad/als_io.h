@@ -6,6 +6,7 @@
 #include <polyad/labels.h>
 #include <polyad/recommend.h>
 
+/* How to read ratings, or pairs of a user and an item. */
 typedef struct polyad_ratings_read_options {
     polyad_type value_type; /* POLYAD_F32 (the default) or POLYAD_F64 */
     bool pairs; /* they are to be predicted: keep their lines, read no ratings, and allow that there are none */
@@ -17,6 +18,7 @@ typedef struct polyad_ratings_read_options {
     int64_t reserved[16];
 } polyad_ratings_read_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_ratings_read_options_init(polyad_ratings_read_options *options);
 
 /* What was read from a file. It owns the arrays and the ids. */

@@ -7,6 +7,7 @@
 
 #define POLYAD_MAX_BACKENDS 8
 
+/* Kernels for one kind of device, which a context tries before its own. */
 typedef struct polyad_backend {
     polyad_device device; /* whose workers and memory it uses: the CPU, CUDA or OpenCL */
     /*

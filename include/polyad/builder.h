@@ -7,6 +7,7 @@
 /* For the `check` of a codelet that cannot work in place: fails if the operand shares a row with another. */
 POLYAD_API polyad_status polyad_expect_apart(const polyad_call *call, int operand);
 
+/* How many data have been added to the graph. */
 POLYAD_API int64_t polyad_graph_data_count(const polyad_graph *graph);
 
 /* Keeps the data that were added since the count was `first` from specs and polyad_graph_find. Their names are free. */

@@ -40,6 +40,7 @@ POLYAD_API const polyad_codelet polyad_codelet_khatri_rao;
 /* (out, inputs...), small: the product element by element. Reads lower triangles; writes both, and zero spares. */
 POLYAD_API const polyad_codelet polyad_codelet_hadamard;
 
+/* The arguments of the two inverses. */
 typedef struct polyad_inverse_arguments {
     /* With the matrix scaled to a unit diagonal, eigenvalues below this count as zero. */
     double tolerance;
@@ -51,6 +52,8 @@ typedef struct polyad_inverse_arguments {
  * the scaled matrix, scaled back: it gives a least-squares solution that does not depend on how the columns are scaled.
  */
 POLYAD_API const polyad_codelet polyad_codelet_cholesky_inverse;
+
+/* The same, by an LU factorization. */
 POLYAD_API const polyad_codelet polyad_codelet_lu_inverse;
 
 #endif

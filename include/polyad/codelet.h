@@ -7,6 +7,7 @@
 
 #define POLYAD_MAX_PARAMETERS 8
 
+/* What a codelet does with an operand. The dependencies follow from it. */
 typedef enum polyad_access {
     POLYAD_READ = 1,
     POLYAD_WRITE = 2, /* sets every element, and may find anything in them beforehand */
@@ -48,12 +49,13 @@ typedef struct polyad_implementation {
     bool capturable;
 } polyad_implementation;
 
+/* A codelet's name for an operand, which messages and traces use, and its access to it. */
 typedef struct polyad_parameter {
     const char *name;
     polyad_access access;
 } polyad_parameter;
 
-/* Define one with a designated initializer. It must outlive the graphs and plans that use it. */
+/* An operation. Define it with a designated initializer. It must outlive the graphs and plans that use it. */
 typedef struct polyad_codelet {
     const char *name;
     polyad_parameter parameters[POLYAD_MAX_PARAMETERS]; /* up to the first without a name */

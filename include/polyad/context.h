@@ -4,8 +4,10 @@
 
 #include <polyad/device.h>
 
+/* The workers and devices that everything runs on. */
 typedef struct polyad_context polyad_context;
 
+/* Which workers and devices a context uses. */
 typedef struct polyad_context_options {
     int threads;              /* CPU workers, cut to the hardware threads allowed; 0: one for each core allowed */
     const char *scheduler;    /* any of StarPU's; NULL: STARPU_SCHED if set, else the best for these workers */
@@ -21,6 +23,7 @@ typedef struct polyad_context_options {
     int64_t reserved[10];
 } polyad_context_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_context_options_init(polyad_context_options *options);
 
 /*
@@ -33,7 +36,7 @@ POLYAD_API void polyad_context_options_init(polyad_context_options *options);
  */
 POLYAD_API polyad_status polyad_context_create(const polyad_context_options *options, polyad_context **context);
 
-/* NULL is allowed, here and in every other `destroy`. */
+/* Frees the context. If polyad started StarPU, that stops with the last context. */
 POLYAD_API void polyad_context_destroy(polyad_context *context);
 
 /* The CPU workers obtained. */
@@ -49,8 +52,9 @@ POLYAD_API int polyad_context_devices(const polyad_context *context, polyad_devi
 POLYAD_API polyad_status polyad_context_place(const polyad_context *context, const polyad_job_size *job,
                                               polyad_placement *placement);
 
+/* How one codelet did in polyad_context_check. */
 typedef struct polyad_check_result {
-    const char *codelet;
+    const char *codelet;  /* its name */
     polyad_device device; /* that ran it */
     double error;         /* the worst over all shapes and precisions, as a share of what rounding allows */
 } polyad_check_result;
@@ -60,6 +64,7 @@ POLYAD_API polyad_status polyad_context_check(polyad_context *context,
                                               void (*report)(void *user, const polyad_check_result *result),
                                               void *user);
 
+/* One part of the work of polyad_for_each. It fails by returning polyad_fail(...). */
 typedef polyad_status polyad_job(void *argument, int64_t index);
 
 /*

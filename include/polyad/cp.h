@@ -5,6 +5,7 @@
 #include <polyad/ranks.h>
 #include <polyad/tensor.h>
 
+/* The most components of a CP model. */
 #define POLYAD_MAX_RANK 4096
 
 /* The value at (i, j, ...) is the sum over r of weights[r] * factors[0][i * rank + r] * factors[1][j * rank + r] ... */
@@ -18,18 +19,19 @@ typedef struct polyad_cp_model {
     int64_t reserved[8];
 } polyad_cp_model;
 
-/* Fills in `model` with new zeroed arrays. A model may instead point to the caller's own. */
+/* Fills in `model` with new zeroed arrays, or on failure zeroes it. A model may instead point to the caller's own. */
 POLYAD_API polyad_status polyad_cp_model_allocate(polyad_cp_model *model, int order, const int64_t *shape, int64_t rank,
                                                   polyad_type type);
 
 /* Frees the arrays of a model that the library allocated, and zeroes it. A zeroed model is allowed. */
 POLYAD_API void polyad_cp_model_free(polyad_cp_model *model);
 
+/* What `progress` hears of an iteration. */
 typedef struct polyad_cp_progress {
     int start;         /* from 1 */
     int64_t iteration; /* finished so far in this start; 0 while a start for missing values is being warmed */
-    double fit;
-    double change; /* of the fit in this iteration; NaN in the first */
+    double fit;        /* as in the report */
+    double change;     /* of the fit in this iteration; NaN in the first */
 } polyad_cp_progress;
 
 /* How the steps of a sweep are arranged. All give the same iterates, to rounding. */
@@ -40,11 +42,18 @@ typedef enum polyad_cp_schedule {
     POLYAD_SCHEDULE_SPLIT     /* also takes blocks of rows through the MTTKRP and the products on their own */
 } polyad_cp_schedule;
 
+/* "auto", "baseline", "reuse" or "split"; NULL for anything else. */
+POLYAD_API const char *polyad_cp_schedule_name(polyad_cp_schedule schedule);
+
+/* How the rank by rank systems are inverted. The automatic choice goes by the rank. */
 typedef enum polyad_cp_inverse {
     POLYAD_INVERSE_AUTO,
     POLYAD_INVERSE_LU,
     POLYAD_INVERSE_CHOLESKY
 } polyad_cp_inverse;
+
+/* "auto", "lu" or "cholesky"; NULL for anything else. */
+POLYAD_API const char *polyad_cp_inverse_name(polyad_cp_inverse inverse);
 
 /* How a mode that must not be negative is updated. Other modes use exact least squares, or HALS if they have an L1. */
 typedef enum polyad_cp_solver {
@@ -57,6 +66,9 @@ typedef enum polyad_cp_solver {
     POLYAD_SOLVER_NESTEROV
 } polyad_cp_solver;
 
+/* "auto", "als", "mu", "hals", "bpp", "admm" or "nesterov"; NULL for anything else. */
+POLYAD_API const char *polyad_cp_solver_name(polyad_cp_solver solver);
+
 /* What decides the automatic choices on one device. Alpha is the time of the dense products over that of the MTTKRP. */
 typedef struct polyad_cp_tuning {
     polyad_device device;
@@ -66,6 +78,7 @@ typedef struct polyad_cp_tuning {
     int64_t reserved[8];
 } polyad_cp_tuning;
 
+/* How polyad_cp starts, iterates and stops. A value before a colon is the default. */
 typedef struct polyad_cp_options {
     int64_t max_iterations; /* 500; with 0 the start is only evaluated */
     double tolerance;       /* 1e-7: stop when the fit changes by less; 0 runs exactly max_iterations */
@@ -97,7 +110,7 @@ typedef struct polyad_cp_options {
     void (*prepared)(void *user, const polyad_tensor_summary *summary);
     /* Called after each iteration, maybe on a worker's thread. Return false to end with the best model so far. */
     bool (*progress)(void *user, const polyad_cp_progress *progress);
-    void *user;
+    void *user; /* is passed to each callback */
 
     /*
      * Called between iterations with the model so far, maybe on a worker's thread; a failure ends the run. It is called
@@ -111,8 +124,10 @@ typedef struct polyad_cp_options {
     int64_t reserved[14];
 } polyad_cp_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_cp_options_init(polyad_cp_options *options);
 
+/* How a fit went, what was chosen for it, and where its time went. */
 typedef struct polyad_cp_report {
     double fit;              /* 1 - |X - model| / |X| */
     int64_t iterations;      /* of the best start */
@@ -125,11 +140,11 @@ typedef struct polyad_cp_report {
     polyad_placement placement;
     polyad_cp_schedule schedule; /* as chosen */
     polyad_cp_inverse inverse;
-    double alpha;
+    double alpha;                     /* as in polyad_cp_tuning */
     double first_iteration_seconds;   /* from the call to the end of the first iteration */
     double fastest_iteration_seconds; /* of the first start's later ones; 0 if there was none */
-    double prepare_seconds;
-    double solve_seconds; /* from the first start's values to the finished model */
+    double prepare_seconds;           /* from the call until the solving begins */
+    double solve_seconds;             /* from the first start's values to the finished model */
     /* Time in the iterations of all starts, and that time shared out by how long the workers spent on what. */
     double iterate_seconds, mttkrp_seconds, gemm_seconds, inverse_seconds;
     double multi_ttv_seconds, gram_seconds; /* parts of the MTTKRP's and of the GEMM's */
@@ -170,6 +185,7 @@ POLYAD_API polyad_status polyad_cp_agreement(polyad_context *context, const poly
 POLYAD_API polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_tensor *tensor,
                                                     const polyad_cp_model *model, double *percent);
 
+/* The two components of a model that come nearest to cancelling each other. */
 typedef struct polyad_cp_cancellation {
     bool degenerate;       /* components have grown beyond the model and cancel: the best fit may not exist */
     int64_t components[2]; /* the pair, from 0, that is most nearly opposite */
@@ -177,6 +193,7 @@ typedef struct polyad_cp_cancellation {
     int64_t reserved[8];
 } polyad_cp_cancellation;
 
+/* Fills in `cancellation` from the model alone. */
 POLYAD_API polyad_status polyad_cp_find_cancellation(polyad_context *context, const polyad_cp_model *model,
                                                      polyad_cp_cancellation *cancellation);
 

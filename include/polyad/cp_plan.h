@@ -34,13 +34,18 @@ typedef struct polyad_cp_operands {
 POLYAD_API polyad_status polyad_graph_add_cp(polyad_graph *graph, const polyad_tensor *tensor,
                                              const polyad_cp_options *options, const polyad_cp_operands *operands);
 
-/* A graph of only that, for a dense tensor whose values change. */
+/* A plan for a graph of only those nodes, for a dense tensor whose values change. */
 typedef struct polyad_cp_plan polyad_cp_plan;
 
-/* The plan keeps the model's arrays and the address of the values, and reads neither yet. */
+/*
+ * The plan keeps the model's arrays and the address of the values, and reads neither yet. The options are as for
+ * polyad_graph_add_cp with `values`.
+ */
 POLYAD_API polyad_status polyad_cp_plan_create(polyad_context *context, const polyad_tensor *tensor,
                                                const polyad_cp_options *options, const polyad_cp_model *model,
                                                polyad_cp_plan **plan);
+
+/* Frees the plan. The model keeps the last result. */
 POLYAD_API void polyad_cp_plan_destroy(polyad_cp_plan *plan);
 
 /*

@@ -6,6 +6,7 @@
 
 #define POLYAD_MAX_GPUS 16
 
+/* A kind of hardware, or a way to choose among the kinds. */
 typedef enum polyad_device {
     POLYAD_DEVICE_AUTO, /* the CPU or one real GPU, whichever should finish first */
     POLYAD_DEVICE_CPU,
@@ -17,12 +18,14 @@ typedef enum polyad_device {
 /* "auto", "cpu", "cuda", "opencl" or "all". */
 POLYAD_API const char *polyad_device_name(polyad_device device);
 
+/* An amount of work. It is an estimate, for choosing devices and the size of tasks. */
 typedef struct polyad_cost {
     double flops;
     double bytes;         /* passed over, beyond a core's own cache */
     double fetched_bytes; /* scattered reads, as the bytes that a CPU core would pass over in the same time */
 } polyad_cost;
 
+/* One device, as polyad_context_devices finds it. */
 typedef struct polyad_device_info {
     polyad_device kind; /* CPU, CUDA or OPENCL */
     int number;         /* from 1 within its kind; 0 if there is none of the kind */

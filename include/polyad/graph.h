@@ -11,6 +11,7 @@
 #include <polyad/codelet.h>
 #include <polyad/context.h>
 
+/* Data, and nodes that use them. Nothing runs until it is made into a plan. */
 typedef struct polyad_graph polyad_graph;
 
 /* A matrix, stored row after row. A vector is one column, and a block of bytes one of POLYAD_BYTE. */
@@ -23,10 +24,16 @@ typedef struct polyad_tile {
     int64_t rows; /* -1: to the end */
 } polyad_tile;
 
+/* The tile of all the rows. */
 POLYAD_API polyad_tile polyad_whole(polyad_data *data);
+
+/* The tile of some rows. Its range is checked when a node uses it. */
 POLYAD_API polyad_tile polyad_rows(polyad_data *data, int64_t first_row, int64_t rows);
 
+/* Makes an empty graph. */
 POLYAD_API polyad_status polyad_graph_create(polyad_context *context, polyad_graph **graph);
+
+/* Frees the graph, its data and what it has adopted, but no memory that was wrapped. Destroy its plans first. */
 POLYAD_API void polyad_graph_destroy(polyad_graph *graph);
 
 /*
@@ -76,10 +83,12 @@ POLYAD_API polyad_status polyad_graph_if(polyad_graph *graph, polyad_tile flag);
 /* Opens a block of nodes that run in order on one worker, so that what they pass on stays in its cache. */
 POLYAD_API polyad_status polyad_graph_fuse(polyad_graph *graph);
 
+/* Closes the innermost block. */
 POLYAD_API polyad_status polyad_graph_end(polyad_graph *graph);
 
 /* The rest is for functions that add a whole algorithm to their caller's graph. */
 
+/* The context that the graph was made in. */
 POLYAD_API polyad_context *polyad_graph_context(const polyad_graph *graph);
 
 /* The type and shape, and the address that was wrapped. */

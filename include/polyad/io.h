@@ -37,6 +37,7 @@ typedef enum polyad_table_header {
     POLYAD_HEADER_ABSENT
 } polyad_table_header;
 
+/* How to read a file, where its content does not settle that. */
 typedef struct polyad_read_options {
     int index_base;         /* 0 or 1; with the default, -1, it is 0 if any index is 0 and otherwise 1 */
     bool absent_is_missing; /* a sparse file then gives POLYAD_OBSERVED, and its values may be NaN */
@@ -50,6 +51,7 @@ typedef struct polyad_read_options {
     int64_t reserved[10];
 } polyad_read_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_read_options_init(polyad_read_options *options);
 
 /* What was read from a file. It owns the arrays. */
@@ -139,6 +141,7 @@ POLYAD_API polyad_status polyad_cp_model_read(const char *path, polyad_cp_model 
 POLYAD_API polyad_status polyad_planted_write(polyad_context *context, const char *path, polyad_planted *planted,
                                               int64_t *entries);
 
+/* How to write a tensor or a model. The defaults are all zeros. */
 typedef struct polyad_write_options {
     const char *format;                 /* a name from doc/formats.md; NULL: told from the path's ending */
     const polyad_tensor_labels *labels; /* or NULL */
@@ -149,6 +152,7 @@ typedef struct polyad_write_options {
     int64_t reserved[16];
 } polyad_write_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_write_options_init(polyad_write_options *options);
 
 /*

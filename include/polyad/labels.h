@@ -9,7 +9,10 @@
 /* Distinct labels, numbered from 0. Any threads may add and find labels at once. */
 typedef struct polyad_labels polyad_labels;
 
+/* Makes a table without labels. */
 POLYAD_API polyad_status polyad_labels_create(polyad_labels **labels);
+
+/* Frees the table and its texts. */
 POLYAD_API void polyad_labels_destroy(polyad_labels *labels);
 
 /* Stores a label's row, which for a new label is the next. A zero byte in it is an error. */
@@ -18,6 +21,7 @@ POLYAD_API polyad_status polyad_labels_add(polyad_labels *labels, const char *te
 /* A label's row, or -1 if it has none. */
 POLYAD_API int32_t polyad_labels_find(const polyad_labels *labels, const char *text, size_t length);
 
+/* How many labels there are, and so the next one's row. */
 POLYAD_API int64_t polyad_labels_count(const polyad_labels *labels);
 
 /* A row's label, ended by a zero byte. It lasts as long as `labels`. */

@@ -4,6 +4,7 @@
 
 #include <polyad/status.h>
 
+/* What an element is: double, float, int64_t, int32_t or unsigned char. */
 typedef enum polyad_type {
     POLYAD_F64,
     POLYAD_F32,

@@ -6,11 +6,13 @@
 
 #include <mpi.h>
 
+/* How a context shares MPI with its host. */
 typedef struct polyad_mpi_options {
     bool host_runs_starpu_mpi; /* the host keeps StarPU-MPI running for as long as it uses the context */
     int64_t reserved[8];
 } polyad_mpi_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_mpi_options_init(polyad_mpi_options *options);
 
 /*

@@ -4,8 +4,10 @@
 
 #include <polyad/graph.h>
 
+/* One graph's tasks, kernels and scratch. */
 typedef struct polyad_plan polyad_plan;
 
+/* How a graph is cut into tasks, where they run, and what is recorded of them. */
 typedef struct polyad_plan_options {
     /*
      * Nodes estimated to take less are merged into tasks of about this length (default 20e-6), and a graph that gains
@@ -17,13 +19,14 @@ typedef struct polyad_plan_options {
     int64_t reserved[12];
 } polyad_plan_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_plan_options_init(polyad_plan_options *options);
 
 /* `options` may be NULL. The graph must outlive the plan, and takes no more nodes. It can have several plans. */
 POLYAD_API polyad_status polyad_plan_create(polyad_graph *graph, const polyad_plan_options *options,
                                             polyad_plan **plan);
 
-/* Cancels and waits for a run in progress. */
+/* Frees the plan, after it has cancelled and waited for a run in progress. */
 POLYAD_API void polyad_plan_destroy(polyad_plan *plan);
 
 /* Points wrapped data to other memory of the same shape and stride, for this plan's later runs. */
@@ -35,8 +38,10 @@ POLYAD_API polyad_status polyad_plan_bind(polyad_plan *plan, const polyad_data *
  */
 POLYAD_API polyad_status polyad_plan_run(polyad_plan *plan);
 
-/* The same in the background. The wrapped memory is the plan's from the start until the wait returns. */
+/* Begins such a run in the background. The wrapped memory is the plan's until the wait returns. */
 POLYAD_API polyad_status polyad_plan_start(polyad_plan *plan);
+
+/* Waits for the run that was started, and returns its status. */
 POLYAD_API polyad_status polyad_plan_wait(polyad_plan *plan);
 
 /* Ends the run in progress, with POLYAD_CANCELLED, before any further node. Safe in a codelet or signal handler. */
@@ -51,6 +56,7 @@ POLYAD_API int64_t polyad_plan_task_count(const polyad_plan *plan);
  */
 POLYAD_API double polyad_plan_seconds_in(const polyad_plan *plan, const polyad_codelet *codelet);
 
+/* The worker of a record whose node ran on the thread that ran the plan. */
 #define POLYAD_CALLING_THREAD (-1)
 
 /* One run of one node. On a GPU, from its third run, the times are its share of its task by the second. */

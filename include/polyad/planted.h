@@ -4,8 +4,10 @@
 
 #include <polyad/cp.h>
 
+/* A random model, and how far its tensor has been made. */
 typedef struct polyad_planted polyad_planted;
 
+/* What to plant. The order, the shape and the rank have no default. */
 typedef struct polyad_planted_options {
     int order;
     int64_t shape[POLYAD_MAX_ORDER];
@@ -26,14 +28,17 @@ typedef struct polyad_planted_options {
     int64_t reserved[16];
 } polyad_planted_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_planted_options_init(polyad_planted_options *options);
 
 /* Draws the model. */
 POLYAD_API polyad_status polyad_planted_create(polyad_context *context, const polyad_planted_options *options,
                                                polyad_planted **planted);
 
+/* Frees the model and the last piece. */
 POLYAD_API void polyad_planted_destroy(polyad_planted *planted);
 
+/* The model that the tensor is made from. It lasts as long as `planted`. */
 POLYAD_API const polyad_cp_model *polyad_planted_model(const polyad_planted *planted);
 
 /*

@@ -14,6 +14,7 @@
 #define POLYAD_QR_MAX_COLUMNS 16384 /* also of right-hand sides, and of steering vectors */
 #define POLYAD_QR_MAX_WINDOW (1 << 26)
 
+/* How the windows share their work. */
 typedef enum polyad_qr_method {
     POLYAD_QR_AUTO,  /* the fastest of tree, block and plain */
     POLYAD_QR_TREE,  /* factors what a run of windows shares, then what each half of them shares, and so on */
@@ -22,7 +23,7 @@ typedef enum polyad_qr_method {
     POLYAD_QR_PLAIN  /* each window from scratch */
 } polyad_qr_method;
 
-/* "auto", "tree", "block", "gram" or "plain". */
+/* "auto", "tree", "block", "gram" or "plain"; "unknown" for anything else. */
 POLYAD_API const char *polyad_qr_method_name(polyad_qr_method method);
 
 /* One window's results. They hold until the callback returns. */
@@ -62,6 +63,7 @@ typedef struct polyad_qr_batch {
     int64_t reserved[8];
 } polyad_qr_batch;
 
+/* The shape of the windows, and what is computed for each. A value before a colon or semicolon is the default. */
 typedef struct polyad_qr_options {
     int64_t columns, window; /* these two have no default; a window may have fewer rows than columns */
     int64_t stride;          /* 1 */
@@ -90,15 +92,17 @@ typedef struct polyad_qr_options {
     int64_t reserved[24];
 } polyad_qr_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_qr_options_init(polyad_qr_options *options);
 
 /* A plan holds the graph and its working memory. Any number of streams can share it, if they take turns. */
 typedef struct polyad_qr_plan polyad_qr_plan;
 
+/* Checks and copies the options, chooses the method and the device, and makes the graph. */
 POLYAD_API polyad_status polyad_qr_plan_create(polyad_context *context, const polyad_qr_options *options,
                                                polyad_qr_plan **plan);
 
-/* After its streams. */
+/* Frees the plan. Destroy its streams first. */
 POLYAD_API void polyad_qr_plan_destroy(polyad_qr_plan *plan);
 
 /* What a plan has chosen. */
@@ -112,12 +116,13 @@ typedef struct polyad_qr_report {
     int64_t reserved[16];
 } polyad_qr_report;
 
+/* The plan's own report, which lasts as long as the plan. */
 POLYAD_API const polyad_qr_report *polyad_qr_plan_report(const polyad_qr_plan *plan);
 
 /*
  * Where a stream's results go. Either callback may be NULL. They are called in the order of the windows, one at a time,
  * during a push, flush or finish, and maybe on a worker's thread. They must not use a stream of the same plan. A
- * failure, from polyad_fail, is returned by that call.
+ * failure, from polyad_fail, is returned by that call; to stop a stream, fail with POLYAD_CANCELLED.
  */
 typedef struct polyad_qr_receiver {
     polyad_status (*receive)(void *user, const polyad_qr_window *window); /* not with `on_device` */
@@ -126,10 +131,14 @@ typedef struct polyad_qr_receiver {
     int64_t reserved[8];
 } polyad_qr_receiver;
 
+/* The rows that later windows still need, and the count of those that were delivered. */
 typedef struct polyad_qr_stream polyad_qr_stream;
 
+/* Makes an empty stream. The receiver is copied. */
 POLYAD_API polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_receiver *receiver,
                                                  polyad_qr_stream **stream);
+
+/* Frees the stream. Windows that were not delivered are dropped, so finish it first. */
 POLYAD_API void polyad_qr_stream_destroy(polyad_qr_stream *stream);
 
 /*

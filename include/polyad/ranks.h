@@ -7,26 +7,35 @@
 
 #include <polyad/plan.h>
 
-/* From 0; and how many there are. */
+/* This process's rank in the context, from 0. */
 POLYAD_API int polyad_context_rank(const polyad_context *context);
+
+/* How many ranks the context has. */
 POLYAD_API int polyad_context_ranks(const polyad_context *context);
 
 /*
- * For a program that makes no MPI call itself. If mpirun or srun started this process as one of several, joining starts
- * MPI and leaving ends it, once all ranks have left. The context between them is like polyad_context_create_mpi's on
- * all the ranks, and binds the calling thread to its rank's cores. In any other process the rank is 0, and the context
- * is an ordinary one.
+ * For a program that makes no MPI call itself. If mpirun or srun started this process as one of several, it starts MPI
+ * and stores the rank. In any other process the rank is 0.
  */
 POLYAD_API polyad_status polyad_launch_join(int *rank);
+
+/*
+ * After joining, makes a context like polyad_context_create_mpi's on all the ranks, and binds the calling thread to its
+ * rank's cores. In a process that is alone, it is polyad_context_create.
+ */
 POLYAD_API polyad_status polyad_launch_context(const polyad_context_options *options, polyad_context **context);
+
+/* After the context is destroyed, ends the MPI that joining started, once all ranks have left. */
 POLYAD_API void polyad_launch_leave(void);
 
 /*
- * Bracket collective work; brackets nest. A rank that fails inside may go straight to the end: the next collective call
- * of each other rank then fails too. The end is collective, and gives every rank the status and message of the lowest
- * rank that failed. So the code between is written as for one process, with POLYAD_TRY.
+ * Opens a bracket around collective work; brackets nest. A rank that fails inside may go straight to the end: the next
+ * collective call of each other rank then fails too. So the code between is written as for one process, with
+ * POLYAD_TRY.
  */
 POLYAD_API void polyad_ranks_begin(polyad_context *context);
+
+/* Closes the bracket. It is collective, and gives every rank the status and message of the lowest that failed. */
 POLYAD_API polyad_status polyad_ranks_end(polyad_context *context, polyad_status status);
 
 /* Collective calls for setting up, which block. Each fails on all ranks or on none. */
@@ -34,6 +43,7 @@ POLYAD_API polyad_status polyad_ranks_end(polyad_context *context, polyad_status
 /* Waits for all ranks, and gives each the status and message of the lowest that failed. */
 POLYAD_API polyad_status polyad_ranks_agree(polyad_context *context, polyad_status status);
 
+/* How polyad_ranks_reduce combines values. */
 typedef enum polyad_reduction {
     POLYAD_SUM,
     POLYAD_MIN,
@@ -90,12 +100,15 @@ typedef struct polyad_group {
 POLYAD_API polyad_status polyad_graph_all_reduce(polyad_graph *graph, polyad_tile tile, const polyad_group *group);
 
 /*
- * Member k of the group owns the tile's rows from starts[k] up to starts[k + 1]; the starts run from 0 to the number of
- * rows. A reduce-scatter leaves each member the sum, over the group, of the rows that it owns. An all-gather copies
- * those rows to the other members. Only the first `columns` travel, or all with -1; in a copy, the others are zero.
+ * Leaves each member the sum, over the group, of the rows that it owns. Member k owns the tile's rows from starts[k] up
+ * to starts[k + 1]; the starts run from 0 to the number of rows. Only the first `columns` travel, or all with -1.
  */
 POLYAD_API polyad_status polyad_graph_reduce_scatter(polyad_graph *graph, polyad_tile tile, int64_t columns,
                                                      const polyad_group *group, const int64_t *starts);
+
+/*
+ * Copies the rows that each member owns, likewise, to the others. In a copy, the columns that do not travel are zero.
+ */
 POLYAD_API polyad_status polyad_graph_all_gather(polyad_graph *graph, polyad_tile tile, int64_t columns,
                                                  const polyad_group *group, const int64_t *starts);
 
@@ -112,21 +125,25 @@ typedef struct polyad_peer {
     polyad_row_set theirs; /* that the peer owns, and this rank has a copy of */
 } polyad_peer;
 
-/* The same two where a rank has only the rows that it needs. Each peer is listed once; sums have a fixed order. */
+/* A reduce-scatter where a rank has only the rows that it needs. Each peer is listed once; sums have a fixed order. */
 POLYAD_API polyad_status polyad_graph_reduce_scatter_rows(polyad_graph *graph, polyad_tile tile, int64_t columns,
                                                           const polyad_peer *peers, int peer_count);
+
+/* Likewise an all-gather: each peer's copy of a row becomes the owner's. */
 POLYAD_API polyad_status polyad_graph_all_gather_rows(polyad_graph *graph, polyad_tile tile, int64_t columns,
                                                       const polyad_peer *peers, int peer_count);
 
+/* What messages between ranks are for. */
 typedef enum polyad_exchange {
     POLYAD_REDUCE_SCATTER,
     POLYAD_ALL_GATHER,
     POLYAD_ALL_REDUCE,
     POLYAD_TRANSFER, /* of owned data */
     POLYAD_VOTE,     /* on a flag */
-    POLYAD_EXCHANGES
+    POLYAD_EXCHANGES /* how many kinds there are */
 } polyad_exchange;
 
+/* The time and the messages of one kind of exchange. */
 typedef struct polyad_traffic {
     double seconds; /* with the wait for slower ranks */
     int64_t words;  /* elements sent, of any type */

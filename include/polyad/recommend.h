@@ -56,7 +56,7 @@ POLYAD_API polyad_status polyad_als_similar(polyad_context *context, const polya
 POLYAD_API polyad_status polyad_als_add_users(polyad_context *context, const polyad_ratings *ratings,
                                               polyad_als_model *model);
 
-/* A mean over nothing is NaN. */
+/* How well a model predicts held-out ratings. A mean over nothing is NaN. */
 typedef struct polyad_als_accuracy {
     int64_t pairs, unseen;   /* all of them, and those with an unseen user or item */
     double rmse, rmse_known; /* over all, and without the unseen; with implicit feedback, from their 1 or 0 */

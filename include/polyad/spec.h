@@ -6,6 +6,7 @@
 
 #define POLYAD_MAX_SPEC_OPERANDS 16
 
+/* One data, as polyad_graph_wrap or polyad_graph_scratch would add it. */
 typedef struct polyad_data_spec {
     const char *name; /* that no other data of the graph has */
     polyad_type type;
@@ -14,6 +15,7 @@ typedef struct polyad_data_spec {
     int64_t stride; /* of the caller's memory; 0: `columns` */
 } polyad_data_spec;
 
+/* One operand: rows of the data with this name. */
 typedef struct polyad_tile_spec {
     const char *data; /* from this spec, or already in the graph */
     int64_t first_row;
@@ -31,6 +33,7 @@ typedef enum polyad_step {
     POLYAD_STEP_END
 } polyad_step;
 
+/* One node, or with another `step` the start or end of a block. */
 typedef struct polyad_node_spec {
     const polyad_codelet *codelet;
     polyad_tile_spec operands[POLYAD_MAX_SPEC_OPERANDS]; /* up to the first without a name */
@@ -38,6 +41,7 @@ typedef struct polyad_node_spec {
     polyad_step step;
 } polyad_node_spec;
 
+/* The two tables. */
 typedef struct polyad_graph_spec {
     const polyad_data_spec *data;
     int64_t data_count;

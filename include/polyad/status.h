@@ -12,15 +12,16 @@
 #define POLYAD_API extern __attribute__((visibility("default")))
 #endif
 
+/* How a call ended. */
 typedef enum polyad_status {
     POLYAD_OK = 0,
     POLYAD_ERROR_ARGUMENT, /* a call, option or graph that makes no sense */
     POLYAD_ERROR_INPUT,    /* data or a file's content is wrong, or past a limit */
     POLYAD_ERROR_FILE,     /* a file cannot be opened, read or written */
-    POLYAD_ERROR_MEMORY,
-    POLYAD_ERROR_DEVICE,  /* workers or a device are absent or have failed */
-    POLYAD_ERROR_NUMERIC, /* a result does not fit the precision */
-    POLYAD_CANCELLED
+    POLYAD_ERROR_MEMORY,   /* the machine, the process's limits or a GPU have too little */
+    POLYAD_ERROR_DEVICE,   /* workers or a device are absent or have failed */
+    POLYAD_ERROR_NUMERIC,  /* a result does not fit the precision */
+    POLYAD_CANCELLED       /* the caller asked to stop, and there is no result */
 } polyad_status;
 
 /* Why the last call that failed on this thread did so. Valid until the next failure on this thread. */

@@ -9,6 +9,7 @@
 #define POLYAD_MAX_MODE_SIZE INT32_MAX
 #define POLYAD_MAX_ENTRIES (INT64_C(1) << 40)
 
+/* How a tensor's arrays hold its values. */
 typedef enum polyad_storage {
     /*
      * Entry e has the value values[e] at (indices[0][e], ..., indices[order - 1][e]). Entries may come in any order,
@@ -45,6 +46,7 @@ typedef struct polyad_tensor {
     int64_t reserved[23];
 } polyad_tensor;
 
+/* Fills in the defaults. The caller then gives the order, the shape and the arrays. */
 POLYAD_API void polyad_tensor_init(polyad_tensor *tensor);
 
 /*
@@ -54,6 +56,7 @@ POLYAD_API void polyad_tensor_init(polyad_tensor *tensor);
 POLYAD_API polyad_status polyad_tensor_block(const polyad_context *context, const polyad_tensor *tensor,
                                              const int *grid, polyad_block *block);
 
+/* What a pass over all the entries finds. */
 typedef struct polyad_tensor_summary {
     int64_t entries;                        /* distinct places with a value */
     int64_t duplicates;                     /* entries that were added to an earlier one */

@@ -11,6 +11,7 @@
 #include <polyad/codelet.h>
 #include <polyad/context.h>
 
+/* What a trace is called, and how much it keeps. */
 typedef struct polyad_trace_options {
     const char *title; /* copied; NULL: the program's name */
     /* 250,000, or POLYAD_TRACE_SPANS: the runs of nodes that are kept, shared out among ranks. The rest are counted. */
@@ -18,6 +19,7 @@ typedef struct polyad_trace_options {
     int64_t reserved[8];
 } polyad_trace_options;
 
+/* Fills in the defaults. */
 POLYAD_API void polyad_trace_options_init(polyad_trace_options *options);
 
 /*
@@ -37,7 +39,7 @@ POLYAD_API void polyad_trace_end(polyad_context *context);
 
 /* Plots, for the page. These two calls do nothing without a trace, and are safe in a codelet. */
 
-/* Any of these may be NULL. */
+/* A plot's title and the names of its axes. Any may be NULL. */
 typedef struct polyad_plot {
     const char *title; /* curves with one title share a plot */
     const char *x_name, *y_name;
@@ -61,6 +63,7 @@ POLYAD_API void polyad_trace_columns(polyad_context *context, polyad_view matrix
 
 #define POLYAD_TRACE_MAX_POINTS 1024
 
+/* Consecutive places in one of the log's arrays. */
 typedef struct polyad_trace_range {
     int32_t first, count;
 } polyad_trace_range;
@@ -71,6 +74,7 @@ typedef struct polyad_trace_lane {
     polyad_device device; /* POLYAD_DEVICE_AUTO for the caller's */
 } polyad_trace_lane;
 
+/* A plan, or a call of polyad_for_each. */
 typedef struct polyad_trace_plan {
     int32_t name, rank;
     polyad_trace_range stages, nodes;
@@ -82,6 +86,7 @@ typedef struct polyad_trace_stage {
     int32_t next[2]; /* the stage that follows if the flag tested here is clear, and if it is set; -1: the end */
 } polyad_trace_stage;
 
+/* A node of a plan, however often it ran. */
 typedef struct polyad_trace_node {
     int32_t codelet; /* its name */
     int32_t plan, stage;
@@ -92,6 +97,7 @@ typedef struct polyad_trace_node {
     double flops, bytes;             /* the codelet's estimate */
 } polyad_trace_node;
 
+/* A tile that a node uses. */
 typedef struct polyad_trace_operand {
     int32_t parameter, data; /* their names */
     polyad_access access;
@@ -105,6 +111,7 @@ typedef struct polyad_trace_run {
     int32_t plan;
 } polyad_trace_run;
 
+/* How a span's times were found. */
 typedef enum polyad_trace_timing {
     POLYAD_TIMED_ALONE,
     POLYAD_TIMED_IN_QUEUE,  /* a GPU's task was timed, and shared out by what its nodes took alone in an earlier run */
@@ -127,12 +134,14 @@ typedef struct polyad_trace_transfer {
     bool only_queued;               /* the copy may have gone on after `end` */
 } polyad_trace_transfer;
 
+/* The points from polyad_trace_point or polyad_trace_columns, each as x and y. */
 typedef struct polyad_trace_curve {
     int32_t title, x_name, y_name, name;
     int32_t count;
     double points[POLYAD_TRACE_MAX_POINTS][2];
 } polyad_trace_curve;
 
+/* All the records, with each array's length. */
 typedef struct polyad_trace_log {
     const char *text;
     const polyad_trace_lane *lanes;
@@ -156,7 +165,7 @@ typedef struct polyad_trace_log {
     int64_t reserved[16];
 } polyad_trace_log;
 
-/* The arrays hold until the context next runs a plan, or until its trace is changed or read again. */
+/* Fills in `log`. Its arrays hold until the context next runs a plan, or until its trace is changed or read again. */
 POLYAD_API polyad_status polyad_trace_read(polyad_context *context, polyad_trace_log *log);
 
 #endif

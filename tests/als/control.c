@@ -123,6 +123,41 @@ START_TEST(early_stopping_keeps_the_best_model)
 }
 END_TEST
 
+static polyad_status check_checkpoint(void *user, const polyad_als_model *so_far)
+{
+    int *calls = user;
+    expect_iterations(0, ++*calls);
+    assert_same_scores(so_far, &expected, 0);
+    return *calls < 5 ? POLYAD_OK : polyad_fail(POLYAD_ERROR_FILE, "the disk is full");
+}
+
+START_TEST(checkpoints_come_between_iterations_when_due)
+{
+    int calls = 0;
+    polyad_als_options options = als_options_for(sample_losses[0], 4);
+    options.checkpoint = check_checkpoint;
+    options.checkpoint_seconds = _i ? 1e-12 : INFINITY;
+    options.user = &calls;
+    assert_ok(polyad_als(context, &ratings, &options, &model, &report));
+    ck_assert_int_eq(calls, _i ? 3 : 1);
+    expect_iterations(0, 4);
+    assert_same_scores(&model, &expected, 0);
+}
+END_TEST
+
+START_TEST(a_checkpoint_that_fails_ends_the_run)
+{
+    int calls = 0;
+    polyad_als_options options = als_options_for(sample_losses[0], 9);
+    options.checkpoint = check_checkpoint;
+    options.checkpoint_seconds = 1e-12;
+    options.user = &calls;
+    assert_fails(polyad_als(context, &ratings, &options, &model, NULL), POLYAD_ERROR_FILE, "the disk is full");
+    options.checkpoint_seconds = -1;
+    assert_fails(polyad_als(context, &ratings, &options, &model, NULL), POLYAD_ERROR_ARGUMENT, "cannot be negative");
+}
+END_TEST
+
 /* Once it has converged, a model's users are the best for its items. */
 START_TEST(held_items_give_the_users_back)
 {
@@ -192,6 +227,8 @@ void add_control_case(Suite *suite)
     tcase_add_loop_test(tests, the_loss_falls_until_the_tolerance, 0, 3);
     tcase_add_test(tests, progress_can_end_the_run);
     tcase_add_test(tests, early_stopping_keeps_the_best_model);
+    tcase_add_loop_test(tests, checkpoints_come_between_iterations_when_due, 0, 2);
+    tcase_add_test(tests, a_checkpoint_that_fails_ends_the_run);
     tcase_add_loop_test(tests, held_items_give_the_users_back, 0, 3);
     tcase_add_loop_test(tests, a_graph_of_the_callers_iterates_once_in_each_run, 0, 2);
     tcase_add_test(tests, a_tuning_moves_the_choice_but_f64_stays_exact);
