@@ -83,6 +83,7 @@ static void put_main_page(const command *const *commands)
     static const char *const variables[][2] = {
         {"POLYAD_TRACE", "a file ending in .html, .json or .dot, which gets a trace of any command"},
         {"POLYAD_TRACE_SPANS", "the most runs of nodes that a trace keeps (250000)"},
+        {"POLYAD_ISA", "baseline, avx2 or avx512: the widest CPU kernels to use"},
         {"STARPU_SCHED", "the scheduler, unless --scheduler is given"},
         {0}};
     static const char *const statuses[][2] = {{"0", "done"}, {"1", "bad input or a failure"}, {"2", "bad usage"}, {0}};

@@ -196,10 +196,10 @@ const command recommend_command = {
     .operands = {"MODEL.npz"},
     .description = "Prints user,item,score lines from a model of polyad als, best first, without the items\n"
                    "that the user has rated. For similar items the lines are item,item,cosine.\n",
-    .examples = "  polyad recommend model.npz --top 20 > lists.csv\n"
-                "  polyad recommend model.npz --user 42\n"
-                "  polyad recommend model.npz --ratings newcomer.csv --user ann\n"
-                "  polyad recommend model.npz --item 260\n",
+    .examples = "  polyad recommend recommender.npz --top 20 > lists.csv\n"
+                "  polyad recommend recommender.npz --user 42\n"
+                "  polyad recommend recommender.npz --ratings newcomer.csv --user ann\n"
+                "  polyad recommend recommender.npz --item 260\n",
     .options = {recommend_options, reading_options, general_options},
     .run = run,
 };
