@@ -35,6 +35,7 @@ include tests/embedding/Makefile.inc
 include tests/trace/Makefile.inc
 include tests/mpi/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/manual/Makefile.inc
 else
 check-local:
 	@echo "The tests need the Check library: install it and configure again." >&2; false
