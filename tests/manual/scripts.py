@@ -47,7 +47,7 @@ def agree(shown, printed, exactly):
     """The same words, with numbers in the same places; and if `exactly`, the same three digits."""
     if re.sub(NUMBER, "0", shown).split() != re.sub(NUMBER, "0", printed).split():
         return False
-    pairs = zip(re.findall(NUMBER, shown), re.findall(NUMBER, printed))
+    pairs = zip(re.findall(NUMBER, shown), re.findall(NUMBER, printed), strict=True)
     return not exactly or all(math.isclose(float(a), float(b), rel_tol=1e-3) for a, b in pairs)
 
 
