@@ -1,6 +1,7 @@
 /*
  * An open hash table that is searched without a lock, since nearly every label in a file has been seen before. Adding
  * takes the lock. A table that has been outgrown stays, as another thread may still be searching it.
+ * Most ids are small whole numbers, and those are also listed by their values, which needs no search.
  */
 #include "io/labels.h"
 
@@ -16,13 +17,15 @@
 enum {
     FIRST_SLOT_BITS = 6,
     KEY_BYTES = 7, /* a label of up to so many is its own key */
+    NUMBERS_PER_SLOT = 4,
     ROWS_PER_JOB = 1 << 18
 };
 
 static const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
 
 typedef struct label {
-    int32_t row, length;
+    int32_t row; /* only while they are sorted */
+    int32_t length;
     char text[];
 } label;
 
@@ -36,6 +39,7 @@ typedef struct table {
     int slot_bits;
     label **by_row; /* room for half as many as there are slots */
     slot *slots;
+    _Atomic int32_t *by_number; /* one more than the row, or 0 */
 } table;
 
 struct polyad_labels {
@@ -85,6 +89,19 @@ static inline size_t slot_count(const table *t)
     return (size_t)1 << t->slot_bits;
 }
 
+static inline size_t number_count(const table *t)
+{
+    return NUMBERS_PER_SLOT * slot_count(t);
+}
+
+/* The number that a word of polyad_load_digits starts by spelling in the usual way, without a leading 0; or SIZE_MAX.
+ */
+static inline size_t number_in(uint64_t digits, size_t length)
+{
+    bool is_number = length - 1 < MIN(polyad_count_digits(digits), KEY_BYTES) && (digits & 0xff || length == 1);
+    return is_number ? polyad_join_digits(digits, (unsigned)length) : SIZE_MAX;
+}
+
 static inline size_t first_slot(const table *t, uint64_t key)
 {
     key *= golden_ratio;
@@ -107,6 +124,14 @@ static inline int32_t search(const table *t, uint64_t key, const char *text, siz
     }
 }
 
+static void list_by_number(table *t, uint64_t key, int32_t row)
+{
+    uint64_t text = htole64(key);
+    size_t number = number_in(polyad_load_digits((const char *)&text), (key >> 8 * KEY_BYTES) - 1);
+    if (number < number_count(t))
+        atomic_store_explicit(&t->by_number[number], row + 1, memory_order_release);
+}
+
 static void place(table *t, uint64_t key, int32_t row)
 {
     size_t s = first_slot(t, key);
@@ -114,6 +139,7 @@ static void place(table *t, uint64_t key, int32_t row)
         s = (s + 1) & (slot_count(t) - 1);
     t->slots[s].row = row;
     atomic_store_explicit(&t->slots[s].key, key, memory_order_release);
+    list_by_number(t, key, row);
 }
 
 static polyad_status grow(polyad_labels *labels)
@@ -121,9 +147,11 @@ static polyad_status grow(polyad_labels *labels)
     table *old = labels->current, *t;
     int bits = old ? old->slot_bits + 1 : FIRST_SLOT_BITS;
     int64_t slots = INT64_C(1) << bits;
-    POLYAD_TRY(polyad_allocate(&t, 1, sizeof *t + slots * sizeof(slot) + slots / 2 * sizeof(label *), "the labels"));
+    size_t slot_bytes = sizeof(slot) + sizeof(label *) / 2 + NUMBERS_PER_SLOT * sizeof(int32_t);
+    POLYAD_TRY(polyad_allocate(&t, 1, sizeof *t + slots * slot_bytes, "the labels"));
     *t = (table){.outgrown = old, .slot_bits = bits, .slots = (slot *)(t + 1)};
     t->by_row = (label **)(t->slots + slots);
+    t->by_number = (_Atomic int32_t *)(t->by_row + slots / 2);
     for (size_t s = 0; old && s < slot_count(old); s++)
         if (old->slots[s].key)
             place(t, old->slots[s].key, old->slots[s].row);
@@ -183,7 +211,7 @@ static polyad_status append(polyad_labels *labels, uint64_t key, const char *tex
     label *added = calloc(1, sizeof *added + length + 1);
     if (!added)
         return out_of_memory();
-    *row = added->row = (int32_t)labels->count;
+    *row = (int32_t)labels->count;
     added->length = (int32_t)length;
     memcpy(added->text, text, length);
     table *t = labels->current;
@@ -212,21 +240,38 @@ int32_t polyad_labels_find(const polyad_labels *labels, const char *text, size_t
 }
 
 /* All the slots are asked for before any is waited for. A line is padded, so a short field takes a single load. */
-void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int count, int32_t *rows)
+static void search_fields(const table *t, const polyad_field *fields, int stride, int count, int32_t *rows)
 {
-    const table *t = labels->current;
     uint64_t keys[POLYAD_LABELS_AT_ONCE];
-    for (int i = 0; i < count; i++) {
-        size_t length = (size_t)fields[i].length;
-        keys[i] = length <= KEY_BYTES ? short_key(load_word(fields[i].text, sizeof *keys), length)
-                                      : key_of(fields[i].text, length);
+    for (long i = 0; i < count; i++) {
+        const polyad_field *field = &fields[i * stride];
+        size_t length = (size_t)field->length;
+        keys[i] =
+            length <= KEY_BYTES ? short_key(load_word(field->text, sizeof *keys), length) : key_of(field->text, length);
         __builtin_prefetch(&t->slots[first_slot(t, keys[i])]);
     }
-    for (int i = 0; i < count; i++) {
-        size_t length = (size_t)fields[i].length;
-        bool is_literal = !fields[i].quoted || !memchr(fields[i].text, '"', length);
-        rows[i] = is_literal ? search(t, keys[i], fields[i].text, length) : -1;
+    for (long i = 0; i < count; i++) {
+        const polyad_field *field = &fields[i * stride];
+        size_t length = (size_t)field->length;
+        bool is_literal = !field->quoted || !memchr(field->text, '"', length);
+        rows[i] = is_literal ? search(t, keys[i], field->text, length) : -1;
     }
+}
+
+void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int stride, int count,
+                               int32_t *rows)
+{
+    const table *t = labels->current;
+    _Atomic int32_t *by_number = t->by_number;
+    size_t listed = number_count(t);
+    int done = 0;
+    for (; done < count; done++, fields += stride) {
+        size_t number = number_in(polyad_load_digits(fields->text), (size_t)fields->length);
+        if (number >= listed)
+            break;
+        rows[done] = atomic_load_explicit(&by_number[number], memory_order_acquire) - 1;
+    }
+    search_fields(t, fields, stride, count - done, rows + done);
 }
 
 int64_t polyad_labels_count(const polyad_labels *labels)
@@ -244,6 +289,40 @@ static int compare_labels(const void *first, const void *second)
 {
     const label *a = *(label *const *)first, *b = *(label *const *)second;
     return a->length != b->length ? a->length - b->length : memcmp(a->text, b->text, (size_t)a->length);
+}
+
+/* Returns false unless all labels are listed by number. */
+static bool rank_by_number(const table *t, int64_t count, int32_t *new_rows)
+{
+    int32_t listed = 0;
+    for (size_t number = 0; number < number_count(t) && listed < count; number++)
+        if (t->by_number[number])
+            new_rows[t->by_number[number] - 1] = listed++;
+    return listed == count;
+}
+
+static void rank_by_text(label **by_row, int64_t count, int32_t *new_rows)
+{
+    for (int32_t row = 0; row < count; row++)
+        by_row[row]->row = row;
+    qsort(by_row, (size_t)count, sizeof(label *), compare_labels);
+    for (int32_t row = 0; row < count; row++)
+        new_rows[by_row[row]->row] = row;
+}
+
+static void sort_table(table *t, int64_t count, label **earlier, int32_t *new_rows)
+{
+    memcpy(earlier, t->by_row, (size_t)count * sizeof(label *));
+    if (!rank_by_number(t, count, new_rows))
+        rank_by_text(t->by_row, count, new_rows);
+    for (int64_t row = 0; row < count; row++)
+        t->by_row[new_rows[row]] = earlier[row];
+    for (slot *s = t->slots; s < t->slots + slot_count(t); s++)
+        if (s->key)
+            s->row = new_rows[s->row];
+    for (_Atomic int32_t *listed = t->by_number; listed < t->by_number + number_count(t); listed++)
+        if (*listed)
+            atomic_store_explicit(listed, new_rows[*listed - 1] + 1, memory_order_relaxed);
 }
 
 typedef struct renumbering {
@@ -266,19 +345,13 @@ polyad_status polyad_labels_sort(polyad_context *context, polyad_labels *labels,
     table *t = labels->current;
     free_tables(t->outgrown);
     t->outgrown = NULL;
-    int32_t *new_rows;
-    POLYAD_TRY(polyad_allocate(&new_rows, MAX(labels->count, 1), sizeof *new_rows, "the labels"));
-    qsort(t->by_row, (size_t)labels->count, sizeof(label *), compare_labels);
-    for (int32_t row = 0; row < labels->count; row++) {
-        new_rows[t->by_row[row]->row] = row;
-        t->by_row[row]->row = row;
-    }
-    for (slot *s = t->slots; s < t->slots + slot_count(t); s++)
-        if (s->key)
-            s->row = new_rows[s->row];
+    label **earlier;
+    POLYAD_TRY(polyad_allocate(&earlier, labels->count, sizeof(label *) + sizeof(int32_t), "the labels"));
+    int32_t *new_rows = (int32_t *)(earlier + labels->count);
+    sort_table(t, labels->count, earlier, new_rows);
     polyad_status status =
         polyad_input_for_each(context, "renumber labels", howmany(count, ROWS_PER_JOB),
                               2.0 * (double)count * sizeof *rows, renumber, &(renumbering){new_rows, rows, count});
-    polyad_free(new_rows);
+    polyad_free(earlier);
     return status;
 }

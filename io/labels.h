@@ -12,10 +12,11 @@ enum {
 };
 
 /*
- * Finds the fields of up to so many rows of a table, which is quicker than one by one. A row is -1 if the field is new
- * or holds a quote.
+ * Finds a column's fields in up to so many rows of a table, which is quicker than one by one. They are `stride` fields
+ * apart. A row is -1 if the field is new or holds a quote.
  */
-void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int count, int32_t *rows);
+void polyad_labels_find_fields(const polyad_labels *labels, const polyad_field *fields, int stride, int count,
+                               int32_t *rows);
 
 /*
  * Renumbers the labels, shorter ones first and then by their bytes, so that whole numbers are in order and the rows do

@@ -73,11 +73,15 @@ static const char *skip_sign(const char *text)
     return text + (*text == '-' || *text == '+');
 }
 
-static const char *append_digits(const char *text, decimal *number)
+static inline const char *append_digits(const char *text, decimal *number)
 {
-    for (; is_digit(*text); text++) {
-        number->too_long |= number->digits >= UINT64_MAX / 10;
-        number->digits = number->digits * 10 + (uint64_t)(*text - '0');
+    static const uint32_t scales[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    for (unsigned count = 8; count == 8; text += count) {
+        uint64_t word = polyad_load_digits(text);
+        if (!(count = polyad_count_digits(word)))
+            break;
+        number->too_long |= __builtin_mul_overflow(number->digits, scales[count], &number->digits);
+        number->too_long |= __builtin_add_overflow(number->digits, polyad_join_digits(word, count), &number->digits);
     }
     return text;
 }
@@ -125,7 +129,7 @@ static bool round_with_libc(const char *text, double *value)
     return true;
 }
 
-const char *polyad_scan_decimal(const char *text, double *value)
+const char *polyad_scan_leading_decimal(const char *text, double *value)
 {
     decimal number = {0};
     const char *first = skip_sign(text);
@@ -139,13 +143,35 @@ const char *polyad_scan_decimal(const char *text, double *value)
     }
     if (*end == 'e' || *end == 'E')
         end = append_exponent(end + 1, &number);
-    if (!has_digits || !end || !polyad_ends_field(*end))
+    if (!has_digits || !end)
         return NULL;
     if (!round_in_one_step(number, value) && !round_with_libc(first, value))
         return NULL;
     if (*text == '-')
         *value = -*value;
     return end;
+}
+
+const char *polyad_scan_decimal(const char *text, double *value)
+{
+    const char *end = polyad_scan_leading_decimal(text, value);
+    return end && polyad_ends_field(*end) ? end : NULL;
+}
+
+bool polyad_was_rounded(const char *text, double value)
+{
+    if (!(fabs(value) >= 0x1p53))
+        return false;
+    const char *first = skip_sign(text);
+    first += strspn(first, "0");
+    size_t length = strspn(first, "0123456789");
+    const char *rest = first + length;
+    if (*rest == '.')
+        rest += 1 + strspn(rest + 1, "0");
+    if (is_digit(*rest) || *rest == 'e' || *rest == 'E')
+        return false;
+    char exact[DBL_MAX_10_EXP + 2];
+    return (size_t)snprintf(exact, sizeof exact, "%.0f", fabs(value)) != length || memcmp(exact, first, length) != 0;
 }
 
 const char *polyad_scan_non_finite(const char *text, double *value)

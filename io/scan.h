@@ -67,25 +67,50 @@ typedef struct polyad_quotation {
 
 polyad_quotation polyad_quote_field(const char *field);
 
+/* The next eight bytes, the first lowest, with each digit as its value. */
+static inline uint64_t polyad_load_digits(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return le64toh(word) ^ UINT64_C(0x3030303030303030);
+}
+
+/* How many digits such a word starts with. */
+static inline unsigned polyad_count_digits(uint64_t word)
+{
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    uint64_t above_nine = (word | (word + each_byte * (0x80 - 10))) & (each_byte * 0x80);
+    return above_nine ? (unsigned)__builtin_ctzll(above_nine) / 8 : 8;
+}
+
+/* Its first one to eight digits. They are converted all at once, because a branch on each would often be mispredicted.
+ */
+static inline uint32_t polyad_join_digits(uint64_t word, unsigned digits)
+{
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+/* The decimal number that `text` starts with, whatever follows it. Returns its end, or NULL. */
+const char *polyad_scan_leading_decimal(const char *text, double *value);
+
+/* Whether `value` was read from a whole number that is written out in full at `text`, and has other digits. */
+bool polyad_was_rounded(const char *text, double value);
+
 /*
  * Each scanner reads the field at `text` and returns its end, or NULL if the whole field is not such a number.
  */
 
-/* One to eight digits. They are converted all at once, because a branch on each would often be mispredicted. */
+/* One to eight digits. */
 static inline const char *polyad_scan_digits(const char *text, int64_t *value)
 {
-    const uint64_t each_byte = UINT64_C(0x0101010101010101);
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    word = le64toh(word) ^ (each_byte * '0');
-    uint64_t above_nine = (word | (word + each_byte * (0x80 - 10))) & (each_byte * 0x80);
-    unsigned digits = above_nine ? (unsigned)__builtin_ctzll(above_nine) / 8 : 8;
+    uint64_t word = polyad_load_digits(text);
+    unsigned digits = polyad_count_digits(word);
     if (__builtin_expect(digits == 0 || !polyad_ends_field(text[digits]), 0))
         return NULL;
-    word <<= 64 - 8 * digits;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (uint32_t)(word * 10000 + (word >> 32));
+    *value = polyad_join_digits(word, digits);
     return text + digits;
 }
 

@@ -2,6 +2,7 @@
 #include "io/table.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -184,16 +185,26 @@ __attribute__((noinline)) static polyad_status split_any_row(const polyad_table 
     return POLYAD_OK;
 }
 
+int polyad_table_plain_rows(const polyad_table *table, const char **cursor, polyad_field *fields, int most)
+{
+    const char separator = table->separator, *text = *cursor;
+    const int width = table->columns;
+    if (table->margin || !width)
+        return 0;
+    int count = 0;
+    for (const char *next; count < most && (next = split_plain(separator, text, fields, width)); count++) {
+        text = next;
+        fields += width;
+    }
+    *cursor = text;
+    return count;
+}
+
 polyad_status polyad_table_row(const polyad_table *table, int64_t line, const char **cursor, polyad_field *fields,
                                bool *is_row)
 {
-    const char *next =
-        table->margin || !table->columns ? NULL : split_plain(table->separator, *cursor, fields, table->columns);
-    if (!next)
-        return split_any_row(table, line, cursor, fields, is_row);
-    *cursor = next;
-    *is_row = true;
-    return POLYAD_OK;
+    *is_row = polyad_table_plain_rows(table, cursor, fields, 1);
+    return *is_row ? POLYAD_OK : split_any_row(table, line, cursor, fields, is_row);
 }
 
 /* The scanner knows only points, and fields that end with a blank, so it gets a copy. */
@@ -251,14 +262,11 @@ static bool is_ambiguous(const polyad_table *table, polyad_field number)
     return mark && mark != (commas ? ',' : '.');
 }
 
-polyad_status polyad_table_number(const polyad_table *table, int64_t line, polyad_field field, const char *expected,
-                                  double *value)
+polyad_status polyad_table_decimal(const polyad_table *table, int64_t line, polyad_field field, const char *expected,
+                                   double *value)
 {
-    if (field.length == 1 && *field.text >= '0' && *field.text <= '9') {
-        *value = *field.text - '0';
-        return POLYAD_OK;
-    }
-    if (!scan_number(field, value))
+    bool has_no_comma = polyad_scan_leading_decimal(field.text, value) == field.text + field.length;
+    if (!(has_no_comma ? isfinite(*value) : scan_number(field, value)))
         return polyad_text_fail(table->input, line, "found %s, expected %s", polyad_field_quotation(field).text,
                                 expected);
     if (is_ambiguous(table, field))
@@ -312,11 +320,12 @@ polyad_quotation polyad_field_quotation(polyad_field field)
 /* One that has been guarded counts too, so that taking one apostrophe away always gives the text back. */
 static bool looks_like_formula(polyad_field field)
 {
+    static const bool openings[UCHAR_MAX + 1] = {
+        ['='] = true, ['+'] = true, ['-'] = true, ['@'] = true, ['\t'] = true, ['\r'] = true};
     int start = 0;
     while (start < field.length && (field.text[start] == '\'' || field.text[start] == ' '))
         start++;
-    return start < field.length && field.text[start] && strchr("=+-@\t\r", field.text[start]) &&
-           !polyad_field_is_number(field);
+    return start < field.length && openings[(unsigned char)field.text[start]] && !polyad_field_is_number(field);
 }
 
 polyad_field polyad_field_unguard(polyad_field field)
@@ -328,8 +337,10 @@ polyad_field polyad_field_unguard(polyad_field field)
 /* Whatever the separator: a spreadsheet may split at another than the one meant. */
 static bool needs_quotes(const char *text, size_t length)
 {
+    static const bool marks[UCHAR_MAX + 1] = {
+        [','] = true, [';'] = true, ['|'] = true, ['"'] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true};
     for (size_t i = 0; i < length; i++)
-        if (text[i] && strchr(",;|\"\t\r\n", text[i]))
+        if (marks[(unsigned char)text[i]])
             return true;
     return length && (text[0] == ' ' || text[length - 1] == ' ' || text[0] == '#');
 }
@@ -387,6 +398,6 @@ polyad_status polyad_table_echo(const polyad_table *table, const char *line, con
     if (has_formula)
         POLYAD_TRY(echo_guarded(table, fields, stream));
     else
-        fwrite(line, 1, length, stream);
-    return fputc('\0', stream) == EOF ? polyad_input_out_of_memory(table->input) : POLYAD_OK;
+        fwrite_unlocked(line, 1, length, stream);
+    return putc_unlocked('\0', stream) == EOF ? polyad_input_out_of_memory(table->input) : POLYAD_OK;
 }

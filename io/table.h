@@ -67,6 +67,12 @@ int polyad_table_split(char separator, const char **cursor, polyad_field *fields
 polyad_status polyad_table_row(const polyad_table *table, int64_t line, const char **cursor, polyad_field *fields,
                                bool *is_row);
 
+/*
+ * The same for as many of the next rows as need no care, up to `most`, which is quicker. Their fields follow each
+ * other. Returns how many there were.
+ */
+int polyad_table_plain_rows(const polyad_table *table, const char **cursor, polyad_field *fields, int most);
+
 /* Whether a field is a finite number, with either decimal mark. */
 bool polyad_field_is_number(polyad_field field);
 
@@ -77,8 +83,18 @@ polyad_decimal_mark polyad_field_decimal_mark(polyad_field number);
 bool polyad_field_is_missing(polyad_field field);
 
 /* A finite number. Otherwise, or if its mark may also group thousands, it fails and says what was `expected`. */
-polyad_status polyad_table_number(const polyad_table *table, int64_t line, polyad_field field, const char *expected,
-                                  double *value);
+polyad_status polyad_table_decimal(const polyad_table *table, int64_t line, polyad_field field, const char *expected,
+                                   double *value);
+
+/* The same, but quicker on stars and small counts. */
+static inline polyad_status polyad_table_number(const polyad_table *table, int64_t line, polyad_field field,
+                                                const char *expected, double *value)
+{
+    if (field.length != 1 || *field.text < '0' || *field.text > '9')
+        return polyad_table_decimal(table, line, field, expected, value);
+    *value = *field.text - '0';
+    return POLYAD_OK;
+}
 
 /* Adds a field that is not empty to the labels, as polyad_labels_add does. */
 polyad_status polyad_table_label(const polyad_table *table, int64_t line, polyad_field field, const char *expected,

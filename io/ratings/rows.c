@@ -20,9 +20,9 @@ typedef struct share {
 
 /* Rows whose ids have yet to be looked up. */
 typedef struct split_rows {
-    int count;
+    int count, capacity;
     int64_t lines[POLYAD_LABELS_AT_ONCE];
-    polyad_field users[POLYAD_LABELS_AT_ONCE], items[POLYAD_LABELS_AT_ONCE], ratings[POLYAD_LABELS_AT_ONCE];
+    polyad_field fields[2 * POLYAD_MAX_RATINGS_COLUMNS]; /* the table's columns, row after row */
 } split_rows;
 
 typedef struct reader {
@@ -35,13 +35,49 @@ typedef struct reader {
     FILE *lines;   /* or NULL */
 } reader;
 
-static polyad_status parse_rating(const reader *r, int64_t line, polyad_field field, int64_t entry)
+static bool are_known(const int32_t *rows, int count)
 {
-    double value;
-    POLYAD_TRY(polyad_table_number(&r->layout->table, line, field, "a rating, which is a finite number", &value));
-    if (r->file->ratings.value_type == POLYAD_F32 && fabs(value) > FLT_MAX)
-        return polyad_text_fail(r->input, line, "the rating %g is too large for f32: use --precision f64", value);
-    store_rating(r->file, entry, value);
+    int32_t signs = 0;
+    for (int i = 0; i < count; i++)
+        signs |= rows[i];
+    return signs >= 0;
+}
+
+/* Stores the ratings from `begin` to before `end`, of rows whose first is entry number `first`. */
+static polyad_status store_ratings(const reader *r, const split_rows *rows, int begin, int end, int64_t first)
+{
+    const polyad_ratings_file file = *r->file;
+    const polyad_table *table = &r->layout->table;
+    const long width = table->columns, column = r->layout->rating;
+    for (int i = begin; i < end && column != POLYAD_NO_COLUMN; i++) {
+        double value;
+        POLYAD_TRY(polyad_table_number(table, rows->lines[i], rows->fields[i * width + column],
+                                       "a rating, which is a finite number", &value));
+        if (file.ratings.value_type == POLYAD_F32 && fabs(value) > FLT_MAX)
+            return polyad_text_fail(r->input, rows->lines[i], "the rating %g is too large for f32: use --precision f64",
+                                    value);
+        store_rating(&file, first + i, value);
+    }
+    return POLYAD_OK;
+}
+
+/* Row by row, so that the first bad line is the one that is named. */
+static polyad_status store_with_new_ids(const reader *r, const split_rows *rows, int count, int64_t first)
+{
+    const polyad_ratings_layout *layout = r->layout;
+    const polyad_ratings_file *file = r->file;
+    int32_t *users = user_rows(file) + first, *items = item_rows(file) + first;
+    const polyad_field *fields = rows->fields;
+    for (int i = 0; i < count; i++, fields += layout->table.columns) {
+        int64_t line = rows->lines[i];
+        if (users[i] < 0)
+            POLYAD_TRY(
+                polyad_table_label(&layout->table, line, fields[layout->user], "a user", file->user_ids, &users[i]));
+        if (items[i] < 0 && !layout->in_blocks)
+            POLYAD_TRY(
+                polyad_table_label(&layout->table, line, fields[layout->item], "an item", file->item_ids, &items[i]));
+        POLYAD_TRY(store_ratings(r, rows, i, i + 1, first));
+    }
     return POLYAD_OK;
 }
 
@@ -51,54 +87,63 @@ static polyad_status store_rows(const reader *r, split_rows *rows, share *own)
     const polyad_ratings_file *file = r->file;
     int64_t first = own->first + own->entries;
     int32_t *users = user_rows(file) + first, *items = item_rows(file) + first;
-    int count = rows->count;
+    int count = rows->count, width = layout->table.columns;
     own->entries += count;
     rows->count = 0;
-    polyad_labels_find_fields(file->user_ids, rows->users, count, users);
+    polyad_labels_find_fields(file->user_ids, rows->fields + layout->user, width, count, users);
+    for (int i = 0; layout->in_blocks && i < count; i++)
+        items[i] = own->open_item;
     if (!layout->in_blocks)
-        polyad_labels_find_fields(file->item_ids, rows->items, count, items);
-    for (int i = 0; i < count; i++) {
-        int64_t line = rows->lines[i];
-        if (users[i] < 0)
-            POLYAD_TRY(polyad_table_label(&layout->table, line, rows->users[i], "a user", file->user_ids, &users[i]));
-        if (layout->in_blocks)
-            items[i] = own->open_item;
-        else if (items[i] < 0)
-            POLYAD_TRY(polyad_table_label(&layout->table, line, rows->items[i], "an item", file->item_ids, &items[i]));
-        if (layout->rating != POLYAD_NO_COLUMN)
-            POLYAD_TRY(parse_rating(r, line, rows->ratings[i], first + i));
-    }
-    return POLYAD_OK;
+        polyad_labels_find_fields(file->item_ids, rows->fields + layout->item, width, count, items);
+    return are_known(users, count) && (layout->in_blocks || are_known(items, count))
+               ? store_ratings(r, rows, 0, count, first)
+               : store_with_new_ids(r, rows, count, first);
+}
+
+/* Returns how many lines it took. */
+static int split_plain_lines(const reader *r, int64_t line, int64_t end_line, const char **cursor, split_rows *rows)
+{
+    const polyad_table *table = &r->layout->table;
+    /* Those to be echoed need their starts, and in a table of one column the opening of a block looks like a row. */
+    if (r->lines || table->columns == 1)
+        return 0;
+    int count = polyad_table_plain_rows(table, cursor, rows->fields + (long)rows->count * table->columns,
+                                        (int)MIN(rows->capacity - rows->count, end_line - line));
+    for (int i = 0; i < count; i++)
+        rows->lines[rows->count + i] = line + i;
+    rows->count += count;
+    return count;
 }
 
 static polyad_status split_line(const reader *r, int64_t line, const char **cursor, split_rows *rows, FILE *lines)
 {
-    const polyad_ratings_layout *layout = r->layout;
+    const polyad_table *table = &r->layout->table;
     const char *start = *cursor;
-    polyad_field fields[POLYAD_MAX_RATINGS_COLUMNS];
+    polyad_field *fields = rows->fields + (long)rows->count * table->columns;
     bool is_row;
-    POLYAD_TRY(polyad_table_row(&layout->table, line, cursor, fields, &is_row));
+    POLYAD_TRY(polyad_table_row(table, line, cursor, fields, &is_row));
     if (!is_row)
         return POLYAD_OK;
-    int row = rows->count++;
-    rows->lines[row] = line;
-    rows->users[row] = fields[layout->user];
-    rows->items[row] = fields[MAX(layout->item, 0)];
-    rows->ratings[row] = fields[MAX(layout->rating, 0)];
-    return lines ? polyad_table_echo(&layout->table, start, fields, lines) : POLYAD_OK;
+    rows->lines[rows->count++] = line;
+    return lines ? polyad_table_echo(table, start, fields, lines) : POLYAD_OK;
 }
 
 static polyad_status parse_lines(const reader *r, const polyad_chunk *chunk, const char *text, share *own, FILE *lines)
 {
     const char *end = text + (chunk->end - chunk->begin);
-    split_rows rows = {0};
+    /* The last row needs room for a margin too. */
+    split_rows rows = {.capacity =
+                           MIN(POLYAD_LABELS_AT_ONCE, POLYAD_MAX_RATINGS_COLUMNS / MAX(r->layout->table.columns, 1))};
     polyad_status status = POLYAD_OK;
-    for (int64_t line = chunk->first_line; line < chunk->first_line + chunk->lines && text < end && status == POLYAD_OK;
-         line++) {
+    int64_t end_line = chunk->first_line + chunk->lines;
+    for (int64_t line = chunk->first_line, taken; line < end_line && text < end && status == POLYAD_OK;
+         line += MAX(taken, 1)) {
         polyad_field item;
         bool opens_block = r->layout->in_blocks && polyad_opens_block(text, &item);
-        if (opens_block || rows.count == POLYAD_LABELS_AT_ONCE)
+        if (opens_block || rows.count == rows.capacity)
             POLYAD_TRY(store_rows(r, &rows, own));
+        if ((taken = split_plain_lines(r, line, end_line, &text, &rows)))
+            continue;
         if (opens_block) {
             status = polyad_table_label(&r->layout->table, line, item, "an item", r->file->item_ids, &own->open_item);
             text = polyad_skip_line(text);

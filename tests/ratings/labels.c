@@ -49,6 +49,42 @@ START_TEST(threads_share_a_table_that_sorts_numbers_in_order)
     polyad_labels_destroy(labels);
 }
 
+static int32_t find_field(const char *text)
+{
+    char line[64];
+    snprintf(line, sizeof line, "%s,12345678", text);
+    int32_t row;
+    polyad_labels_find_fields(labels, &(polyad_field){line, (int)strlen(text), false}, 1, 1, &row);
+    return row;
+}
+
+START_TEST(small_numbers_are_labels_like_any_other)
+{
+    static const char *const others[] = {"07", "00", "+7", "7.0", "7 ", "7:", "", "9999999", "10000007"};
+    assert_ok(polyad_labels_create(&labels));
+    char text[32];
+    for (int place = 0; place < DISTINCT; place++)
+        assert_ok(
+            polyad_labels_add(labels, text, (size_t)sprintf(text, "%d", place * 7919 % DISTINCT * 3), &rows[place]));
+    assert_ok(polyad_labels_sort(test_context(1), labels, rows, DISTINCT));
+    int wrong = 0;
+    for (int number = 0; number < 3 * DISTINCT; number++) {
+        sprintf(text, "%d", number);
+        wrong += find_field(text) != (number % 3 ? -1 : number / 3);
+        wrong += number % 3 == 0 && strcmp(polyad_labels_text(labels, number / 3), text) != 0;
+        wrong += number < DISTINCT && rows[number] != number * 7919 % DISTINCT;
+    }
+    ck_assert_int_eq(wrong, 0);
+    assert_ok(polyad_labels_add(labels, "7", 1, rows));
+    for (int i = 0; i < LENGTH(others); i++) {
+        ck_assert_int_eq(find_field(others[i]), -1);
+        assert_ok(polyad_labels_add(labels, others[i], strlen(others[i]), rows));
+        ck_assert_int_eq(find_field(others[i]), DISTINCT + 1 + i);
+    }
+    ck_assert_int_eq(find_field("7"), DISTINCT);
+    polyad_labels_destroy(labels);
+}
+
 START_TEST(labels_come_back_from_an_archive)
 {
     static const char *const texts[] = {"007", "7", "Am\xc3\xa9lie, \"the\" film", "18446744073709551615"};
@@ -77,5 +113,6 @@ void add_labels_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "labels");
     tcase_add_test(tests, threads_share_a_table_that_sorts_numbers_in_order);
+    tcase_add_test(tests, small_numbers_are_labels_like_any_other);
     tcase_add_test(tests, labels_come_back_from_an_archive);
 }
