@@ -21,11 +21,12 @@ typedef struct arrays {
     int64_t entries;
 } arrays;
 
-/* What some lines say about the index base and the shape. */
+/* What some lines say about the index base, the shape and the values. */
 typedef struct extent {
     int64_t zero_line; /* the first with an index 0, which rules out base 1; or 0 */
     int64_t full_line; /* the first with an index equal to its mode's size, which rules out base 0; or 0 */
     int full_mode;
+    bool rounded;
     int32_t largest[POLYAD_MAX_ORDER];
 } extent;
 
@@ -161,6 +162,8 @@ static inline polyad_status parse_entry(const reader *r, int64_t line, const cha
             return wrong_field_count(r, line, *cursor);
         if (!end || !isfinite(*value))
             POLYAD_TRY(parse_odd_value(r, line, field, value, &end));
+        else if (fabs(*value) >= 0x1p53)
+            seen->rounded |= polyad_was_rounded(field, *value);
         field = polyad_skip_blanks(end);
     }
     if (!polyad_ends_data(*field))
@@ -194,6 +197,7 @@ static polyad_status merge_extent(reader *r, const extent *later)
     extent *seen = &r->seen;
     for (int n = 0; n < r->layout.order; n++)
         seen->largest[n] = MAX(seen->largest[n], later->largest[n]);
+    seen->rounded |= later->rounded;
     if (!seen->zero_line)
         seen->zero_line = later->zero_line;
     if (!seen->full_line) {
@@ -277,6 +281,7 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
     polyad_tensor *tensor = &file->tensor;
     polyad_tensor_init(tensor);
     file->memory = whole.memory;
+    file->rounded = r->seen.rounded;
     if (r->line_numbers)
         *r->line_numbers = whole.lines;
     tensor->order = r->layout.order;

@@ -113,6 +113,7 @@ static polyad_status read_sheet(const polyad_read_request *request,
 {
     polyad_sheet sheet;
     polyad_status status = polyad_sheet_open(request, &sheet);
+    sheet.rounded = &file->rounded;
     if (status == POLYAD_OK)
         status = read(&sheet, file);
     polyad_sheet_close(&sheet);

@@ -162,8 +162,11 @@ static void forget_survey(polyad_sheet *sheet)
     free(sheet->names);
     free(sheet->batch.chunks);
     polyad_free(sheet->first_rows);
-    *sheet =
-        (polyad_sheet){.request = sheet->request, .table = sheet->table, .width = sheet->width, .picks = sheet->picks};
+    *sheet = (polyad_sheet){.request = sheet->request,
+                            .table = sheet->table,
+                            .width = sheet->width,
+                            .picks = sheet->picks,
+                            .rounded = sheet->rounded};
 }
 
 static polyad_status take_survey(polyad_sheet *sheet)
@@ -289,8 +292,12 @@ polyad_status polyad_sheet_value(const polyad_sheet *sheet, int64_t line, polyad
     bool for_rows = sheet->request->purpose == POLYAD_FOR_ROWS;
     if (for_rows && is_infinity(field, value))
         return POLYAD_OK;
-    if (!polyad_field_is_missing(field))
-        return polyad_table_number(&sheet->table, line, field, "a finite number", value);
+    if (!polyad_field_is_missing(field)) {
+        POLYAD_TRY(polyad_table_number(&sheet->table, line, field, "a finite number", value));
+        if (polyad_was_rounded(field.text, *value))
+            __atomic_store_n(sheet->rounded, true, __ATOMIC_RELAXED);
+        return POLYAD_OK;
+    }
     *value = NAN;
     if (allows_missing || for_rows)
         return POLYAD_OK;

@@ -32,6 +32,7 @@ typedef struct polyad_sheet {
     int64_t rows;
     polyad_column_survey columns[POLYAD_SURVEYED_COLUMNS];
     bool first_column_repeats; /* a word */
+    bool *rounded;             /* is set if a value is a whole number that a double does not hold */
 } polyad_sheet;
 
 /* Reads the input, and surveys it. Close the sheet even if this fails. */

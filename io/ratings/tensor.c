@@ -5,6 +5,7 @@
 #include "io/ratings/layout.h"
 #include "io/repeats.h"
 
+#include <math.h>
 #include <strings.h>
 
 enum {
@@ -106,6 +107,7 @@ static polyad_status take_ratings(polyad_ratings_file *from, polyad_tensor_file 
         arrays.indices[USER][e] = user_rows(from)[e] + file->tensor.index_base;
         arrays.indices[ITEM][e] = item_rows(from)[e] + file->tensor.index_base;
         arrays.values[e] = ratings->values ? ((const double *)ratings->values)[e] : 1;
+        file->rounded |= fabs(arrays.values[e]) >= 0x1p53;
     }
     return ratings->values ? keep_last_ratings(file, &arrays) : POLYAD_OK;
 }

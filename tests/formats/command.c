@@ -109,6 +109,28 @@ START_TEST(convert_goes_by_endings_and_through_pipes)
     assert_file_holds("c.info", "3\n2 2 3\n");
 }
 
+START_TEST(convert_does_not_round_whole_numbers_in_text)
+{
+    static const struct {
+        const char *name, *text;
+    } files[] = {{"a.tns", "1 1 1 -9007199254740993\n"},
+                 {"a.mtx", "%%MatrixMarket matrix coordinate integer symmetric\n2 2 1\n2 1 18446744073709551615\n"},
+                 {"b.mtx", "%%MatrixMarket matrix array real general\n1 1\n9007199254740993.0\n"},
+                 {"a.txt", "tensor\n2\n1 1\n09007199254740993\n"},
+                 {"a.csv", "0.5;1\n2;\"9007199254740993\"\n"},
+                 {"b.csv", "a,x,1\nb,y,9007199254740993\n"},
+                 {"c.csv", "user,item,rating\na,x,9007199254740993\n"}};
+    for (int i = 0; i < LENGTH(files); i++) {
+        write_text(files[i].name, files[i].text);
+        run(1, "polyad convert %s o.csv", files[i].name);
+        assert_contains(last.err, "integers beyond 2^53 would be lost");
+    }
+    write_text("exact.tns", "1 1 9007199254740992\n1 2 9007199254740994\n2 1 1e23\n2 2 9007199254740993.5\n");
+    run(0, "polyad convert a.tns - --to frostt --lossy && polyad convert exact.tns - --to frostt");
+    ck_assert_str_eq(last.out, "1 1 1 -9007199254740992\n1 1 9007199254740992\n1 2 9007199254740994\n"
+                               "2 1 9.9999999999999992e+22\n2 2 9007199254740994\n");
+}
+
 START_TEST(convert_names_what_would_be_lost)
 {
     write_text("t.tns", "3\n2 2 3\n1 1 1 3\n");
@@ -251,6 +273,7 @@ void add_command_case(Suite *suite)
     tcase_add_loop_test(tests, neither_order_nor_type_changes_the_fit, 0, 6);
     tcase_add_test(tests, other_programs_files_have_their_known_fits);
     tcase_add_test(tests, convert_goes_by_endings_and_through_pipes);
+    tcase_add_test(tests, convert_does_not_round_whole_numbers_in_text);
     tcase_add_test(tests, convert_names_what_would_be_lost);
     tcase_add_test(tests, a_full_disk_or_a_closed_pipe_is_a_failure);
     tcase_add_test(tests, a_kill_leaves_the_earlier_file);
