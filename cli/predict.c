@@ -3,16 +3,19 @@
 #include "cli/ratings.h"
 #include "cli/report.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
 static polyad_status print_values(const polyad_tensor_file *places, const double *values)
 {
     const char *line = places->lines;
-    /* Adding zero turns -0 into 0. */
-    for (int64_t e = 0;
-         e < places->tensor.entries && printf("%s%c%.17g\n", line, places->separator, values[e] + 0.0) > 0; e++)
-        line += strlen(line) + 1;
+    for (int64_t e = 0; e < places->tensor.entries && !ferror_unlocked(stdout); e++, line += strlen(line) + 1) {
+        fputs_unlocked(line, stdout);
+        putchar_unlocked(places->separator);
+        put_number(stdout, values[e], DBL_DECIMAL_DIG);
+        putchar_unlocked('\n');
+    }
     return flush_results();
 }
 

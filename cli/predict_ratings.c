@@ -13,9 +13,9 @@ static polyad_status print_scores(const polyad_als_model *model, const polyad_ra
     const char *line = pairs->lines;
     int64_t unseen = 0;
     id_field user, item;
-    for (int64_t e = 0; e < pairs->ratings.entries && !ferror(stdout); e++) {
+    for (int64_t e = 0; e < pairs->ratings.entries && !ferror_unlocked(stdout); e++) {
         if (line) {
-            fputs(line, stdout);
+            fputs_unlocked(line, stdout);
             line += strlen(line) + 1;
         } else {
             printf("%s,%s", spell_id(polyad_labels_text(pairs->user_ids, users[e]), &user),
@@ -23,9 +23,11 @@ static polyad_status print_scores(const polyad_als_model *model, const polyad_ra
         }
         bool is_unseen = users[e] >= model->users || items[e] >= model->items;
         unseen += is_unseen;
-        /* Adding zero turns -0 into 0. */
-        printf("%s%.*g%s%s\n", pairs->separator, score_digits(model), scores[e] + 0.0,
-               is_unseen ? pairs->separator : "", is_unseen ? "unseen" : "");
+        fputs_unlocked(pairs->separator, stdout);
+        put_number(stdout, scores[e], score_digits(model));
+        if (is_unseen)
+            printf("%sunseen", pairs->separator);
+        putchar_unlocked('\n');
     }
     POLYAD_TRY(flush_results());
     note("predicted %" PRId64 " pair%s, %" PRId64 " with an unseen user or item", pairs->ratings.entries,

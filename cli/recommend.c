@@ -103,10 +103,14 @@ static polyad_status spell_lists(void *argument, int64_t job)
     id_field owner, item;
     for (int64_t q = l->count * job / PRINTING_JOBS; q < l->count * (job + 1) / PRINTING_JOBS; q++) {
         spell_id(l->only ? l->only : polyad_labels_text(l->ids, l->rows[q]), &owner);
-        for (int64_t place = q * lists->length; place < (q + 1) * lists->length && lists->items[place] >= 0; place++)
-            fprintf(stream, "%s,%s,%.*g\n", owner.text,
-                    spell_id(polyad_labels_text(l->stored.item_ids, lists->items[place]), &item),
-                    score_digits(&l->stored.model), lists->scores[place] + 0.0);
+        for (int64_t place = q * lists->length; place < (q + 1) * lists->length && lists->items[place] >= 0; place++) {
+            fputs_unlocked(owner.text, stream);
+            putc_unlocked(',', stream);
+            fputs_unlocked(spell_id(polyad_labels_text(l->stored.item_ids, lists->items[place]), &item), stream);
+            putc_unlocked(',', stream);
+            put_number(stream, lists->scores[place], score_digits(&l->stored.model));
+            putc_unlocked('\n', stream);
+        }
     }
     bool failed = ferror(stream);
     return fclose(stream) != 0 || failed ? out_of_memory() : POLYAD_OK;

@@ -229,6 +229,12 @@ polyad_status print_json(json_t *object, json_t *more)
     return POLYAD_OK;
 }
 
+void put_number(FILE *stream, double value, int digits)
+{
+    char text[POLYAD_REAL_BYTES];
+    fwrite_unlocked(text, 1, polyad_spell_real(value + 0.0, digits, text), stream);
+}
+
 polyad_status flush_results(void)
 {
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -55,6 +55,9 @@ json_t *join_json(json_t *object, json_t *more);
 /* Joins two objects, prints the result and frees it. */
 polyad_status print_json(json_t *object, json_t *more);
 
+/* Without taking the stream's lock. -0 becomes 0. */
+void put_number(FILE *stream, double value, int digits);
+
 /* Fails if anything could not be written to standard output. Call it straight after writing, while errno says why. */
 polyad_status flush_results(void);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 int64_t polyad_cell_count(const polyad_tensor *tensor)
 {
@@ -83,12 +84,31 @@ void polyad_walk_on(polyad_walk *walk)
     walk->ended = true;
 }
 
+/* In runs along the fastest mode. */
+void polyad_gather_cells(const polyad_tensor *dense, polyad_storage order, int64_t first, int64_t count, double *values)
+{
+    polyad_walk walk = polyad_walk_begin(dense, order);
+    for (int place = 0; place < dense->order; place++) {
+        int n = mode_in(order, dense->order, place);
+        walk.index[n] = first % dense->shape[n];
+        walk.position += walk.index[n] * walk.strides[n];
+        first /= dense->shape[n];
+    }
+    int fastest = mode_in(order, dense->order, 0);
+    for (int64_t done = 0, run, stride = walk.strides[fastest]; done < count; done += run) {
+        run = MIN(count - done, dense->shape[fastest] - walk.index[fastest]);
+        for (int64_t i = 0; i < run; i++)
+            values[done + i] = polyad_value_at(dense, walk.position + i * stride);
+        walk.index[fastest] += run - 1;
+        walk.position += (run - 1) * stride;
+        polyad_walk_on(&walk);
+    }
+}
+
 polyad_status polyad_copy_cells(const polyad_tensor *dense, polyad_storage order, double **values)
 {
     POLYAD_TRY(polyad_allocate(values, polyad_cell_count(dense), sizeof(double), "a copy of the tensor"));
-    double *next = *values;
-    for (polyad_walk walk = polyad_walk_begin(dense, order); !walk.ended; polyad_walk_on(&walk))
-        *next++ = polyad_value_at(dense, walk.position);
+    polyad_gather_cells(dense, order, 0, polyad_cell_count(dense), *values);
     return POLYAD_OK;
 }
 

@@ -57,7 +57,11 @@ typedef struct polyad_walk {
 polyad_walk polyad_walk_begin(const polyad_tensor *dense, polyad_storage order);
 void polyad_walk_on(polyad_walk *walk);
 
-/* Copies a dense tensor's values in such an order, to be freed with polyad_free. */
+/* Copies `count` of a dense tensor's values in such an order, from number `first` on. */
+void polyad_gather_cells(const polyad_tensor *dense, polyad_storage order, int64_t first, int64_t count,
+                         double *values);
+
+/* The same for all, to be freed with polyad_free. */
 polyad_status polyad_copy_cells(const polyad_tensor *dense, polyad_storage order, double **values);
 
 typedef struct polyad_entry_arrays {

@@ -129,10 +129,8 @@ static polyad_status put_matrix(polyad_output *output, const void *content)
     bool is_array = polyad_is_dense(matrix);
     polyad_put_text(output, "%s matrix %s real general\n", banner, is_array ? "array" : "coordinate");
     polyad_put_shape(output, is_array ? 2 : 3, (const int64_t[]){matrix->shape[0], matrix->shape[1], matrix->entries});
-    if (!is_array)
-        return polyad_put_entry_lines(request->context, output, matrix, DBL_DECIMAL_DIG);
-    polyad_put_column_lines(output, matrix);
-    return POLYAD_OK;
+    return is_array ? polyad_put_column_lines(request->context, output, matrix)
+                    : polyad_put_entry_lines(request->context, output, matrix, DBL_DECIMAL_DIG);
 }
 
 static polyad_status write_market(const polyad_write_request *request)

@@ -232,17 +232,18 @@ static int64_t c_position(const polyad_npy_array *array, int64_t position)
 polyad_status polyad_npy_read_elements(const polyad_npy_source *source, const polyad_npy_array *array, polyad_type type,
                                        void *elements)
 {
+    double values[BLOCK_BYTES / sizeof(double)];
     unsigned char block[BLOCK_BYTES];
     for (int64_t done = 0, count; done < array->elements; done += count) {
-        count = MIN(array->elements - done, BLOCK_BYTES / array->element_bytes);
+        count = MIN(array->elements - done, BLOCK_BYTES / (int64_t)sizeof(double));
         POLYAD_TRY(source->read(source->stream, block, count * array->element_bytes));
+        polyad_npy_convert(array, block, count, POLYAD_F64, values);
         for (int64_t i = 0; i < count; i++) {
-            double value = load_element(array, array->element_bytes, block + i * array->element_bytes);
             int64_t place = c_position(array, done + i);
-            if (!isfinite(value))
+            if (!isfinite(values[i]))
                 return polyad_fail(POLYAD_ERROR_INPUT, "element %" PRId64 " is %s, expected a finite number", place + 1,
-                                   isnan(value) ? "NaN" : "infinite");
-            store_element(type, elements, place, value);
+                                   isnan(values[i]) ? "NaN" : "infinite");
+            store_element(type, elements, place, values[i]);
         }
     }
     return POLYAD_OK;

@@ -9,7 +9,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <locale.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,9 +19,10 @@
 
 enum {
     BUFFER_BYTES = 1 << 17,
-    CHUNK_ENTRIES = 1 << 11,
-    BATCH_CHUNKS = 1 << 7,
-    PRINTING_BYTES = 2000 /* printing an entry takes as long as passing over so many */
+    WRITEBACK_BYTES = 1 << 21,
+    CHUNK_LINES = 1 << 11,
+    BATCH_CHUNKS = 1 << 6,
+    PRINTING_BYTES = 500 /* printing a line takes as long as passing over so many */
 };
 
 typedef struct task {
@@ -34,6 +34,40 @@ typedef struct task {
 static polyad_status system_failure(int error)
 {
     return polyad_fail(POLYAD_ERROR_FILE, "%s", strerror(error));
+}
+
+/* A draft must reach the disk before it is renamed, so the disk starts on it while the rest is being made. */
+static void start_writeback(const polyad_output *output)
+{
+    off_t whole = lseek(output->descriptor, 0, SEEK_CUR) / WRITEBACK_BYTES * WRITEBACK_BYTES;
+    if (whole > 0)
+        (void)sync_file_range(output->descriptor, 0, whole, SYNC_FILE_RANGE_WRITE);
+}
+
+static void pass_on(polyad_output *output, const char *bytes, size_t count)
+{
+    for (size_t done = 0, piece; done < count && !output->error; done += piece) {
+        piece = MIN(count - done, WRITEBACK_BYTES - (size_t)output->passed % WRITEBACK_BYTES);
+        if (gzfwrite(bytes + done, 1, piece, output->stream) != piece)
+            output->error = errno ? errno : EIO;
+        output->passed += (int64_t)piece;
+        if (output->is_draft && output->passed % WRITEBACK_BYTES == 0)
+            start_writeback(output);
+    }
+}
+
+static void pass_held(polyad_output *output)
+{
+    pass_on(output, output->bytes, output->held);
+    output->held = 0;
+}
+
+/* Where so many bytes can be put next. */
+static char *make_room(polyad_output *output, size_t count)
+{
+    if (count > sizeof output->bytes - output->held)
+        pass_held(output);
+    return output->bytes + output->held;
 }
 
 static polyad_status write_in_plain_locale(const task *work, polyad_output *output)
@@ -55,13 +89,14 @@ static polyad_status write_to(int descriptor, int index, const task *work)
         return system_failure(errno);
     const char *path = work->paths[index];
     polyad_output output = {gzdopen(descriptor, path[polyad_unpacked_length(path)] ? "wb" : "wbT"), descriptor, index,
-                            0};
+                            .is_draft = strcmp(path, "-") != 0};
     if (!output.stream) {
         close(descriptor);
         return system_failure(ENOMEM);
     }
     gzbuffer(output.stream, BUFFER_BYTES);
     polyad_status status = write_in_plain_locale(work, &output);
+    pass_held(&output);
     if (gzclose(output.stream) != Z_OK && !output.error)
         output.error = errno ? errno : EIO;
     return status == POLYAD_OK && output.error ? system_failure(output.error) : status;
@@ -103,30 +138,49 @@ polyad_status polyad_output_require_room(const polyad_output *output, double byt
 
 void polyad_put(polyad_output *output, const void *bytes, size_t count)
 {
-    if (!output->error && gzfwrite(bytes, 1, count, output->stream) != count)
-        output->error = errno ? errno : EIO;
+    char *room = make_room(output, count);
+    if (count > sizeof output->bytes) {
+        pass_on(output, bytes, count);
+        return;
+    }
+    memcpy(room, bytes, count);
+    output->held += count;
 }
 
 void polyad_put_text(polyad_output *output, const char *format, ...)
 {
-    if (output->error)
-        return;
+    const size_t most = sizeof output->bytes / 2;
     va_list arguments;
     va_start(arguments, format);
-    if (gzvprintf(output->stream, format, arguments) < 0)
-        output->error = errno ? errno : EIO;
+    int length = vsnprintf(make_room(output, most), most, format, arguments);
     va_end(arguments);
+    if (length >= 0 && (size_t)length < most)
+        output->held += (size_t)length;
+    else if (!output->error)
+        output->error = EOVERFLOW;
+}
+
+/* Returns the end. */
+static char *spell_field(char *text, double value, int digits, char after)
+{
+    text += polyad_spell_real(value, digits, text);
+    *text = after;
+    return text + 1;
 }
 
 void polyad_put_real(polyad_output *output, double value, char after)
 {
-    polyad_put_text(output, "%.*g%c", DBL_DECIMAL_DIG, isnan(value) ? NAN : value, after);
+    output->held =
+        (size_t)(spell_field(make_room(output, POLYAD_REAL_BYTES), value, DBL_DECIMAL_DIG, after) - output->bytes);
 }
 
 void polyad_put_word(polyad_output *output, int bytes, int64_t value)
 {
     uint32_t narrow = (uint32_t)value;
-    polyad_put(output, bytes == sizeof narrow ? (const void *)&narrow : &value, (size_t)bytes);
+    if (bytes == sizeof narrow)
+        polyad_put(output, &narrow, sizeof narrow);
+    else
+        polyad_put(output, &value, sizeof value);
 }
 
 void polyad_put_double(polyad_output *output, double value)
@@ -146,66 +200,92 @@ void polyad_put_rows(polyad_output *output, const void *values, polyad_type type
         polyad_put_real(output, polyad_real_at(values, type, i), (i + 1) % columns ? ' ' : '\n');
 }
 
-void polyad_put_column_lines(polyad_output *output, const polyad_tensor *dense)
-{
-    polyad_walk walk = polyad_walk_begin(dense, POLYAD_DENSE_FORTRAN);
-    for (; !walk.ended && !output->error; polyad_walk_on(&walk))
-        polyad_put_real(output, polyad_value_at(dense, walk.position), '\n');
-}
-
 polyad_status polyad_put_column_doubles(polyad_output *output, const polyad_tensor *dense)
 {
     POLYAD_TRY(polyad_output_require_room(output, (double)polyad_cell_count(dense) * sizeof(double)));
-    polyad_walk walk = polyad_walk_begin(dense, POLYAD_DENSE_FORTRAN);
-    for (; !walk.ended && !output->error; polyad_walk_on(&walk))
-        polyad_put_double(output, polyad_value_at(dense, walk.position));
+    double values[CHUNK_LINES];
+    for (int64_t first = 0, cells = polyad_cell_count(dense); first < cells && !output->error; first += CHUNK_LINES) {
+        int64_t count = MIN(cells - first, CHUNK_LINES);
+        polyad_gather_cells(dense, POLYAD_DENSE_FORTRAN, first, count, values);
+        polyad_put(output, values, (size_t)count * sizeof *values);
+    }
     return POLYAD_OK;
 }
 
 typedef struct printing {
-    const polyad_tensor *sparse;
+    const polyad_tensor *tensor;
+    /* Spells the lines from `first` to before `end`, and returns the end of their text. */
+    char *(*spell_lines)(const struct printing *job, int64_t first, int64_t end, char *text);
+    int64_t lines;
     int digits;
-    locale_t plain;
+    size_t line_bytes;
     int64_t first_chunk;
     char *text;
-    size_t room; /* for each chunk */
     size_t lengths[BATCH_CHUNKS];
 } printing;
+
+static char *text_of_chunk(const printing *job, int64_t index)
+{
+    return job->text + (size_t)index * CHUNK_LINES * job->line_bytes;
+}
 
 static polyad_status print_chunk(void *argument, int64_t index)
 {
     printing *job = argument;
-    const polyad_tensor *sparse = job->sparse;
-    char *text = job->text + (size_t)index * job->room;
-    int64_t first = (job->first_chunk + index) * CHUNK_ENTRIES;
-    size_t length = 0;
-    locale_t earlier = uselocale(job->plain);
-    for (int64_t e = first; e < MIN(first + CHUNK_ENTRIES, sparse->entries); e++) {
-        for (int n = 0; n < sparse->order; n++)
-            length +=
-                (size_t)snprintf(text + length, job->room - length, "%" PRId64 " ", polyad_index_at(sparse, n, e) + 1);
-        length +=
-            (size_t)snprintf(text + length, job->room - length, "%.*g\n", job->digits, polyad_value_at(sparse, e));
-    }
-    uselocale(earlier);
-    job->lengths[index] = length;
+    char *text = text_of_chunk(job, index);
+    int64_t first = (job->first_chunk + index) * CHUNK_LINES;
+    job->lengths[index] = (size_t)(job->spell_lines(job, first, MIN(first + CHUNK_LINES, job->lines), text) - text);
     return POLYAD_OK;
+}
+
+static polyad_status put_lines(polyad_context *context, polyad_output *output, printing job)
+{
+    int64_t chunks = howmany(job.lines, CHUNK_LINES);
+    polyad_status status =
+        polyad_allocate(&job.text, MIN(chunks, BATCH_CHUNKS), CHUNK_LINES * job.line_bytes, "the text");
+    for (; job.first_chunk < chunks && status == POLYAD_OK && !output->error; job.first_chunk += BATCH_CHUNKS) {
+        int64_t count = MIN(chunks - job.first_chunk, BATCH_CHUNKS);
+        status = polyad_for_each(context, "print entries", count, PRINTING_BYTES * CHUNK_LINES * (double)count,
+                                 print_chunk, &job);
+        for (int64_t c = 0; c < count && status == POLYAD_OK; c++)
+            polyad_put(output, text_of_chunk(&job, c), job.lengths[c]);
+    }
+    polyad_free(job.text);
+    return status;
+}
+
+static char *spell_cells(const printing *job, int64_t first, int64_t end, char *text)
+{
+    /* Gathered first, so that their cache misses overlap. */
+    double values[CHUNK_LINES];
+    polyad_gather_cells(job->tensor, POLYAD_DENSE_FORTRAN, first, end - first, values);
+    for (int64_t i = 0; i < end - first; i++)
+        text = spell_field(text, values[i], job->digits, '\n');
+    return text;
+}
+
+polyad_status polyad_put_column_lines(polyad_context *context, polyad_output *output, const polyad_tensor *dense)
+{
+    return put_lines(
+        context, output,
+        (printing){dense, spell_cells, polyad_cell_count(dense), DBL_DECIMAL_DIG, .line_bytes = POLYAD_REAL_BYTES});
+}
+
+static char *spell_entries(const printing *job, int64_t first, int64_t end, char *text)
+{
+    const polyad_tensor *sparse = job->tensor;
+    for (int64_t e = first; e < end; e++) {
+        for (int n = 0; n < sparse->order; n++)
+            text = spell_field(text, (double)(polyad_index_at(sparse, n, e) + 1), DBL_DECIMAL_DIG, ' ');
+        text = spell_field(text, polyad_value_at(sparse, e), job->digits, '\n');
+    }
+    return text;
 }
 
 polyad_status polyad_put_entry_lines(polyad_context *context, polyad_output *output, const polyad_tensor *sparse,
                                      int digits)
 {
-    size_t line_bytes = (size_t)sparse->order * sizeof "2147483647" + sizeof "-1.2345678901234567e-308\n";
-    printing job = {sparse, digits, uselocale((locale_t)0), .room = CHUNK_ENTRIES * line_bytes};
-    int64_t chunks = howmany(sparse->entries, CHUNK_ENTRIES);
-    polyad_status status = polyad_allocate(&job.text, MIN(chunks, BATCH_CHUNKS), job.room, "the text");
-    for (; job.first_chunk < chunks && status == POLYAD_OK && !output->error; job.first_chunk += BATCH_CHUNKS) {
-        int64_t count = MIN(chunks - job.first_chunk, BATCH_CHUNKS);
-        status = polyad_for_each(context, "print entries", count, PRINTING_BYTES * CHUNK_ENTRIES * (double)count,
-                                 print_chunk, &job);
-        for (int64_t c = 0; c < count && status == POLYAD_OK; c++)
-            polyad_put(output, job.text + (size_t)c * job.room, job.lengths[c]);
-    }
-    polyad_free(job.text);
-    return status;
+    size_t line_bytes = (size_t)sparse->order * sizeof "2147483647" + POLYAD_REAL_BYTES;
+    return put_lines(context, output,
+                     (printing){sparse, spell_entries, sparse->entries, digits, .line_bytes = line_bytes});
 }

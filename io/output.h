@@ -10,7 +10,16 @@ typedef struct polyad_output {
     int descriptor;
     int index; /* of the file, among those written together */
     int error; /* errno, from the first failure */
+    bool is_draft;
+    int64_t passed; /* bytes that the stream has been given */
+    size_t held;    /* and that wait here, since a call to it takes longer than spelling a number */
+    char bytes[1 << 14];
 } polyad_output;
+
+static inline int64_t polyad_output_position(const polyad_output *output)
+{
+    return output->passed + (int64_t)output->held;
+}
 
 /* It runs in the C locale. A failure's message gives only the cause. */
 typedef polyad_status polyad_output_writer(polyad_output *output, const void *content);
@@ -44,7 +53,7 @@ void polyad_put_shape(polyad_output *output, int order, const int64_t *shape);
 void polyad_put_rows(polyad_output *output, const void *values, polyad_type type, int64_t rows, int64_t columns);
 
 /* A dense tensor's values in Fortran order: a line for each, or as doubles. */
-void polyad_put_column_lines(polyad_output *output, const polyad_tensor *dense);
+polyad_status polyad_put_column_lines(polyad_context *context, polyad_output *output, const polyad_tensor *dense);
 polyad_status polyad_put_column_doubles(polyad_output *output, const polyad_tensor *dense);
 
 /* A line for each entry of a sparse tensor: the indices from 1, and the value with so many digits. */

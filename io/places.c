@@ -3,9 +3,9 @@
 #include "io/cells.h"
 #include "io/table.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 static polyad_status check_shape(const char *name, const polyad_tensor *tensor, const polyad_cp_model *model)
 {
@@ -67,7 +67,7 @@ static polyad_status write_lines(const char *name, polyad_tensor_file *file)
 {
     const polyad_tensor *places = &file->tensor;
     const size_t index_room = sizeof "2147483647";
-    size_t room = 0;
+    size_t room = POLYAD_REAL_BYTES;
     for (int64_t e = 0; e < places->entries; e++)
         for (int n = 0; n < places->order; n++)
             room += label_at(file, n, e) ? POLYAD_CSV_FIELD_BYTES(strlen(label_at(file, n, e))) : index_room;
@@ -78,7 +78,7 @@ static polyad_status write_lines(const char *name, polyad_tensor_file *file)
         for (int n = 0; n < places->order; n++) {
             const char *label = label_at(file, n, e);
             next += label ? polyad_csv_field(label, strlen(label), next)
-                          : (size_t)snprintf(next, index_room, "%" PRId32, ((const int32_t *)places->indices[n])[e]);
+                          : polyad_spell_real(((const int32_t *)places->indices[n])[e], DBL_DECIMAL_DIG, next);
             *next++ = (char)(n + 1 < places->order ? file->separator : '\0');
         }
     return POLYAD_OK;

@@ -154,8 +154,7 @@ static polyad_status put_tensor(polyad_output *output, const void *content)
     const polyad_tensor *tensor = request->tensor;
     if (polyad_is_dense(tensor)) {
         polyad_toolbox_put_header(output, "tensor", tensor->order, tensor->shape);
-        polyad_put_column_lines(output, tensor);
-        return POLYAD_OK;
+        return polyad_put_column_lines(request->context, output, tensor);
     }
     /* GenTen needs the second word, and the others ignore it. */
     polyad_toolbox_put_header(output, "sptensor indices-start-at-one", tensor->order, tensor->shape);

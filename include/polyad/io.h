@@ -167,6 +167,15 @@ POLYAD_API polyad_status polyad_tensor_write(polyad_context *context, const char
 POLYAD_API polyad_status polyad_cp_model_export(const char *path, const polyad_cp_model *model,
                                                 const polyad_write_options *options, const char **format);
 
+/* Room for the text of any number, and for what is overwritten after it. */
+#define POLYAD_REAL_BYTES 32
+
+/*
+ * Spells a number as printf's %.*g does in the C locale, with 1 to 17 digits, but much sooner. NaN has no sign. The
+ * text is ended by a zero byte, and its length is returned.
+ */
+POLYAD_API size_t polyad_spell_real(double value, int digits, char *text);
+
 /* Fails if a file could not be written at `path`, so that a long run need not find out last. It leaves no trace. */
 POLYAD_API polyad_status polyad_check_writable(const char *path);
 

@@ -246,7 +246,7 @@ static void put_entry(polyad_output *output, const polyad_tensor_labels *labels,
         if (labels->modes[n])
             polyad_put_label(output, labels->modes[n], index[n], ',');
         else
-            polyad_put_text(output, "%" PRId64 ",", index[n] + 1);
+            polyad_put_real(output, (double)(index[n] + 1), ',');
     polyad_put_real(output, value, '\n');
 }
 

@@ -107,9 +107,9 @@ polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *
     return status;
 }
 
-static polyad_status check_line(const polyad_output *output, z_off_t *begin)
+static polyad_status check_line(const polyad_output *output, int64_t *begin)
 {
-    z_off_t end = gztell(output->stream);
+    int64_t end = polyad_output_position(output);
     if (end - *begin > POLYAD_MAX_LINE_BYTES)
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "a row is longer than the limit of %d bytes; --to coordinates can hold it",
@@ -124,7 +124,7 @@ static polyad_status put_matrix(polyad_output *output, const void *content)
     const polyad_tensor *dense = request->tensor;
     polyad_tensor_labels labels = request->options.labels ? *request->options.labels : (polyad_tensor_labels){0};
     int64_t columns = dense->shape[1];
-    z_off_t line_begin = 0;
+    int64_t line_begin = 0;
     if (labels.modes[0] && labels.modes[1])
         polyad_put_text(output, ",");
     for (int64_t c = 0; labels.modes[1] && c < columns; c++)

@@ -1,8 +1,10 @@
-/* The number scanner against strtod. */
+/* The number scanner against strtod, and the speller against printf. */
 #include "io/scan.h"
 #include "tests/io/cases.h"
 
+#include <float.h>
 #include <math.h>
+#include <polyad/io.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -80,6 +82,38 @@ START_TEST(random_numbers_round_as_in_strtod)
     }
 }
 
+static void compare_with_printf(double value, int digits)
+{
+    char found[POLYAD_REAL_BYTES], expected[POLYAD_REAL_BYTES];
+    size_t length = polyad_spell_real(value, digits, found);
+    if (length != (size_t)snprintf(expected, sizeof expected, "%.*g", digits, value) || strcmp(found, expected) != 0)
+        ck_abort_msg("%a to %d digits is spelled %s, not %s", value, digits, found, expected);
+}
+
+START_TEST(numbers_are_spelled_as_by_printf)
+{
+    static const double edges[] = {0,      0.5,    2.5,     9.5,     0.125,        99999.5,
+                                   0x1p53, 0x1p63, DBL_MAX, DBL_MIN, DBL_TRUE_MIN, INFINITY};
+    for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {
+        compare_with_printf(NAN, digits);
+        for (int i = 0; i < 2 * LENGTH(edges); i++)
+            compare_with_printf(i % 2 ? -edges[i / 2] : edges[i / 2], digits);
+        for (int power = -60; power <= 25; power++) {
+            compare_with_printf(nextafter(pow(10, power), 0), digits);
+            compare_with_printf(pow(10, power), digits);
+        }
+    }
+    seed_random(1);
+    for (int i = 0; i < 100000; i++) {
+        int digits = i % 2 ? DBL_DECIMAL_DIG : 1 + (int)random_below(DBL_DECIMAL_DIG);
+        double value = ldexp(random_real() - 0.5, (int)random_below(280) - 200);
+        compare_with_printf(value, digits);
+        /* Short binary fractions make ties. */
+        double whole = floor(ldexp(random_real(), (int)random_below(60)));
+        compare_with_printf(ldexp(whole, -(int)random_below(8)), digits);
+    }
+}
+
 START_TEST(other_fields_are_not_numbers)
 {
     static const char *const fields[] = {"",    "+",   "-",   ".",    "e5",  "1e",  "1e+", "4x",    "1.2.3",    "--1",
@@ -115,6 +149,7 @@ void add_scan_case(Suite *suite)
     TCase *tests = add_case(suite, "scan");
     tcase_add_test(tests, hard_numbers_round_as_in_strtod);
     tcase_add_test(tests, random_numbers_round_as_in_strtod);
+    tcase_add_test(tests, numbers_are_spelled_as_by_printf);
     tcase_add_test(tests, other_fields_are_not_numbers);
     tcase_add_test(tests, whole_numbers_may_be_spelled_as_reals);
     tcase_add_test(tests, quotations_are_printable_and_short);
