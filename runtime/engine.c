@@ -16,6 +16,7 @@ static struct {
     const char *scheduler; /* StarPU's own string, or NULL for the best */
     bool started;
     bool hosted; /* the host started StarPU, so it is not ours to pause or restart */
+    bool asleep;
     int plans, wakers, runs;
     int host_settings[MOST_BACKENDS];
     struct gpu *gpus[POLYAD_DEVICE_ALL][POLYAD_MAX_GPUS]; /* by kind and index, opened on first use */
@@ -116,6 +117,17 @@ void polyad_engine_bind_caller(void)
     pthread_mutex_unlock(&engine.lock);
 }
 
+static void set_asleep(bool asleep)
+{
+    if (engine.hosted || asleep == engine.asleep)
+        return;
+    engine.asleep = asleep;
+    if (asleep)
+        starpu_pause();
+    else
+        starpu_resume();
+}
+
 static polyad_status close_gpu(void *gpu)
 {
     struct gpu **place = gpu;
@@ -130,8 +142,7 @@ static void stop(void)
         for (int index = 0; index < POLYAD_MAX_GPUS; index++)
             if (engine.gpus[kind][index])
                 polyad_aside(close_gpu, &engine.gpus[kind][index]);
-    if (!engine.hosted)
-        starpu_resume();
+    set_asleep(false);
     starpu_shutdown();
     engine.started = engine.hosted = false;
 }
@@ -168,7 +179,7 @@ static polyad_status provide_workers(const polyad_placement *placement)
         stop();
     struct workers workers = {cpu_workers(placement->gpus), placement->info.kind, placement->gpus};
     POLYAD_TRY(polyad_start_starpu(&engine.cores, workers, scheduler_for(placement->gpus)));
-    starpu_pause();
+    set_asleep(true);
     engine.started = true;
     return POLYAD_OK;
 }
@@ -234,19 +245,30 @@ int polyad_engine_cpu_workers(uint32_t gpus)
     return count;
 }
 
-void polyad_engine_wake(void)
+void polyad_engine_announce_work(void)
 {
     pthread_mutex_lock(&engine.lock);
-    if (engine.wakers++ == 0 && !engine.hosted)
-        starpu_resume();
+    engine.wakers++;
     pthread_mutex_unlock(&engine.lock);
+}
+
+void polyad_engine_wake_for_work(void)
+{
+    pthread_mutex_lock(&engine.lock);
+    set_asleep(engine.wakers == 0);
+    pthread_mutex_unlock(&engine.lock);
+}
+
+void polyad_engine_wake(void)
+{
+    polyad_engine_announce_work();
+    polyad_engine_wake_for_work();
 }
 
 void polyad_engine_rest(void)
 {
     pthread_mutex_lock(&engine.lock);
-    if (--engine.wakers == 0 && !engine.hosted)
-        starpu_pause();
+    set_asleep(--engine.wakers == 0);
     pthread_mutex_unlock(&engine.lock);
 }
 

@@ -48,6 +48,13 @@ int polyad_engine_cpu_workers(uint32_t gpus);
 void polyad_engine_wake(void);
 void polyad_engine_rest(void);
 
+/*
+ * polyad_engine_wake in two halves, for submitting tasks in between. A worker that wakes takes the core from a caller
+ * that shares it, and would spin for a whole time slice if it had nothing to do yet.
+ */
+void polyad_engine_announce_work(void);
+void polyad_engine_wake_for_work(void);
+
 /* Bracket every run, also one on the calling thread. */
 void polyad_engine_begin_run(void);
 void polyad_engine_end_run(void);

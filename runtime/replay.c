@@ -108,8 +108,9 @@ polyad_status polyad_plan_start(polyad_plan *plan)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan that needs workers cannot be run from inside a task");
     POLYAD_TRY(polyad_plan_attach(plan));
     POLYAD_TRY(begin_run(plan, polyad_await_streams(plan)));
-    polyad_engine_wake();
+    polyad_engine_announce_work();
     submit_stages(plan);
+    polyad_engine_wake_for_work();
     return POLYAD_OK;
 }
 
