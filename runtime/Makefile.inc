@@ -24,6 +24,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/memory.c \
 	runtime/memory_limit.c \
 	runtime/merge.c runtime/merge.h \
+	runtime/numa.c runtime/numa.h \
 	runtime/openmp.h \
 	runtime/pieces.c runtime/pieces.h \
 	runtime/plan.c runtime/plan.h \

@@ -25,8 +25,10 @@ static bool take_turn(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, i
     int before = cores->thread_count;
     hwloc_obj_t thread = NULL;
     while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(topology, allowed, HWLOC_OBJ_PU, thread))) {
-        if (allowed_before(thread, allowed) == turn && cores->thread_count < STARPU_MAXCPUS)
+        if (allowed_before(thread, allowed) == turn && cores->thread_count < STARPU_MAXCPUS) {
+            cores->numa_nodes[cores->thread_count] = hwloc_bitmap_first(thread->nodeset);
             cores->threads[cores->thread_count++] = thread->logical_index;
+        }
         CPU_SET(thread->os_index, &cores->mask);
     }
     return cores->thread_count > before;
@@ -113,4 +115,19 @@ polyad_status polyad_find_cores(const polyad_context_options *options, const str
     hwloc_bitmap_free(allowed);
     POLYAD_TRY(status);
     return cores->thread_count ? POLYAD_OK : polyad_fail(POLYAD_ERROR_DEVICE, "hwloc found no core to run on");
+}
+
+void polyad_find_domains(const struct cores *cores, int workers, struct domains *domains)
+{
+    *domains = (struct domains){0};
+    for (int worker = 0; worker < workers; worker++) {
+        int first = 0;
+        while (cores->numa_nodes[first] != cores->numa_nodes[worker])
+            first++;
+        domains->of_worker[worker] = first == worker ? domains->count++ : domains->of_worker[first];
+    }
+    for (int domain = 0; domain < domains->count; domain++)
+        for (int worker = 0; worker < workers; worker++)
+            if (domains->of_worker[worker] == domain)
+                domains->of_share[domains->workers++] = domain;
 }

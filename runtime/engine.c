@@ -13,6 +13,7 @@ static struct {
     int contexts;
     struct cores cores;
     int threads;
+    struct domains domains;
     const char *scheduler; /* StarPU's own string, or NULL for the best */
     bool started;
     bool hosted; /* the host started StarPU, so it is not ours to pause or restart */
@@ -44,6 +45,13 @@ static const char *scheduler_for(uint32_t gpus)
     return gpus ? "dmdas" : "lws";
 }
 
+/* Schedulers that do not steal work would ignore a task's place, or let workers stand idle for it. */
+static int numa_nodes_used(void)
+{
+    bool steals = strcmp(scheduler_for(0), "lws") == 0 || strcmp(scheduler_for(0), "ws") == 0;
+    return !engine.hosted && steals ? engine.domains.count : 1;
+}
+
 /* StarPU counts its users, so a second start only keeps it alive for us. */
 static polyad_status share_with_host(void)
 {
@@ -62,6 +70,9 @@ static polyad_status settle(const polyad_context_options *options, const struct 
     if (starpu_is_initialized())
         return share_with_host();
     engine.threads = threads_obtained(options->threads);
+    /* Fewer workers than cores are not pinned, and that variable has StarPU copy data to each NUMA node. */
+    bool places = engine.threads >= engine.cores.core_count && !getenv("STARPU_USE_NUMA");
+    polyad_find_domains(&engine.cores, places ? engine.threads : 1, &engine.domains);
     engine.scheduler = NULL;
     const char *scheduler = options->scheduler ? options->scheduler : getenv("STARPU_SCHED");
     return scheduler && *scheduler ? polyad_find_scheduler(scheduler, &engine.scheduler) : POLYAD_OK;
@@ -99,6 +110,7 @@ polyad_status polyad_engine_join(const polyad_context_options *options, polyad_c
         engine.contexts++;
         *context = (polyad_context){.options = *options,
                                     .threads = engine.threads,
+                                    .numa_nodes = numa_nodes_used(),
                                     .cache_bytes = engine.cores.cache_bytes,
                                     .processor = engine.cores.processor,
                                     .world = context->world};
@@ -243,6 +255,14 @@ int polyad_engine_cpu_workers(uint32_t gpus)
     int count = cpu_workers(gpus);
     pthread_mutex_unlock(&engine.lock);
     return count;
+}
+
+const struct domains *polyad_engine_domains(void)
+{
+    pthread_mutex_lock(&engine.lock);
+    bool are_used = numa_nodes_used() > 1 && starpu_worker_get_count() == starpu_cpu_worker_get_count();
+    pthread_mutex_unlock(&engine.lock);
+    return are_used ? &engine.domains : NULL;
 }
 
 void polyad_engine_announce_work(void)

@@ -9,6 +9,7 @@
 struct polyad_context {
     polyad_context_options options; /* without the scheduler and the CPUs */
     int threads;
+    int numa_nodes;
     int64_t cache_bytes;
     const char *processor;
     polyad_backend backends[POLYAD_MAX_BACKENDS]; /* the program's own */
@@ -43,6 +44,9 @@ polyad_status polyad_engine_check_gpu(polyad_device kind, int index);
 
 /* The CPU workers that remain beside these GPUs, each of which keeps a core busy. */
 int polyad_engine_cpu_workers(uint32_t gpus);
+
+/* The NUMA nodes of the running workers, or NULL if tasks are not placed. It holds while a plan is attached. */
+const struct domains *polyad_engine_domains(void);
 
 /* Bracket anything that needs the workers, unregistering data included. Awake, they spin when idle. */
 void polyad_engine_wake(void);

@@ -4,6 +4,7 @@
 #include "runtime/device_data.h"
 #include "runtime/engine.h"
 #include "runtime/mpi/traffic.h"
+#include "runtime/numa.h"
 #include "runtime/replicas.h"
 #include "runtime/residence.h"
 
@@ -71,6 +72,7 @@ polyad_status polyad_plan_attach(polyad_plan *plan)
         return POLYAD_OK;
     POLYAD_TRY(polyad_engine_attach(&plan->placement, plan->gpus));
     plan->attached = true;
+    polyad_assign_domains(plan);
     polyad_status status = polyad_residence_create(plan);
     if (status == POLYAD_OK && plan->residence)
         status = polyad_replicas_create(plan);

@@ -52,6 +52,7 @@ struct region {
 struct task {
     polyad_plan *plan;
     unsigned ways;
+    int domain;             /* if the plan has domains */
     struct span units;      /* in `task_units` */
     struct span successors; /* in `successors` */
     int64_t predecessor_count;
@@ -68,6 +69,7 @@ struct run {
     int64_t stage;
     bool flag;
     _Atomic int64_t unfinished_tasks;
+    _Atomic int dealers;          /* the threads that are in polyad_deal */
     _Atomic int64_t record_count; /* may pass the limit */
 
     pthread_mutex_t lock;
@@ -106,7 +108,8 @@ struct polyad_plan {
     int64_t *task_units;
     int64_t *successors;
     bool needs_workers;
-    bool hides_nodes; /* from messages, when the caller does not know that there is a graph */
+    const struct domains *domains; /* NUMA nodes, or NULL: see numa.h */
+    bool hides_nodes;              /* from messages, when the caller does not know that there is a graph */
 
     struct residence *residence; /* these two are NULL unless a worker has a memory of its own */
     struct replicas *replicas;

@@ -6,7 +6,7 @@
 #include "runtime/device_data.h"
 #include "runtime/engine.h"
 #include "runtime/mpi/traffic.h"
-#include "runtime/plan.h"
+#include "runtime/numa.h"
 #include "runtime/replicas.h"
 #include "runtime/submit.h"
 #include "runtime/trace/hooks.h"
@@ -36,6 +36,19 @@ static void submit(struct task *task)
     }
 }
 
+static void submit_if_first(polyad_plan *plan, int64_t task)
+{
+    if (plan->tasks[task].predecessor_count == 0)
+        submit(&plan->tasks[task]);
+}
+
+static void release_successor(polyad_plan *plan, int64_t edge)
+{
+    struct task *successor = &plan->tasks[plan->successors[edge]];
+    if (--successor->unfinished_predecessors == 0)
+        submit(successor);
+}
+
 static void submit_stages(polyad_plan *plan)
 {
     struct run *run = &plan->run;
@@ -43,9 +56,7 @@ static void submit_stages(polyad_plan *plan)
         struct span tasks = plan->stage_tasks[run->stage];
         /* The one extra keeps the stage, and so the plan, alive until this loop is done with it. */
         run->unfinished_tasks = tasks.end - tasks.begin + 1;
-        FOR_SPAN (i, tasks)
-            if (plan->tasks[i].predecessor_count == 0)
-                submit(&plan->tasks[i]);
+        polyad_deal(plan, tasks, submit_if_first);
         if (--run->unfinished_tasks > 0)
             return;
     }
@@ -60,11 +71,7 @@ static void submit_stages(polyad_plan *plan)
 void polyad_task_finished(struct task *task)
 {
     polyad_plan *plan = task->plan;
-    FOR_SPAN (i, task->successors) {
-        struct task *successor = &plan->tasks[plan->successors[i]];
-        if (--successor->unfinished_predecessors == 0)
-            submit(successor);
-    }
+    polyad_deal(plan, task->successors, release_successor);
     if (--plan->run.unfinished_tasks == 0) {
         advance_stage(plan);
         submit_stages(plan);

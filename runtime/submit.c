@@ -1,5 +1,6 @@
 #include "runtime/submit.h"
 
+#include "runtime/numa.h"
 #include "runtime/replicas.h"
 
 #include <math.h>
@@ -33,7 +34,7 @@ static int can_execute(unsigned worker, struct starpu_task *submitted, unsigned 
 {
     const struct task *task = submitted->cl_arg;
     return variant == 0 && worker < starpu_worker_get_count() &&
-           polyad_worker_serves(task->plan, (int)worker, task->ways);
+           polyad_worker_serves(task->plan, (int)worker, task->ways) && !polyad_is_kept_from(task, (int)worker);
 }
 
 static void run_task(void *buffers[], void *task)

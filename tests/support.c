@@ -48,8 +48,7 @@ void assert_contains(const char *text, const char *words)
     ck_assert_msg(strstr(text, words), "\"%s\" is not in \"%.1500s\"", words, text);
 }
 
-/* A made-up machine gives the workers asked for, and leaves them unbound. */
-static polyad_context *context_on(const char *machine, int threads)
+polyad_context *context_on(const char *machine, int threads)
 {
     destroy_context();
     setenv("HWLOC_SYNTHETIC", machine, 1);

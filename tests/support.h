@@ -24,7 +24,10 @@ TCase *add_case(Suite *suite, const char *name);
 
 void assert_contains(const char *text, const char *words);
 
-/* A context with this many threads, whatever the machine has; it is destroyed when the test ends. */
+/* A context on a made-up machine, which must give so many workers, all unbound. It is destroyed when the test ends. */
+polyad_context *context_on(const char *machine, int threads);
+
+/* Likewise on a machine with this many cores. */
 polyad_context *test_context(int threads);
 
 /* Likewise with two workers on two memory nodes; or NULL, after saying that this StarPU cannot have them. */

@@ -1,6 +1,8 @@
 /* One copy of the entries for each side, sorted by counting, and built without any further copy. */
 #include "graphs/als/problem.h"
 
+#include <polyad/builder.h>
+
 struct sorting {
     const polyad_als_problem *problem;
     const polyad_ratings *ratings;
@@ -119,7 +121,8 @@ static polyad_status sort(struct sorting *sorting)
     int64_t rows = range_length(side->own);
     int64_t entries = sorting->ratings->entries;
     struct parts parts = {entries, count_parts(problem, entries, rows), 32};
-    POLYAD_TRY(polyad_allocate(&side->entries, entries, (size_t)als_entry_bytes(problem), "the sorted ratings"));
+    POLYAD_TRY(polyad_allocate_rows(problem->context, &side->entries, entries, (size_t)als_entry_bytes(problem),
+                                    "the sorted ratings"));
     POLYAD_TRY(polyad_allocate(&side->starts, rows + 1, sizeof *side->starts, "the sorted ratings"));
     POLYAD_TRY(polyad_allocate(&sorting->cursors, parts.count * rows, sizeof(int64_t), "the sorted ratings"));
     POLYAD_TRY(polyad_allocate(&sorting->lengths, rows, sizeof(int32_t), "the sorted ratings"));

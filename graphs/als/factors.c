@@ -2,6 +2,8 @@
 #include "graphs/als/model.h"
 #include "graphs/als/problem.h"
 
+#include <polyad/builder.h>
+
 #include <Random123/philox.h>
 #include <inttypes.h>
 #include <math.h>
@@ -104,8 +106,9 @@ polyad_status polyad_als_start(polyad_als_problem *problem)
     for (int name = 0; name < ALS_SIDES; name++) {
         struct als_side *side = &problem->sides[name];
         bool is_given = name == ALS_ITEMS || !problem->options.hold_items;
-        POLYAD_TRY(polyad_allocate(&side->factor, side->rows * problem->columns, polyad_type_size(problem->type),
-                                   "the solver's factors"));
+        POLYAD_TRY(polyad_allocate_rows(problem->context, &side->factor, side->rows,
+                                        (size_t)problem->columns * polyad_type_size(problem->type),
+                                        "the solver's factors"));
         POLYAD_TRY(for_each_row("fill a factor", fill_part,
                                 (struct filling){problem, name, is_given ? problem->options.initial : NULL}));
     }

@@ -4,6 +4,8 @@
  */
 #include "graphs/cp/layout.h"
 
+#include <polyad/builder.h>
+
 enum {
     /* Every cell splits a row's entries further, and each segment costs about as much as four entries. */
     LEAST_MEAN_SEGMENT = 24,
@@ -154,6 +156,7 @@ static polyad_status cut_tiles(const polyad_context *context, const struct sorte
     struct layout_style style = request->style;
     int64_t rows = request->out.rows;
     struct tiling_rules rules = {.workers = style.workers,
+                                 .numa_nodes = style.for_gpus ? 1 : polyad_context_numa_nodes(context),
                                  .row_work = request->row_cost / entry_cost,
                                  .least_tile_work = LEAST_TILE_COST * (style.for_gpus ? GPU_SPEEDUP : 1) / entry_cost,
                                  .most_block_entries = style.most_block_entries,
@@ -236,7 +239,7 @@ static polyad_status sort(polyad_context *context, struct sorter *sorter)
     POLYAD_TRY(polyad_allocate(&layout->segments, most_segments, sizeof *layout->segments, purpose));
     for (int64_t block = 0; block < tiling->block_count; block = larger(block + 1, tiling->head_blocks))
         assign_places(sorter, &tiling->blocks[block]);
-    POLYAD_TRY(polyad_allocate(&layout->entries, request->entries, (size_t)layout->entry_bytes, purpose));
+    POLYAD_TRY(polyad_allocate_rows(context, &layout->entries, request->entries, (size_t)layout->entry_bytes, purpose));
     return polyad_for_each_part(context, "place entries", sorter->parts, place_entries, sorter);
 }
 

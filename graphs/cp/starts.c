@@ -2,6 +2,8 @@
 #include "graphs/cp/model.h"
 #include "graphs/cp/solver.h"
 
+#include <polyad/builder.h>
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -42,8 +44,8 @@ polyad_status polyad_cp_allocate_solver(struct solver *solver)
     POLYAD_TRY(polyad_allocate(&solver->weights, problem->columns, sizeof(double), "the weights"));
     for (int mode = 0; mode < problem->order; mode++) {
         struct factor *factor = &solver->factors[mode];
-        POLYAD_TRY(
-            polyad_allocate(&factor->elements, stored_rows(problem, mode), (size_t)row_bytes(problem), "a factor"));
+        POLYAD_TRY(polyad_allocate_rows(problem->context, &factor->elements, stored_rows(problem, mode),
+                                        (size_t)row_bytes(problem), "a factor"));
         POLYAD_TRY(polyad_allocate(&factor->gram, problem->rank * problem->columns, sizeof(double), "a Gram matrix"));
     }
     return POLYAD_OK;

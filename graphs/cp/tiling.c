@@ -13,17 +13,20 @@ enum {
 struct cutter {
     const struct tiling_rules *rules;
     struct tiling *tiling;
-    double remaining_work;
+    double remaining_work, numa_node_work;
     double least_work, most_work; /* of a tile */
 };
 
 /*
  * Large tiles come first, because they reuse more of what they fetch. Each takes half of a worker's share of what
- * remains, so that the workers finish together whatever the estimates are worth.
+ * remains, so that the workers finish together whatever the estimates are worth. Each NUMA node works on
+ * a stretch of its own, so each stretch is cut like that.
  */
 static double next_tile_work(const struct cutter *cutter)
 {
-    double share = cutter->remaining_work / (2 * cutter->rules->workers);
+    double later_stretches = ceil(cutter->remaining_work / cutter->numa_node_work) - 1;
+    double remaining = cutter->remaining_work - later_stretches * cutter->numa_node_work;
+    double share = remaining * cutter->rules->numa_nodes / (2 * cutter->rules->workers);
     bool last = cutter->rules->workers == 1 || cutter->remaining_work < 1.5 * cutter->least_work;
     return fmin(cutter->most_work, last ? INFINITY : fmax(share, cutter->least_work));
 }
@@ -78,8 +81,8 @@ polyad_status polyad_tiling_cut(const int64_t *row_entries, int64_t rows, const 
     /* Half, because a tile ends after the row that fills it. */
     double most = floor((double)rules->most_block_entries / 2);
     double share = work / rules->workers;
-    struct cutter cutter = {rules, tiling, work, fmin(most, fmax(rules->least_tile_work, share / SMALLEST_TILE_SHARE)),
-                            most};
+    double least = fmin(most, fmax(rules->least_tile_work, share / SMALLEST_TILE_SHARE));
+    struct cutter cutter = {rules, tiling, work, work / rules->numa_nodes, least, most};
     double heavy = rules->workers == 1 ? most : fmin(most, fmax(rules->least_tile_work, share / HEAVY_ROW_SHARE));
 
     *tiling = (struct tiling){0};

@@ -22,7 +22,7 @@ struct tiling {
 
 /* Work is counted in entries. */
 struct tiling_rules {
-    int workers;
+    int workers, numa_nodes;
     double row_work;        /* what is done with each row of the result */
     double least_tile_work; /* that is worth a task */
     int64_t most_block_entries, most_block_rows, most_tile_rows;

@@ -75,8 +75,12 @@ END_TEST
 START_TEST(tiles_count_past_32_bits)
 {
     const int64_t row_entries[] = {INT64_C(5) << 32, 1000, INT64_C(1) << 33, 7, 0, 3};
-    struct tiling_rules rules = {
-        .workers = 4, .least_tile_work = 100, .most_block_entries = 1 << 23, .most_block_rows = 2, .most_tile_rows = 6};
+    struct tiling_rules rules = {.numa_nodes = 1,
+                                 .workers = 4,
+                                 .least_tile_work = 100,
+                                 .most_block_entries = 1 << 23,
+                                 .most_block_rows = 2,
+                                 .most_tile_rows = 6};
     struct tiling tiling;
     assert_ok(polyad_tiling_cut(row_entries, LENGTH(row_entries), &rules, &tiling));
     ck_assert_int_eq(tiling.head_rows, 3);

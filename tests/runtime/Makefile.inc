@@ -7,5 +7,6 @@ tests_runtime_runtime_SOURCES = \
 	tests/runtime/checks.c \
 	tests/runtime/context.c \
 	tests/runtime/memory.c \
+	tests/runtime/numa.c \
 	tests/runtime/random_graphs.c \
 	tests/runtime/runs.c

@@ -74,6 +74,7 @@ void add_cases(Suite *suite)
     add_check_tests(suite);
     add_context_tests(suite);
     add_memory_tests(suite);
+    add_numa_tests(suite);
     add_random_graph_tests(suite);
     add_run_tests(suite);
 }

@@ -8,6 +8,7 @@ void add_block_tests(Suite *suite);
 void add_check_tests(Suite *suite);
 void add_context_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
+void add_numa_tests(Suite *suite);
 void add_random_graph_tests(Suite *suite);
 void add_run_tests(Suite *suite);
 
