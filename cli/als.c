@@ -1,6 +1,7 @@
 #include "cli/als_run.h"
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/interrupt.h"
 #include "cli/ratings.h"
 #include "cli/report.h"
@@ -18,9 +19,9 @@ enum {
 
 static struct {
     int64_t rank, iterations, seed, top, patience, group_size;
-    double lambda, alpha, tolerance, checkpoint_seconds;
+    double lambda, alpha, tolerance;
     bool plain_lambda, no_bias, implicit, hold_items;
-    const char *test, *initial, *checkpoint;
+    const char *test, *initial;
     int variant;
 } given = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, .lambda = NOT_GIVEN, .alpha = NOT_GIVEN, .tolerance = NOT_GIVEN};
 
@@ -44,9 +45,6 @@ static const command_option als_options[] = {
     {"seed", "S", "of the random start (1)", .integer = &given.seed, .most = INT64_MAX},
     {"init", "MODEL.npz", "start from this model; ids that it lacks start at random", .text = &given.initial},
     {"hold-items", NULL, "keep its items and its loss, and fit only the users of FILE", .flag = &given.hold_items},
-    {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &given.checkpoint},
-    {"checkpoint-every", "SECONDS", "how often (each second, or as takes 5% of the time)",
-     .real = &given.checkpoint_seconds},
     {"variant", "auto|baseline|batched|registers|local|vector|cg", "how rows are solved (auto)",
      .choice = &given.variant},
     {"group-size", "N", "GPU threads for a row: 8, 16, 32, 64 or 128 (chosen)", .integer = &given.group_size,
@@ -54,25 +52,17 @@ static const command_option als_options[] = {
     {0},
 };
 
-/* Under mpirun, rank 0 alone tests the model and writes it. */
-static bool is_first_rank(const als_run *run)
-{
-    return polyad_context_rank(run->context) == 0;
-}
-
 static polyad_status check_model_path(const als_run *run, const char *path)
 {
-    if (!is_first_rank(run))
-        return POLYAD_OK;
-    POLYAD_TRY(given.test ? check_output(path, given.test) : POLYAD_OK);
-    return check_output(path, run->path);
+    POLYAD_TRY(given.test ? check_output(run->context, path, given.test) : POLYAD_OK);
+    return check_output(run->context, path, run->path);
 }
 
 static polyad_status write_model(const als_run *run, const char *path, const polyad_als_model *model)
 {
     polyad_recommender recommender = run->result;
     recommender.model = *model;
-    return path && is_first_rank(run) ? polyad_recommender_write(path, &recommender) : POLYAD_OK;
+    return path && is_first_rank(run->context) ? polyad_recommender_write(path, &recommender) : POLYAD_OK;
 }
 
 static polyad_status check_usage(const als_run *run)
@@ -83,12 +73,10 @@ static polyad_status check_usage(const als_run *run)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--hold-items needs --init");
     if ((given.patience || given.top) && !given.test)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s needs --test", given.top ? "top" : "patience");
-    if (given.checkpoint_seconds > 0 && !given.checkpoint)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint-every needs --checkpoint, which names the file");
     if (given.test && strcmp(given.test, "-") == 0 && strcmp(run->path, "-") == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input");
     POLYAD_TRY(check_model_path(run, common.output));
-    return check_model_path(run, given.checkpoint);
+    return check_model_path(run, common.checkpoint);
 }
 
 static polyad_status set_loss(als_run *run)
@@ -145,7 +133,7 @@ static polyad_status check_dropped_ids(const als_run *run)
     int64_t users = count_missing(earlier->user_ids, run->file.user_ids);
     int64_t items = given.hold_items ? 0 : count_missing(earlier->item_ids, run->file.item_ids);
     bool drops_most = 2 * users > earlier->model.users || 2 * items > earlier->model.items;
-    if (drops_most && (replaces_start(common.output) || replaces_start(given.checkpoint)))
+    if (drops_most && (replaces_start(common.output) || replaces_start(common.checkpoint)))
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "%s lacks most users or items of %s, which would be lost: pass all the ratings, or "
                            "another --%s",
@@ -175,7 +163,7 @@ static polyad_status make_start(als_run *run)
 static polyad_status read_test(als_run *run)
 {
     bool is_probe = false;
-    run->is_tested = is_first_rank(run);
+    run->is_tested = is_first_rank(run->context);
     if (run->is_tested) {
         POLYAD_TRY(read_ratings(run->context, given.test, run->file.ratings.value_type, ALL_RATINGS, &run->test));
         POLYAD_TRY(polyad_ratings_file_align(&run->test, run->file.user_ids, run->file.item_ids));
@@ -227,7 +215,7 @@ static polyad_status judge(als_run *run, const polyad_als_model *model)
 
 static polyad_status on_checkpoint(void *user, const polyad_als_model *model)
 {
-    warn_of_lost_checkpoint(write_model(user, given.checkpoint, model));
+    warn_of_lost_checkpoint(write_model(user, common.checkpoint, model));
     return POLYAD_OK;
 }
 
@@ -263,8 +251,8 @@ static void set_options(als_run *run)
     options->prepared = on_prepared;
     options->score = given.patience ? on_score : NULL;
     options->progress = on_progress;
-    options->checkpoint = given.checkpoint ? on_checkpoint : NULL;
-    options->checkpoint_seconds = given.checkpoint_seconds;
+    options->checkpoint = common.checkpoint ? on_checkpoint : NULL;
+    options->checkpoint_seconds = common.checkpoint_seconds;
     options->user = run;
     use_als_tunings(options);
 }
@@ -277,7 +265,7 @@ static polyad_status train(als_run *run)
     result->item_ids = run->file.item_ids;
     run->file.user_ids = run->file.item_ids = NULL;
     double start = polyad_clock();
-    if (common.output || given.checkpoint || (given.test && run->top))
+    if (common.output || common.checkpoint || (given.test && run->top))
         POLYAD_TRY(polyad_rated_collect(run->context, &ratings, &result->rated));
     double gather_seconds = polyad_clock() - start;
     POLYAD_TRY(polyad_als_model_allocate(&result->model, ratings.users, ratings.items, given.rank,
@@ -297,10 +285,10 @@ static polyad_status fit(als_run *run)
     POLYAD_TRY(train(run));
     double start = polyad_clock();
     POLYAD_TRY(write_model(run, common.output, &run->result.model));
-    POLYAD_TRY(write_model(run, given.checkpoint, &run->result.model));
+    POLYAD_TRY(write_model(run, common.checkpoint, &run->result.model));
     run->write_seconds = polyad_clock() - start;
     POLYAD_TRY(run->is_tested ? judge(run, &run->result.model) : POLYAD_OK);
-    return is_first_rank(run) ? print_als_report(run) : POLYAD_OK;
+    return is_first_rank(run->context) ? print_als_report(run) : POLYAD_OK;
 }
 
 static polyad_status run_als(polyad_context *context, char *const *operands)
@@ -330,6 +318,7 @@ const command als_command = {
                 "  polyad als updated.csv --init model.npz --iters 3 --output model.npz\n",
     .on_every_rank = true,
     .precision = POLYAD_F32,
-    .options = {als_options, reading_options, solver_options, device_options, json_options, general_options},
+    .options = {als_options, checkpoint_options, reading_options, solver_options, device_options, json_options,
+                general_options},
     .run = run_als,
 };

@@ -51,19 +51,21 @@ static void print_model(const als_run *run)
         puts("no biases");
 }
 
+static phases phases_of(const als_run *run)
+{
+    return (phases){run->read_seconds, run->report.prepare_seconds, run->report.solve_seconds, run->write_seconds};
+}
+
 static void print_effort(const als_run *run)
 {
     const polyad_als_report *report = &run->report;
-    int threads = polyad_context_threads(run->context);
-    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
-           report->placement.info.name, threads, plural(threads), polyad_type_name(run->result.model.type));
-    if (polyad_context_ranks(run->context) > 1)
-        printf(LABEL "%d\n", "MPI ranks", polyad_context_ranks(run->context));
+    print_placement(run->context, &report->placement, run->result.model.type);
+    print_ranks(run->context);
     printf(LABEL "%s", "variant", polyad_als_variant_name(report->variant));
     if (report->group_size)
         printf(", in groups of %d", report->group_size);
-    printf("\n" LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
-           report->prepare_seconds, report->solve_seconds, run->write_seconds);
+    putchar('\n');
+    print_phases(phases_of(run));
     printf(LABEL "%.3f: Gram %.3f, right-hand side %.3f, solve %.3f\n", "  iterating", report->iterate_seconds,
            report->gram_seconds, report->right_side_seconds, report->row_solve_seconds);
 }
@@ -88,7 +90,7 @@ static json_t *model_json(const als_run *run)
 {
     const polyad_als_model *model = &run->result.model;
     /* clang-format off */
-    return json_pack("{so ss sI sI sI sI sI sf sb sb sb sf sf sf sI ss}",
+    return json_pack("{so ss sI sI sI sI sI sf sb sb sb sf sf sf sI}",
                      "file", json_path(run->path),
                      "format", run->file.format,
                      "users", (json_int_t)model->users,
@@ -103,8 +105,7 @@ static json_t *model_json(const als_run *run)
                      "alpha", model->loss.alpha,
                      "scale", model->loss.scale,
                      "mean", model->mean,
-                     "seed", (json_int_t)run->options.seed,
-                     "precision", polyad_type_name(model->type));
+                     "seed", (json_int_t)run->options.seed);
     /* clang-format on */
 }
 
@@ -133,33 +134,27 @@ static json_t *effort_json(const als_run *run)
 {
     const polyad_als_report *report = &run->report;
     /* clang-format off */
-    return json_pack("{so so sI sI sb sb sb ss si ss ss si si s{sf sf sf sf sf sf sf sf sf sf sf}}",
-                     "train_rmse", json_finite(report->train_rmse),
-                     "objective", json_finite(report->objective),
-                     "iterations", (json_int_t)report->iterations,
-                     "kept_iteration", (json_int_t)report->kept_iteration,
-                     "converged", report->converged,
-                     "stopped_early", report->stopped_early,
-                     "interrupted", report->interrupted,
-                     "variant", polyad_als_variant_name(report->variant),
-                     "group_size", report->group_size,
-                     "device", polyad_device_name(report->placement.device),
-                     "device_name", report->placement.info.name,
-                     "threads", polyad_context_threads(run->context),
-                     "mpi_ranks", polyad_context_ranks(run->context),
-                     "seconds",
-                         "read", run->read_seconds,
-                         "prepare", report->prepare_seconds,
-                         "solve", report->solve_seconds,
-                         "write", run->write_seconds,
-                         "test", run->test_seconds,
-                         "iterate", report->iterate_seconds,
-                         "to_first_iteration", report->first_iteration_seconds,
-                         "fastest_iteration", report->fastest_iteration_seconds,
-                         "gram", report->gram_seconds,
-                         "right_side", report->right_side_seconds,
-                         "row_solve", report->row_solve_seconds);
+    json_t *outcome = json_pack("{so so sI sI sb sb sb ss si}",
+                                "train_rmse", json_finite(report->train_rmse),
+                                "objective", json_finite(report->objective),
+                                "iterations", (json_int_t)report->iterations,
+                                "kept_iteration", (json_int_t)report->kept_iteration,
+                                "converged", report->converged,
+                                "stopped_early", report->stopped_early,
+                                "interrupted", report->interrupted,
+                                "variant", polyad_als_variant_name(report->variant),
+                                "group_size", report->group_size);
+    json_t *seconds = json_pack("{sf sf sf sf sf sf sf}",
+                                "test", run->test_seconds,
+                                "iterate", report->iterate_seconds,
+                                "to_first_iteration", report->first_iteration_seconds,
+                                "fastest_iteration", report->fastest_iteration_seconds,
+                                "gram", report->gram_seconds,
+                                "right_side", report->right_side_seconds,
+                                "row_solve", report->row_solve_seconds);
     /* clang-format on */
+    json_t *placement = placement_json(run->context, &report->placement, run->result.model.type);
+    return join_json(join_json(outcome, placement), seconds_json(phases_of(run), seconds));
 }
 
 polyad_status print_als_report(const als_run *run)

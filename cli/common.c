@@ -2,8 +2,6 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 common_settings common = {.index_base = -1, .order = -1, .header = -1};
 
@@ -14,6 +12,13 @@ const command_option solver_options[] = {
     {"precision", "f64|f32", "of the factors and the arithmetic (f64; f32 for als)", .choice = &common.precision},
     {"scheduler", "NAME", "one of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
     {"trace", "FILE", "record what ran where: .html, .json for Perfetto, or .dot", .text = &common.trace},
+    {0},
+};
+
+const command_option checkpoint_options[] = {
+    {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &common.checkpoint},
+    {"checkpoint-every", "SECONDS", "how often (each second, or as takes 5% of the time)",
+     .real = &common.checkpoint_seconds},
     {0},
 };
 
@@ -55,6 +60,13 @@ const command_option general_options[] = {
     {"quiet", NULL, "print only results, warnings and errors", .flag = &common.quiet},
     {0},
 };
+
+polyad_status check_common_settings(void)
+{
+    if (common.checkpoint_seconds > 0 && !common.checkpoint)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint-every needs --checkpoint, which names the file");
+    return POLYAD_OK;
+}
 
 static polyad_context_options context_options(polyad_device device, uint32_t gpus)
 {
@@ -104,40 +116,4 @@ polyad_read_options read_options(void)
     static int64_t shape[POLYAD_MAX_ORDER + 1];
     options.shape = common.shape.count ? memcpy(shape, common.shape.values, sizeof common.shape.values) : NULL;
     return options;
-}
-
-bool is_same_file(const char *output, const char *input)
-{
-    struct stat in, out;
-    int found = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in);
-    return found == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino;
-}
-
-polyad_status check_output(const char *output, const char *input)
-{
-    if (!output)
-        return POLYAD_OK;
-    if (strcmp(output, "-") == 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output must be a file: results cannot go to standard output");
-    if (is_same_file(output, input))
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output %s is the input file, which would be lost", output);
-    return polyad_check_writable(output);
-}
-
-const char *input_name(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
-
-polyad_status blame_file(polyad_status status, const char *path)
-{
-    if (status != POLYAD_ERROR_INPUT)
-        return status;
-    return polyad_fail(status, "%s: %s", input_name(path), polyad_error_message());
-}
-
-polyad_status blame_tensor(polyad_status status, const char *path, const polyad_tensor_file *file)
-{
-    polyad_status repeat = status == POLYAD_ERROR_INPUT ? polyad_tensor_file_find_repeat(file) : POLYAD_OK;
-    return blame_file(repeat == POLYAD_OK ? status : repeat, path);
 }

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/report.h"
 
 #include <polyad/als_io.h>

@@ -1,15 +1,16 @@
 /* The commands cp and nmf. */
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/cp_compare.h"
 #include "cli/cp_options.h"
-#include "cli/cp_ranks.h"
 #include "cli/cp_report.h"
+#include "cli/files.h"
 
 static polyad_status factor(cp_run *run)
 {
     POLYAD_TRY(check_cp_settings());
-    POLYAD_TRY(check_model_path(run, common.output));
-    POLYAD_TRY(check_model_path(run, cp_given.checkpoint));
+    POLYAD_TRY(check_output(run->context, common.output, run->path));
+    POLYAD_TRY(check_output(run->context, common.checkpoint, run->path));
     const integer_list *ranks = &cp_given.ranks;
     if (ranks->count == 2)
         return compare_ranks(run, ranks->values[0], ranks->values[1]);
@@ -51,8 +52,8 @@ const command cp_command = {
                 "  polyad cp spectra.npy --rank 2:6 --nonneg --starts 10\n"
                 "  polyad cp observed.tns.gz --rank 16 --absent missing --json\n"
                 "  polyad cp new.tns --init model.npz --hold 2,3 --output new.npz\n",
-    .options = {cp_options, absent_options, solver_options, device_options, reading_options, json_options,
-                general_options},
+    .options = {cp_options, checkpoint_options, absent_options, solver_options, device_options, reading_options,
+                json_options, general_options},
     .on_every_rank = true,
     .run = run_cp,
 };
@@ -65,8 +66,8 @@ const command nmf_command = {
         "Fits W diag(weights) H' to a matrix, as cp --nonneg does. W is factor0, and H is factor1.\n" ABOUT_FILES,
     .examples = "  polyad nmf counts.mtx --rank 10 --output model.npz\n"
                 "  polyad nmf images.npy --rank 25 --l1 0,0.1 --solver bpp\n",
-    .options = {cp_options, absent_options, solver_options, device_options, reading_options, json_options,
-                general_options},
+    .options = {cp_options, checkpoint_options, absent_options, solver_options, device_options, reading_options,
+                json_options, general_options},
     .on_every_rank = true,
     .run = run_nmf,
 };

@@ -4,23 +4,6 @@
 
 #include <inttypes.h>
 
-polyad_status share_start(cp_run *run)
-{
-    polyad_context *context = run->context;
-    polyad_cp_model outline = run->start.model ? *run->start.model : (polyad_cp_model){0};
-    POLYAD_TRY(polyad_ranks_broadcast(context, 0, &outline, sizeof outline));
-    if (!run->start.model) {
-        POLYAD_TRY(polyad_allocate(&run->start.model, 1, sizeof outline, "the start"));
-        POLYAD_TRY(
-            polyad_cp_model_allocate(run->start.model, outline.order, outline.shape, outline.rank, outline.type));
-    }
-    const polyad_cp_model *model = run->start.model;
-    for (int mode = 0; mode < model->order; mode++)
-        POLYAD_TRY(polyad_ranks_broadcast(context, 0, model->factors[mode],
-                                          (size_t)(model->shape[mode] * model->rank) * polyad_type_size(model->type)));
-    return polyad_ranks_broadcast(context, 0, model->weights, (size_t)model->rank * sizeof *model->weights);
-}
-
 void print_grid(const cp_run *run)
 {
     const polyad_cp_report *report = &run->report;
@@ -48,8 +31,7 @@ json_t *grid_json(const cp_run *run)
     for (int mode = 0; mode < run->model.order; mode++)
         json_array_append_new(grid, json_integer(run->report.grid[mode]));
     /* clang-format off */
-    return json_pack("{si so sI s{sI sI sI}}",
-                     "mpi_ranks", polyad_context_ranks(run->context),
+    return json_pack("{so sI s{sI sI sI}}",
                      "grid", grid,
                      "most_entries", (json_int_t)run->report.most_entries,
                      "words_sent",

@@ -1,4 +1,4 @@
-/* What cp and nmf add under mpirun. With one rank these do nothing. */
+/* What the report of cp and nmf says of the MPI ranks. */
 #ifndef CLI_CP_GRID_H
 #define CLI_CP_GRID_H
 
@@ -6,10 +6,7 @@
 
 #include <jansson.h>
 
-/* Gives every rank the start that rank 0 has read. */
-polyad_status share_start(cp_run *run);
-
-/* The report's lines on the grid, the exchanges and the words. */
+/* The report's lines on the grid, the exchanges and the words, if there are several ranks. */
 void print_grid(const cp_run *run);
 
 /* Also with one rank: the keys for the model's object, and those for its "seconds". */

@@ -1,5 +1,7 @@
 #include "cli/cp_options.h"
 
+#include "cli/common.h"
+
 enum {
     MAX_STARTS = 1000000,
     NOT_GIVEN = -1 /* the library's default then holds */
@@ -27,9 +29,6 @@ const command_option cp_options[] = {
     {"inverse", "auto|lu|cholesky", "how the small systems are solved (auto)", .choice = &cp_given.inverse},
     {"grid", "PxQxR", "under mpirun, the ranks along each mode (as sends least)", .integers = &cp_given.grid,
      .least = 1, .most = INT32_MAX, .separator = 'x'},
-    {"checkpoint", "FILE.npz", "keep writing the model so far there, for --init", .text = &cp_given.checkpoint},
-    {"checkpoint-every", "SECONDS", "how often (each second, or as takes 5% of the time)",
-     .real = &cp_given.checkpoint_seconds},
     {0},
 };
 
@@ -43,10 +42,8 @@ polyad_status check_cp_settings(void)
                            "a range of ranks has two ends, the smaller first, as in --rank 2:10");
     if (ranks->count == 2 && cp_given.initial)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--init has one rank, so it cannot start a range of them");
-    if (ranks->count == 2 && cp_given.checkpoint)
+    if (ranks->count == 2 && common.checkpoint)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint keeps one model, so it cannot serve a range of ranks");
-    if (cp_given.checkpoint_seconds > 0 && !cp_given.checkpoint)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--checkpoint-every needs --checkpoint, which names the file");
     if (cp_given.held_modes && !cp_given.initial)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--hold needs --init, which gives the factors to hold");
     if (cp_given.nonnegative && cp_given.nonnegative_modes)
@@ -99,7 +96,7 @@ polyad_status apply_cp_settings(int order, polyad_cp_options *options)
     options->solver = (polyad_cp_solver)cp_given.solver;
     options->schedule = (polyad_cp_schedule)cp_given.schedule;
     options->inverse = (polyad_cp_inverse)cp_given.inverse;
-    options->checkpoint_seconds = cp_given.checkpoint_seconds;
+    options->checkpoint_seconds = common.checkpoint_seconds;
     copy_grid(options->grid);
     POLYAD_TRY(choose_nonnegative_modes(order, &options->nonnegative_modes));
     POLYAD_TRY(spread_penalty("l1", &cp_given.l1, order, options->l1));

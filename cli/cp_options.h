@@ -16,8 +16,6 @@ typedef struct cp_settings {
     real_list l1, l2;
     int solver, schedule, inverse;
     integer_list grid;
-    const char *checkpoint;
-    double checkpoint_seconds;
 } cp_settings;
 
 extern cp_settings cp_given;

@@ -76,16 +76,18 @@ static void print_solver(const cp_run *run)
     putchar('\n');
 }
 
+static phases phases_of(const cp_run *run)
+{
+    return (phases){run->read_seconds, run->report.prepare_seconds, run->report.solve_seconds, run->write_seconds};
+}
+
 static void print_effort(const cp_run *run)
 {
     const polyad_cp_report *report = &run->report;
-    int threads = polyad_context_threads(run->context);
-    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
-           report->placement.info.name, threads, plural(threads), polyad_type_name(run->model.type));
+    print_placement(run->context, &report->placement, run->model.type);
     printf(LABEL "%s at alpha %.2g, %s\n", "schedule", polyad_cp_schedule_name(report->schedule), report->alpha,
            polyad_cp_inverse_name(report->inverse));
-    printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
-           report->prepare_seconds, report->solve_seconds, run->write_seconds);
+    print_phases(phases_of(run));
     printf(LABEL "%.3f: MTTKRP %.3f, GEMM %.3f, inverse %.3f\n", "  iterating", report->iterate_seconds,
            report->mttkrp_seconds, report->gemm_seconds, report->inverse_seconds);
     print_grid(run);
@@ -111,15 +113,11 @@ static void print_report(const cp_run *run)
     printf(LABEL "%s\n", "model", run->output ? run->output : "not written; --output FILE.npz keeps it");
 }
 
-static json_t *seconds_json(const cp_run *run)
+static json_t *iteration_seconds_json(const cp_run *run)
 {
     const polyad_cp_report *report = &run->report;
     /* clang-format off */
-    return json_pack("{sf sf sf sf sf sf sf sf sf sf}",
-                     "read", run->read_seconds,
-                     "prepare", report->prepare_seconds,
-                     "solve", report->solve_seconds,
-                     "write", run->write_seconds,
+    return json_pack("{sf sf sf sf sf sf}",
                      "iterate", report->iterate_seconds,
                      "to_first_iteration", report->first_iteration_seconds,
                      "fastest_iteration", report->fastest_iteration_seconds,
@@ -134,7 +132,7 @@ json_t *model_json(const cp_run *run)
     const polyad_cp_report *report = &run->report;
     const double *agreements = run->options.start_agreements;
     /* clang-format off */
-    json_t *object = json_pack("{sI sf sf sI sb sb sb sb so ss si so so ss ss ss ss sf so}",
+    json_t *object = json_pack("{sI sf sf sI sb sb sb sb so ss si so so ss ss sf}",
                                "rank", (json_int_t)run->model.rank,
                                "fit", report->fit,
                                "relative_error", 1 - report->fit,
@@ -148,14 +146,13 @@ json_t *model_json(const cp_run *run)
                                "best_start", report->best_start,
                                "start_fits", json_reals(run->options.start_fits, report->starts),
                                "start_agreements", agreements ? json_reals(agreements, report->starts) : json_pack("[f]", 1.0),
-                               "device", polyad_device_name(report->placement.device),
-                               "device_name", report->placement.info.name,
                                "schedule", polyad_cp_schedule_name(report->schedule),
                                "inverse", polyad_cp_inverse_name(report->inverse),
-                               "alpha", report->alpha,
-                               "seconds", join_json(seconds_json(run), exchange_seconds_json(run)));
+                               "alpha", report->alpha);
     /* clang-format on */
-    return join_json(object, grid_json(run));
+    json_t *placement = placement_json(run->context, &report->placement, run->model.type);
+    json_t *seconds = seconds_json(phases_of(run), join_json(iteration_seconds_json(run), exchange_seconds_json(run)));
+    return join_json(join_json(object, placement), join_json(grid_json(run), seconds));
 }
 
 json_t *run_json(const cp_run *run)
@@ -165,13 +162,7 @@ json_t *run_json(const cp_run *run)
         if (constrained_modes(run) >> n & 1)
             json_array_append_new(modes, json_integer(n + 1));
     json_t *object = tensor_json(run->path, &run->file, &run->summary);
-    /* clang-format off */
-    return join_json(object, json_pack("{so sI ss si}",
-                                       "nonneg_modes", modes,
-                                       "seed", (json_int_t)run->options.seed,
-                                       "precision", polyad_type_name(run->model.type),
-                                       "threads", polyad_context_threads(run->context)));
-    /* clang-format on */
+    return join_json(object, json_pack("{so sI}", "nonneg_modes", modes, "seed", (json_int_t)run->options.seed));
 }
 
 polyad_status report_model(const cp_run *run)

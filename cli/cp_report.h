@@ -4,6 +4,8 @@
 
 #include "cli/cp_run.h"
 
+#include <jansson.h>
+
 /* Whether the iterations ran out although a tolerance was to end them. */
 bool fell_short(const cp_run *run);
 

@@ -1,10 +1,11 @@
 #include "cli/cp_run.h"
 
 #include "cli/common.h"
-#include "cli/cp_grid.h"
 #include "cli/cp_options.h"
+#include "cli/files.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
+#include "cli/tunings.h"
 
 #include <inttypes.h>
 
@@ -43,27 +44,16 @@ static bool on_progress(void *user, const polyad_cp_progress *progress)
     return !was_interrupted();
 }
 
-/* Rank 0 alone writes files and warnings. */
-static bool is_first_rank(const cp_run *run)
-{
-    return polyad_context_rank(run->context) == 0;
-}
-
-polyad_status check_model_path(const cp_run *run, const char *path)
-{
-    return is_first_rank(run) ? check_output(path, run->path) : POLYAD_OK;
-}
-
 static polyad_status write_model(const cp_run *run, const char *path, const polyad_cp_model *model)
 {
     polyad_write_options options = {
         .format = "npz", .labels = run->labels, .zero_based = run->file.tensor.index_base == 0};
-    return path && is_first_rank(run) ? polyad_cp_model_export(path, model, &options, NULL) : POLYAD_OK;
+    return path && is_first_rank(run->context) ? polyad_cp_model_export(path, model, &options, NULL) : POLYAD_OK;
 }
 
 static polyad_status on_checkpoint(void *user, const polyad_cp_model *model)
 {
-    warn_of_lost_checkpoint(write_model(user, cp_given.checkpoint, model));
+    warn_of_lost_checkpoint(write_model(user, common.checkpoint, model));
     return POLYAD_OK;
 }
 
@@ -72,12 +62,10 @@ static polyad_status set_options(cp_run *run)
     polyad_cp_options *options = &run->options;
     POLYAD_TRY(apply_cp_settings(run->file.tensor.order, options));
     options->initial = run->start.model;
-    load_tunings(&run->tunings);
-    options->tunings = run->tunings.items;
-    options->tuning_count = run->tunings.count;
+    use_cp_tunings(options);
     options->prepared = on_prepared;
     options->progress = on_progress;
-    options->checkpoint = cp_given.checkpoint ? on_checkpoint : NULL;
+    options->checkpoint = common.checkpoint ? on_checkpoint : NULL;
     options->user = run;
     if (options->starts > 1)
         POLYAD_TRY(polyad_allocate(&options->start_agreements, options->starts, sizeof(double), "the starts"));
@@ -96,10 +84,28 @@ static polyad_status take_labels(cp_run *run)
                       cp_given.initial);
 }
 
+/* Gives every rank the start that the first has read. */
+static polyad_status share_start(cp_run *run)
+{
+    polyad_context *context = run->context;
+    polyad_cp_model outline = run->start.model ? *run->start.model : (polyad_cp_model){0};
+    POLYAD_TRY(polyad_ranks_broadcast(context, 0, &outline, sizeof outline));
+    if (!run->start.model) {
+        POLYAD_TRY(polyad_allocate(&run->start.model, 1, sizeof outline, "the start"));
+        POLYAD_TRY(
+            polyad_cp_model_allocate(run->start.model, outline.order, outline.shape, outline.rank, outline.type));
+    }
+    const polyad_cp_model *model = run->start.model;
+    for (int mode = 0; mode < model->order; mode++)
+        POLYAD_TRY(polyad_ranks_broadcast(context, 0, model->factors[mode],
+                                          (size_t)(model->shape[mode] * model->rank) * polyad_type_size(model->type)));
+    return polyad_ranks_broadcast(context, 0, model->weights, (size_t)model->rank * sizeof *model->weights);
+}
+
 polyad_status begin_cp_run(cp_run *run)
 {
     double start = polyad_clock();
-    if (cp_given.initial && is_first_rank(run))
+    if (cp_given.initial && is_first_rank(run->context))
         POLYAD_TRY(polyad_model_file_read(cp_given.initial, &run->start));
     polyad_read_options options = read_options();
     int grid[POLYAD_MAX_ORDER];
@@ -128,9 +134,10 @@ polyad_status fit_model(cp_run *run, int64_t rank, const char *output)
     run->output = output;
     double start = polyad_clock();
     POLYAD_TRY(write_model(run, output, &run->model));
-    POLYAD_TRY(write_model(run, cp_given.checkpoint, &run->model));
-    run->write_seconds = output || cp_given.checkpoint ? polyad_clock() - start : 0;
-    return is_first_rank(run) ? polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation) : POLYAD_OK;
+    POLYAD_TRY(write_model(run, common.checkpoint, &run->model));
+    run->write_seconds = output || common.checkpoint ? polyad_clock() - start : 0;
+    return is_first_rank(run->context) ? polyad_cp_find_cancellation(run->context, &run->model, &run->cancellation)
+                                       : POLYAD_OK;
 }
 
 void free_cp_run(cp_run *run)

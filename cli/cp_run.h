@@ -2,8 +2,6 @@
 #ifndef CLI_CP_RUN_H
 #define CLI_CP_RUN_H
 
-#include "cli/tunings.h"
-
 #include <polyad/io.h>
 
 typedef struct cp_run {
@@ -15,7 +13,6 @@ typedef struct cp_run {
     polyad_tensor_file file;
     polyad_tensor_summary summary;
     polyad_cp_options options;
-    tunings tunings;
     polyad_tensor_file start;     /* from --init */
     polyad_tensor_labels *labels; /* the file's, which outlast its arrays */
     polyad_cp_model model;
@@ -24,9 +21,6 @@ typedef struct cp_run {
     const char *output; /* where the model went, or NULL */
     double read_seconds, write_seconds;
 } cp_run;
-
-/* Fails if a model could not be written there. `path` may be NULL. */
-polyad_status check_model_path(const cp_run *run, const char *path);
 
 /* Reads the tensor and the start, and settles the options. Free the run even if this fails. */
 polyad_status begin_cp_run(cp_run *run);

@@ -78,6 +78,7 @@ static polyad_status run_command(const command *c, int argc, char **argv)
     POLYAD_TRY(parse_options(c->options, argc, argv));
     char *const *operands = argv + optind;
     POLYAD_TRY(check_operands(c, operands));
+    POLYAD_TRY(check_common_settings());
     polyad_context *context;
     POLYAD_TRY(c->on_every_rank ? create_shared_context(&context) : create_context(&context));
     polyad_ranks_begin(context);

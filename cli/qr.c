@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/interrupt.h"
 #include "cli/qr_run.h"
 #include "cli/report.h"
@@ -60,7 +61,7 @@ static polyad_status check_usage(const qr_run *run)
     const char *inputs[] = {run->path, given.sides, given.steering};
     int piped = 0;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
-        POLYAD_TRY(inputs[i] ? check_output(common.output, inputs[i]) : POLYAD_OK);
+        POLYAD_TRY(inputs[i] ? check_output(run->context, common.output, inputs[i]) : POLYAD_OK);
         piped += inputs[i] && strcmp(inputs[i], "-") == 0;
     }
     return piped > 1 ? polyad_fail(POLYAD_ERROR_ARGUMENT, "only one file can be standard input") : POLYAD_OK;
@@ -128,7 +129,7 @@ static polyad_status read_steering(qr_run *run)
     size_t size = element_bytes(run), count = (size_t)run->steering.columns, length = (size_t)run->steering.rows;
     POLYAD_TRY(polyad_allocate(&run->steering_rows, run->steering.rows + 1, count * size, "the steering vectors"));
     char *row = run->steering_rows + length * count * size;
-    for (size_t i = 0; polyad_context_rank(run->context) == 0 && i < length; i++) {
+    for (size_t i = 0; is_first_rank(run->context) && i < length; i++) {
         POLYAD_TRY(polyad_row_file_read(&run->steering, 1, run->options.type, run->options.is_complex, row));
         for (size_t j = 0; j < count; j++)
             memcpy(run->steering_rows + (j * length + i) * size, row + j * size, size);
@@ -150,7 +151,7 @@ static polyad_status on_window(void *user, const polyad_qr_window *window)
         return POLYAD_OK;
     double start = polyad_clock();
     polyad_status status = polyad_qr_file_append(run->output, window);
-    run->write_seconds += polyad_clock() - start;
+    run->seconds.write += polyad_clock() - start;
     return status;
 }
 
@@ -176,7 +177,7 @@ static polyad_status create_output(qr_run *run)
     polyad_qr_file_shape shape = {.windows = windows_expected(run),
                                   .side_is_vector = run->sides.is_vector,
                                   .steering_is_vector = run->steering.is_vector};
-    return polyad_qr_file_create(polyad_context_rank(run->context) ? NULL : common.output, &run->options, &shape,
+    return polyad_qr_file_create(is_first_rank(run->context) ? common.output : NULL, &run->options, &shape,
                                  &run->output);
 }
 
@@ -194,7 +195,7 @@ static polyad_status prepare(qr_run *run)
         POLYAD_TRY(
             polyad_allocate(&run->side_piece, run->piece_rows * run->sides.columns, element_bytes(run), given.sides));
     POLYAD_TRY(common.output ? create_output(run) : POLYAD_OK);
-    run->prepare_seconds = polyad_clock() - start;
+    run->seconds.prepare = polyad_clock() - start;
     return POLYAD_OK;
 }
 
@@ -209,11 +210,11 @@ static polyad_status push_pieces(qr_run *run, int64_t count)
     if (given.sides)
         POLYAD_TRY(polyad_row_file_read_part(run->context, &run->sides, count, options->type, options->is_complex,
                                              run->side_piece, &own));
-    run->read_seconds += polyad_clock() - start;
+    run->seconds.read += polyad_clock() - start;
     POLYAD_TRY(polyad_qr_push_part(run->factoring, run->piece, run->side_piece, own));
     start = polyad_clock();
     POLYAD_TRY(run->output ? polyad_qr_file_gather(run->context, run->output) : POLYAD_OK);
-    run->write_seconds += polyad_clock() - start;
+    run->seconds.write += polyad_clock() - start;
     return POLYAD_OK;
 }
 
@@ -228,7 +229,7 @@ static polyad_status push_stream(qr_run *run)
                       windows_expected(run));
     }
     POLYAD_TRY(polyad_qr_finish(run->factoring));
-    run->solve_seconds = polyad_clock() - start - run->read_seconds - run->write_seconds;
+    run->seconds.solve = polyad_clock() - start - run->seconds.read - run->seconds.write;
     return POLYAD_OK;
 }
 
@@ -245,7 +246,7 @@ static polyad_status commit_output(qr_run *run)
     double start = polyad_clock();
     catch_interrupts(); /* until now nothing has a name that could be left behind */
     POLYAD_TRY(polyad_qr_file_commit(run->output));
-    run->write_seconds += polyad_clock() - start;
+    run->seconds.write += polyad_clock() - start;
     return POLYAD_OK;
 }
 
@@ -258,7 +259,7 @@ static polyad_status factor(qr_run *run)
     clear_progress();
     POLYAD_TRY(status);
     POLYAD_TRY(combine_counts(run));
-    if (run->output && polyad_context_rank(run->context) == 0)
+    if (run->output && is_first_rank(run->context))
         POLYAD_TRY(commit_output(run));
     return report_qr(run);
 }

@@ -8,7 +8,6 @@
 static void print_report(const qr_run *run)
 {
     const polyad_qr_report *report = polyad_qr_plan_report(run->plan);
-    int threads = polyad_context_threads(run->context);
     printf(LABEL "%" PRId64 " of %" PRId64 " x %" PRId64 "%s, stride %" PRId64 "\n", "windows", run->windows,
            run->options.window, run->options.columns, run->options.is_complex ? ", complex" : "", run->options.stride);
     if (run->non_finite < run->windows)
@@ -17,12 +16,9 @@ static void print_report(const qr_run *run)
     printf(LABEL "%s: %" PRId64 " shared, %" PRId64 " adapted at a time, latency %" PRId64 " row%s\n", "method",
            polyad_qr_method_name(report->method), report->shared_windows, report->adapted_windows, report->latency,
            plural(report->latency));
-    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(report->placement.device),
-           report->placement.info.name, threads, plural(threads), polyad_type_name(run->options.type));
-    if (polyad_context_ranks(run->context) > 1)
-        printf(LABEL "%d\n", "MPI ranks", polyad_context_ranks(run->context));
-    printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", run->read_seconds,
-           run->prepare_seconds, run->solve_seconds, run->write_seconds);
+    print_placement(run->context, &report->placement, run->options.type);
+    print_ranks(run->context);
+    print_phases(run->seconds);
     printf(LABEL "%s\n", "results", common.output ? common.output : "not written; --output FILE.npz keeps them");
 }
 
@@ -48,23 +44,15 @@ static json_t *report_json(const qr_run *run)
 {
     const polyad_qr_report *report = polyad_qr_plan_report(run->plan);
     /* clang-format off */
-    return json_pack("{ss sI sI sI sI ss ss ss si si s{sf sf sf sf}}",
-                     "method", polyad_qr_method_name(report->method),
-                     "shared", (json_int_t)report->shared_windows,
-                     "adapted", (json_int_t)report->adapted_windows,
-                     "latency", (json_int_t)report->latency,
-                     "working_bytes", (json_int_t)report->working_bytes,
-                     "precision", polyad_type_name(run->options.type),
-                     "device", polyad_device_name(report->placement.device),
-                     "device_name", report->placement.info.name,
-                     "threads", polyad_context_threads(run->context),
-                     "mpi_ranks", polyad_context_ranks(run->context),
-                     "seconds",
-                         "read", run->read_seconds,
-                         "prepare", run->prepare_seconds,
-                         "solve", run->solve_seconds,
-                         "write", run->write_seconds);
+    json_t *choices = json_pack("{ss sI sI sI sI}",
+                                "method", polyad_qr_method_name(report->method),
+                                "shared", (json_int_t)report->shared_windows,
+                                "adapted", (json_int_t)report->adapted_windows,
+                                "latency", (json_int_t)report->latency,
+                                "working_bytes", (json_int_t)report->working_bytes);
     /* clang-format on */
+    json_t *placement = placement_json(run->context, &report->placement, run->options.type);
+    return join_json(join_json(choices, placement), seconds_json(run->seconds, json_object()));
 }
 
 polyad_status report_qr(const qr_run *run)

@@ -2,6 +2,8 @@
 #ifndef CLI_QR_RUN_H
 #define CLI_QR_RUN_H
 
+#include "cli/report.h"
+
 #include <polyad/qr_io.h>
 
 typedef struct qr_run {
@@ -15,7 +17,7 @@ typedef struct qr_run {
     polyad_qr_stream *factoring;
     polyad_qr_file *output;
     int64_t windows, non_finite, rank_min, rank_max;
-    double read_seconds, prepare_seconds, solve_seconds, write_seconds;
+    phases seconds;
 } qr_run;
 
 polyad_status report_qr(const qr_run *run);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
 
@@ -32,7 +33,7 @@ static bool ends_with(const char *text, const char *ending)
     return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
 }
 
-static polyad_status check_usage(const char *path)
+static polyad_status check_usage(const polyad_context *context, const char *path)
 {
     if (given.shape.count < 2)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--shape must give two or more sizes, such as 100x80x60");
@@ -44,7 +45,7 @@ static polyad_status check_usage(const char *path)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "OUT must end in .npy, or with --entries in .tns, not be '%s'", path);
     if (common.output && strcmp(common.output, path) == 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file for the model, other than OUT");
-    return check_output(common.output, path);
+    return check_output(context, common.output, path);
 }
 
 static bool on_progress(void *user, double share)
@@ -79,7 +80,7 @@ static polyad_status write_files(polyad_context *context, const char *path, poly
     polyad_status status = polyad_planted_write(context, path, planted, &entries);
     clear_progress();
     POLYAD_TRY(status);
-    POLYAD_TRY(check_output(common.output, path)); /* only now can another name for OUT be told */
+    POLYAD_TRY(check_output(context, common.output, path)); /* only now can another name for OUT be told */
     if (common.output)
         POLYAD_TRY(polyad_cp_model_write(common.output, polyad_planted_model(planted), NULL));
     note("wrote %" PRId64 " entr%s to %s, with seed %" PRId64, entries, entries == 1 ? "y" : "ies", path, given.seed);
@@ -88,7 +89,7 @@ static polyad_status write_files(polyad_context *context, const char *path, poly
 
 static polyad_status run(polyad_context *context, char *const *operands)
 {
-    POLYAD_TRY(check_usage(operands[0]));
+    POLYAD_TRY(check_usage(context, operands[0]));
     polyad_planted_options options = planted_options();
     polyad_planted *planted;
     POLYAD_TRY(polyad_planted_create(context, &options, &planted));

@@ -1,6 +1,7 @@
 #include "cli/ratings.h"
 
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/report.h"
 
 #include <float.h>

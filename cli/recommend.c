@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/ratings.h"
 #include "cli/report.h"
 

@@ -1,78 +1,9 @@
 #include "cli/report.h"
 
-#include "cli/common.h"
-
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
+#include <polyad/ranks.h>
 #include <string.h>
-#include <unistd.h>
-
-#define ERASE_LINE "\r\033[K"
-
-static const double seconds_between_progress = 0.1;
-
-static double progress_due;
-static bool progress_shown;
-
-static void print_line(const char *prefix, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
-
-static void print_line(const char *prefix, const char *format, va_list arguments)
-{
-    clear_progress();
-    fputs(prefix, stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-}
-
-void note(const char *format, ...)
-{
-    if (common.quiet)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    print_line("polyad: ", format, arguments);
-    va_end(arguments);
-}
-
-void warning(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_line("polyad: warning: ", format, arguments);
-    va_end(arguments);
-}
-
-void show_progress(const char *format, ...)
-{
-    double now = polyad_clock();
-    if (common.quiet || now < progress_due)
-        return;
-    progress_due = now + seconds_between_progress;
-    if (!isatty(STDERR_FILENO))
-        return;
-    char line[80]; /* a line that wraps could not be erased */
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, ERASE_LINE "%s", line);
-    progress_shown = true;
-}
-
-void clear_progress(void)
-{
-    if (progress_shown)
-        fputs(ERASE_LINE, stderr);
-    progress_shown = false;
-}
-
-const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 bool is_dense(const polyad_tensor *tensor)
 {
@@ -89,21 +20,6 @@ static void describe_format(FILE *stream, const polyad_tensor_file *file)
     else
         fprintf(stream, "%d-based%s\n", tensor->index_base,
                 tensor->storage == POLYAD_OBSERVED ? ", absent entries are missing" : "");
-}
-
-void warn_of_doubt(const char *path, const char *doubt)
-{
-    if (doubt)
-        warning("%s: %s", input_name(path), doubt);
-}
-
-/* A disk that is full for a while is no reason to lose the run. */
-void warn_of_lost_checkpoint(polyad_status status)
-{
-    static bool last_failed;
-    if (status != POLYAD_OK && !last_failed)
-        warning("%s; going on without this checkpoint", polyad_error_message());
-    last_failed = status != POLYAD_OK;
 }
 
 static bool is_labelled(const polyad_tensor_file *file, int mode)
@@ -153,41 +69,6 @@ void describe_tensor(FILE *stream, const polyad_tensor_file *file, const polyad_
     fprintf(stream, "%s\n" LABEL "%.10g\n", *separator ? "" : "none", "norm", summary->norm);
 }
 
-json_t *json_finite(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_reals(const double *values, int64_t count)
-{
-    json_t *array = json_array();
-    for (int64_t i = 0; i < count; i++)
-        json_array_append_new(array, json_finite(values[i]));
-    return array;
-}
-
-json_t *json_integers(const int64_t *values, int count)
-{
-    json_t *array = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(array, json_integer(values[i]));
-    return array;
-}
-
-json_t *json_path(const char *path)
-{
-    json_t *string = json_string(path);
-    char *copy = string ? NULL : strdup(path);
-    if (!copy)
-        return string;
-    for (char *c = copy; *c; c++)
-        if ((unsigned char)*c > 0x7f)
-            *c = '?';
-    string = json_string(copy);
-    free(copy);
-    return string;
-}
-
 json_t *tensor_json(const char *path, const polyad_tensor_file *file, const polyad_tensor_summary *summary)
 {
     const polyad_tensor *tensor = &file->tensor;
@@ -209,24 +90,42 @@ json_t *tensor_json(const char *path, const polyad_tensor_file *file, const poly
     /* clang-format on */
 }
 
-json_t *join_json(json_t *object, json_t *more)
+void print_placement(const polyad_context *context, const polyad_placement *placement, polyad_type precision)
 {
-    if (json_object_update_new(object, more) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
+    int threads = polyad_context_threads(context);
+    printf(LABEL "%s (%s), %d thread%s, %s\n", "device", polyad_device_name(placement->device), placement->info.name,
+           threads, plural(threads), polyad_type_name(precision));
 }
 
-polyad_status print_json(json_t *object, json_t *more)
+void print_ranks(const polyad_context *context)
 {
-    json_t *joined = join_json(object, more);
-    char *text = json_dumps(joined, 0);
-    json_decref(joined);
-    if (!text)
-        return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory for the JSON report");
-    puts(text);
-    free(text);
-    return POLYAD_OK;
+    if (polyad_context_ranks(context) > 1)
+        printf(LABEL "%d\n", "MPI ranks", polyad_context_ranks(context));
+}
+
+json_t *placement_json(const polyad_context *context, const polyad_placement *placement, polyad_type precision)
+{
+    /* clang-format off */
+    return json_pack("{ss ss ss si si}",
+                     "precision", polyad_type_name(precision),
+                     "device", polyad_device_name(placement->device),
+                     "device_name", placement->info.name,
+                     "threads", polyad_context_threads(context),
+                     "mpi_ranks", polyad_context_ranks(context));
+    /* clang-format on */
+}
+
+void print_phases(phases seconds)
+{
+    printf(LABEL "read %.3f, prepare %.3f, solve %.3f, write %.3f\n", "seconds", seconds.read, seconds.prepare,
+           seconds.solve, seconds.write);
+}
+
+json_t *seconds_json(phases seconds, json_t *more)
+{
+    json_t *all = json_pack("{sf sf sf sf}", "read", seconds.read, "prepare", seconds.prepare, "solve", seconds.solve,
+                            "write", seconds.write);
+    return json_pack("{so}", "seconds", join_json(all, more));
 }
 
 void put_number(FILE *stream, double value, int digits)

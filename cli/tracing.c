@@ -1,6 +1,7 @@
 #include "cli/tracing.h"
 
 #include "cli/common.h"
+#include "cli/files.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
@@ -29,8 +30,7 @@ static polyad_status check_trace_path(const command *c, char *const *operands)
 
 static polyad_status begin_trace(const command *c, polyad_context *context, char *const *operands)
 {
-    POLYAD_TRY(
-        polyad_ranks_agree(context, polyad_context_rank(context) == 0 ? check_trace_path(c, operands) : POLYAD_OK));
+    POLYAD_TRY(polyad_ranks_agree(context, is_first_rank(context) ? check_trace_path(c, operands) : POLYAD_OK));
     polyad_trace_options options;
     polyad_trace_options_init(&options);
     char title[256];

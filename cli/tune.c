@@ -53,7 +53,7 @@ static polyad_status tune_all(const polyad_context *context, json_t *results)
         polyad_cp_tuning tuning;
         polyad_als_tuning als;
         POLYAD_TRY(tune_device(&devices[i], &tuning, &als));
-        json_array_append_new(json_object_get(results, "cp"), tuning_json(&tuning));
+        json_array_append_new(json_object_get(results, "cp"), cp_tuning_json(&tuning));
         json_array_append_new(json_object_get(results, "als"), als_tuning_json(&als));
         add_tuning(&cached, &tuning, &als);
         POLYAD_TRY(save_tunings(&cached));

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-json_t *tuning_json(const polyad_cp_tuning *tuning)
+json_t *cp_tuning_json(const polyad_cp_tuning *tuning)
 {
     return json_pack("{ss ss sf sf sI}", "device", polyad_device_name(tuning->device), "name", tuning->name,
                      "reuse_below", tuning->reuse_below, "split_above", tuning->split_above, "lu_up_to_rank",
@@ -75,21 +75,34 @@ void load_tunings(tunings *cached)
     json_decref(root);
 }
 
-void use_als_tunings(polyad_als_options *options)
+static const tunings *tunings_for_run(void)
 {
     static tunings cached;
     load_tunings(&cached);
-    options->tunings = cached.als;
-    options->tuning_count = cached.count;
+    return &cached;
+}
+
+void use_cp_tunings(polyad_cp_options *options)
+{
+    const tunings *cached = tunings_for_run();
+    options->tunings = cached->cp;
+    options->tuning_count = cached->count;
+}
+
+void use_als_tunings(polyad_als_options *options)
+{
+    const tunings *cached = tunings_for_run();
+    options->tunings = cached->als;
+    options->tuning_count = cached->count;
 }
 
 void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_als_tuning *als)
 {
     int place = 0;
     while (place < cached->count && place < MAX_TUNINGS - 1 &&
-           (cached->items[place].device != tuning->device || strcmp(cached->items[place].name, tuning->name) != 0))
+           (cached->cp[place].device != tuning->device || strcmp(cached->cp[place].name, tuning->name) != 0))
         place++;
-    cached->items[place] = *tuning;
+    cached->cp[place] = *tuning;
     cached->als[place] = *als;
     cached->count += place == cached->count;
 }
@@ -111,7 +124,7 @@ polyad_status save_tunings(const tunings *cached)
     json_t *list = json_array();
     json_t *als_list = json_array();
     for (int i = 0; i < cached->count; i++) {
-        json_array_append_new(list, tuning_json(&cached->items[i]));
+        json_array_append_new(list, cp_tuning_json(&cached->cp[i]));
         if (cached->als[i].exact != POLYAD_ALS_AUTO)
             json_array_append_new(als_list, als_tuning_json(&cached->als[i]));
     }

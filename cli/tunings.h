@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct tunings {
-    polyad_cp_tuning items[MAX_TUNINGS];
+    polyad_cp_tuning cp[MAX_TUNINGS];
     polyad_als_tuning als[MAX_TUNINGS]; /* for the same devices; zeros where the cache has none */
     int count;
     char path[PATH_MAX]; /* empty if the user has no cache folder */
@@ -21,7 +21,8 @@ typedef struct tunings {
 /* A file that is missing or damaged gives none: it is only a cache. */
 void load_tunings(tunings *cached);
 
-/* Points the options to what the cache holds. */
+/* Point the options to what the cache holds. */
+void use_cp_tunings(polyad_cp_options *options);
 void use_als_tunings(polyad_als_options *options);
 
 /* Replaces those for the same device, or else adds them. */
@@ -29,7 +30,7 @@ void add_tuning(tunings *cached, const polyad_cp_tuning *tuning, const polyad_al
 
 polyad_status save_tunings(const tunings *cached);
 
-json_t *tuning_json(const polyad_cp_tuning *tuning);
+json_t *cp_tuning_json(const polyad_cp_tuning *tuning);
 json_t *als_tuning_json(const polyad_als_tuning *tuning);
 
 #endif

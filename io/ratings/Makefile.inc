@@ -10,5 +10,3 @@ libcore_la_SOURCES += graphs/als/lists/entries.h graphs/als/lists/evaluate.c gra
 	graphs/als/lists/search.h
 libcore_la_SOURCES += codelets/best_items.c codelets/best_items.h
 vector_sources += backends/cpu/vector/best_items.h
-polyad_SOURCES += cli/als.c cli/als_report.c cli/als_run.h cli/predict_ratings.c cli/ratings.c cli/ratings.h \
-	cli/recommend.c

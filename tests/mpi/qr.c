@@ -68,9 +68,17 @@ START_TEST(a_stream_that_is_cut_off_ends_every_rank)
     assert_file_holds("old.npz", "old");
 }
 
+START_TEST(only_the_first_rank_needs_the_folder_of_the_output)
+{
+    write_inputs(30);
+    run(0, "mkdir -p on0/results on1 && " MPIRUN "2 sh -c 'cd on$OMPI_COMM_WORLD_RANK && "
+           "exec polyad qr ../a.npy --window 9 --threads 1 --output results/r.npz' && test -s on0/results/r.npz");
+}
+
 void add_qr_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "qr");
     tcase_add_loop_test(tests, ranks_give_the_windows_of_one_process, 0, 4);
     tcase_add_test(tests, a_stream_that_is_cut_off_ends_every_rank);
+    tcase_add_test(tests, only_the_first_rank_needs_the_folder_of_the_output);
 }

@@ -1,16 +1,18 @@
-#include "cli/cp_ranks.h"
+#include "cli/cp_compare.h"
 
 #include "cli/common.h"
 #include "cli/cp_report.h"
+#include "cli/files.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 typedef struct rank_table {
     json_t *rows;
-    double prepare_seconds, solve_seconds, write_seconds;
+    phases seconds;
     char output[PATH_MAX + sizeof ".rank4096.npz"];
 } rank_table;
 
@@ -83,9 +85,9 @@ static polyad_status print_row(const cp_run *run, bool is_first, double consiste
 static polyad_status add_row(cp_run *run, rank_table *table, int64_t rank)
 {
     POLYAD_TRY(fit_model(run, rank, output_for(table, rank)));
-    table->prepare_seconds += run->report.prepare_seconds;
-    table->solve_seconds += run->report.solve_seconds;
-    table->write_seconds += run->write_seconds;
+    table->seconds.prepare += run->report.prepare_seconds;
+    table->seconds.solve += run->report.solve_seconds;
+    table->seconds.write += run->write_seconds;
     double consistency = measure_consistency(run);
     json_t *more = json_pack("{so so}", "core_consistency", json_finite(consistency), "output",
                              run->output ? json_path(run->output) : json_null());
@@ -97,26 +99,20 @@ static polyad_status add_row(cp_run *run, rank_table *table, int64_t rank)
 static polyad_status fill_table(cp_run *run, rank_table *table, int64_t first, int64_t last)
 {
     for (int64_t rank = first; rank <= last; rank++)
-        POLYAD_TRY(check_model_path(run, output_for(table, rank)));
+        POLYAD_TRY(check_output(run->context, output_for(table, rank), run->path));
     run->keeps_tensor = true;
     POLYAD_TRY(begin_cp_run(run));
+    table->seconds.read = run->read_seconds;
     for (int64_t rank = first; rank <= last && !run->report.interrupted; rank++)
         POLYAD_TRY(add_row(run, table, rank));
     if (run->output)
         note("each rank's model is in a file of its own, such as %s", run->output);
     if (!common.json)
         return POLYAD_OK;
-    /* clang-format off */
-    return print_json(run_json(run), json_pack("{sO sb ss s{sf sf sf sf}}",
-                                               "ranks", table->rows,
-                                               "interrupted", run->report.interrupted,
-                                               "device", polyad_device_name(run->report.placement.device),
-                                               "seconds",
-                                                   "read", run->read_seconds,
-                                                   "prepare", table->prepare_seconds,
-                                                   "solve", table->solve_seconds,
-                                                   "write", table->write_seconds));
-    /* clang-format on */
+    json_t *ranks = json_pack("{sO sb}", "ranks", table->rows, "interrupted", run->report.interrupted);
+    json_t *placement = placement_json(run->context, &run->report.placement, run->model.type);
+    return print_json(join_json(run_json(run), ranks),
+                      join_json(placement, seconds_json(table->seconds, json_object())));
 }
 
 polyad_status compare_ranks(cp_run *run, int64_t first, int64_t last)
