@@ -8,7 +8,7 @@ common_settings common = {.index_base = -1, .order = -1, .header = -1};
 _Static_assert(POLYAD_F64 == 0 && POLYAD_F32 == 1, "--precision lists the types in their order");
 
 const command_option solver_options[] = {
-    {"output", "FILE.npz", "write the model, which numpy.load opens", .text = &common.output},
+    {"output", "FILE.npz", "write the result, which numpy.load opens", .text = &common.output},
     {"precision", "f64|f32", "of the factors and the arithmetic (f64; f32 for als)", .choice = &common.precision},
     {"scheduler", "NAME", "one of StarPU's, such as lws, eager or dmda", .text = &common.scheduler},
     {"trace", "FILE", "record what ran where: .html, .json for Perfetto, or .dot", .text = &common.trace},

@@ -33,7 +33,7 @@ void print_completion(const command *const *commands)
          "    local place=\"${COMP_WORDS[1]} $before\"\n"
          "    ((COMP_CWORD > 1)) || place='help help'\n"
          "    case $place in");
-    fputs("    'help help') words='--help --version", stdout);
+    fputs("    'help help') words='--help --version --man --bash-completion", stdout);
     for (const command *const *c = commands; *c; c++)
         printf(" %s", (*c)->name);
     puts("' ;;");

@@ -21,14 +21,17 @@ static const command *const commands[] = {
 
 static void print_overview(FILE *stream)
 {
-    fputs("Usage: polyad COMMAND [OPTION]...\n\nFactors tensors on a machine's cores and GPUs.\n\nCommands:\n", stream);
+    fputs("Usage: polyad COMMAND [OPTION]...\n\n"
+          "Factors tensors, ratings and streams on cores, GPUs and, under mpirun, several machines.\n\nCommands:\n",
+          stream);
     for (const command *const *c = commands; *c; c++)
         fprintf(stream, "  %-10s%s\n", (*c)->name, (*c)->summary);
     fputs("\nExamples:\n  polyad cp data.tns --rank 5 --output model.npz\n"
           "  polyad cp spectra.npy --rank 3 --nonneg --trace run.html\n"
+          "  polyad als ratings.csv --rank 10 --output recommender.npz\n"
           "  polyad qr eeg.npy --window 128 --pivot --output factors.npz\n\n"
           "'polyad COMMAND --help' lists a command's options, with examples; 'polyad --version' gives\n"
-          "the release and its backends.\n",
+          "the release and its backends. --man prints a man page, and --bash-completion a script for bash.\n",
           stream);
 }
 
