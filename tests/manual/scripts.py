@@ -40,7 +40,9 @@ def is_whole_command(span):
 
 def checked(line):
     """The shell's -e overlooks a failure before &&, which is right only after a test."""
-    return f"{line} || exit" if "&&" in line and not line.startswith("[") else line
+    if line.startswith("["):
+        return f"if {line.replace(' && ', '; then ', 1)}; fi"
+    return f"{line} || exit" if "&&" in line else line
 
 
 def agree(shown, printed, exactly):
