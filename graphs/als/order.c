@@ -31,18 +31,6 @@ static polyad_status check_part(void *argument, int64_t part, struct range entri
     return POLYAD_OK;
 }
 
-/* Every rank sizes its collective calls by these. */
-static polyad_status check_ranks_agree(const polyad_als_problem *problem, const polyad_ratings *ratings)
-{
-    int64_t sizes[] = {ratings->users, ratings->items, problem->unknowns, problem->type};
-    int64_t least[sizeof sizes / sizeof *sizes];
-    memcpy(least, sizes, sizeof sizes);
-    POLYAD_TRY(polyad_ranks_reduce(problem->context, POLYAD_MIN, POLYAD_I64, least, sizeof least / sizeof *least));
-    if (memcmp(least, sizes, sizeof sizes) != 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the ranks differ in their users, items or kind of model");
-    return POLYAD_OK;
-}
-
 struct counting {
     const polyad_ratings *ratings;
     int64_t *counts[ALS_SIDES];
@@ -122,7 +110,6 @@ static polyad_status count_and_order(polyad_als_problem *problem, struct countin
 
 polyad_status polyad_als_order_rows(polyad_als_problem *problem, const polyad_ratings *ratings)
 {
-    POLYAD_TRY(check_ranks_agree(problem, ratings));
     POLYAD_TRY(polyad_for_each_part(problem->context, "check ratings",
                                     polyad_parts(problem->context, ratings->entries, 12), check_part,
                                     &(struct checking){ratings, problem->type}));

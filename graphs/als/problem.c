@@ -7,6 +7,7 @@ static polyad_status prepare(polyad_als_problem *problem, const polyad_ratings *
                              const polyad_als_options *options, const polyad_als_model *model)
 {
     POLYAD_TRY(polyad_als_settle(ratings, options, model, &problem->options));
+    POLYAD_TRY(polyad_als_check_unanimity(problem->context, &problem->options, model));
     bool biases = problem->options.loss.biases;
     problem->type = model->type;
     problem->rank = model->rank;

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <polyad/ranks.h>
+#include <string.h>
 
 #define DEFAULT_WEIGHTED_LAMBDA 0.15
 #define DEFAULT_PLAIN_LAMBDA 10
@@ -132,4 +134,25 @@ polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_
     POLYAD_TRY(check_ratings(ratings));
     POLYAD_TRY(check_result(ratings, &options->loss, model));
     return check_initial(options, model);
+}
+
+/* Ranks that differed in these would mix two models, or make different collective calls. */
+polyad_status polyad_als_check_unanimity(polyad_context *context, const polyad_als_options *options,
+                                         const polyad_als_model *model)
+{
+    const polyad_als_loss *loss = &options->loss;
+    /* clang-format off */
+    const double own[] = {(double)model->users, (double)model->items, (double)model->rank, model->type,
+                          loss->lambda, loss->plain_lambda, loss->biases, loss->implicit, loss->alpha, loss->scale,
+                          (double)options->max_iterations, options->tolerance, options->patience,
+                          (double)(options->seed >> 32), (uint32_t)options->seed, options->hold_items,
+                          !options->initial, !options->score, !options->checkpoint};
+    /* clang-format on */
+    double first[sizeof own / sizeof *own];
+    memcpy(first, own, sizeof own);
+    POLYAD_TRY(polyad_ranks_broadcast(context, 0, first, sizeof first));
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        if (own[i] != first[i])
+            return polyad_fail(POLYAD_ERROR_ARGUMENT, "the options or the model's shape are not as on rank 0");
+    return POLYAD_OK;
 }

@@ -33,6 +33,10 @@ polyad_status polyad_als_check_entries(const polyad_ratings *ratings);
 polyad_status polyad_als_settle(const polyad_ratings *ratings, const polyad_als_options *given,
                                 const polyad_als_model *model, polyad_als_options *options);
 
+/* Collective, inside a bracket: fails on a rank that does not ask for the same as the first. */
+polyad_status polyad_als_check_unanimity(polyad_context *context, const polyad_als_options *options,
+                                         const polyad_als_model *model);
+
 /* 0, which leaves the choice open, is one. */
 bool polyad_als_is_group_size(int size);
 

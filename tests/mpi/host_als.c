@@ -79,6 +79,37 @@ static void try_too_many_users(polyad_context *context, const struct table *tabl
     polyad_als_model_free(&model);
 }
 
+static polyad_status count_checkpoint(void *calls, const polyad_als_model *model)
+{
+    (void)model;
+    ++*(int *)calls;
+    return POLYAD_OK;
+}
+
+/* Only the last rank's clock ever calls for a second checkpoint. */
+static void try_unequal_options(polyad_context *context, const struct table *table)
+{
+    bool is_last = polyad_context_rank(context) == polyad_context_ranks(context) - 1;
+    polyad_ratings ratings = part_of(table, context);
+    polyad_als_model model;
+    require_ok(polyad_als_model_allocate(&model, USERS, ITEMS, RANK, POLYAD_F64));
+    int calls = 0;
+    polyad_als_options options;
+    polyad_als_options_init(&options);
+    options.max_iterations = 3;
+    options.checkpoint = count_checkpoint;
+    options.checkpoint_seconds = is_last ? 1e-12 : INFINITY;
+    options.user = &calls;
+    require_ok(polyad_als(context, &ratings, &options, &model, NULL));
+    require(calls == 2);
+    for (int flaw = 0; flaw < 2 && polyad_context_ranks(context) > 1; flaw++) {
+        options.checkpoint = is_last && flaw == 0 ? NULL : count_checkpoint;
+        options.loss.lambda = is_last && flaw == 1 ? 2 : 1;
+        require_failure(polyad_als(context, &ratings, &options, &model, NULL), POLYAD_ERROR_ARGUMENT, "as on rank 0");
+    }
+    polyad_als_model_free(&model);
+}
+
 void try_als(polyad_context *context)
 {
     struct table table;
@@ -98,6 +129,7 @@ void try_als(polyad_context *context)
         compare(contexts, &table, &options);
     }
     polyad_context_destroy(contexts[1]);
+    try_unequal_options(context, &table);
     try_too_many_users(context, &table);
     try_a_bad_entry(context, &table);
 }
