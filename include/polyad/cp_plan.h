@@ -28,8 +28,9 @@ typedef struct polyad_cp_operands {
 
 /*
  * Adds the nodes of one start of polyad_cp, anywhere but in a fused block. `options` may be NULL, and cannot have an
- * `initial`; with `values` they cannot have an L1 penalty. The plans of this graph must take turns. Nothing here is
- * collective: each rank fits a tensor of its own.
+ * `initial`; with `values` they cannot have an L1 penalty. Of the callbacks only `progress` is called, and a
+ * `checkpoint` is refused. The plans of this graph must take turns. Nothing here is collective: each rank fits a
+ * tensor of its own.
  */
 POLYAD_API polyad_status polyad_graph_add_cp(polyad_graph *graph, const polyad_tensor *tensor,
                                              const polyad_cp_options *options, const polyad_cp_operands *operands);

@@ -51,7 +51,8 @@ POLYAD_API polyad_status polyad_als_similar(polyad_context *context, const polya
 
 /*
  * Gives factors and biases to the users of `ratings` that lie past the model's, without retraining. Its items are the
- * model's. The model must be one that the library allocated, since its arrays are replaced.
+ * model's. The model must be one that the library allocated, since its arrays are replaced. It is collective, like
+ * polyad_als: each rank passes a part of the ratings.
  */
 POLYAD_API polyad_status polyad_als_add_users(polyad_context *context, const polyad_ratings *ratings,
                                               polyad_als_model *model);

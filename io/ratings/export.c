@@ -47,13 +47,17 @@ static bool is_written_as(const polyad_format *format, const char *path, const p
 polyad_status polyad_recommender_export(const char *path, const polyad_recommender *recommender,
                                         const polyad_write_options *options, const char **format)
 {
-    if (!path || !recommender || !options || !format)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT,
-                           "writing needs a path, a recommender, options and a format to fill in");
-    const polyad_als_model *model = &recommender->model;
-    *format = polyad_npz_format.name;
+    if (!path || !recommender)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "writing needs a path and a recommender");
+    polyad_write_options defaults;
+    polyad_write_options_init(&defaults);
+    if (!options)
+        options = &defaults;
+    if (format)
+        *format = polyad_npz_format.name;
     if (is_written_as(&polyad_npz_format, path, options))
         return polyad_recommender_write(path, recommender);
+    const polyad_als_model *model = &recommender->model;
     polyad_tensor_labels ids = {{recommender->user_ids, recommender->item_ids}};
     polyad_write_options joined_options = *options;
     joined_options.labels = recommender->user_ids || recommender->item_ids ? &ids : NULL;

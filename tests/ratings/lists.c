@@ -152,7 +152,7 @@ START_TEST(a_model_file_comes_back_and_a_damaged_one_is_refused)
     assert_ok(polyad_recommender_write("a.npz", &stored));
     assert_ok(polyad_recommender_read("a.npz", &again));
     ck_assert(again.model.type == POLYAD_F32 && again.model.loss.implicit && again.model.loss.alpha == 40);
-    assert_ok(polyad_recommender_write("b.npz", &again));
+    assert_ok(polyad_recommender_export("b.npz", &again, NULL, NULL));
     ck_assert(same_bytes("a.npz", "b.npz"));
     polyad_recommender_free(&again);
     rated.items[0] = 7;
