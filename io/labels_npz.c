@@ -1,6 +1,7 @@
 /* Labels as the arrays of a .npz archive. */
 #include "io/labels.h"
 
+#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -41,45 +42,51 @@ static size_t spell_integer(const polyad_npy_array *array, const unsigned char *
     return (size_t)sprintf(text, "%" PRId64, (int64_t)((bits ^ sign) - sign));
 }
 
-/* As UTF-8. It stops once the label is too long. */
-static size_t spell_unicode(const polyad_npy_array *array, const unsigned char *element, char *text)
+/* NumPy pads a string with zeros. What is beyond the longest label's characters is not needed to refuse it. */
+static polyad_status add_unicode(const polyad_npy_array *array, iconv_t to_utf8, const char *element,
+                                 polyad_labels *labels, int32_t *row)
 {
-    size_t length = 0;
-    for (int done = 0; done < array->element_bytes && length <= POLYAD_MAX_LABEL_BYTES; done += CODE_POINT_BYTES) {
-        uint64_t point = load_unsigned(element + done, CODE_POINT_BYTES, array->big_endian);
-        if (!point)
-            break;
-        int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-        text[length++] = (char)(more ? 0xff80U >> more | point >> 6 * more : point);
-        while (more--)
-            text[length++] = (char)(0x80 | (point >> 6 * more & 0x3f));
-    }
-    return length;
+    char text[(POLYAD_MAX_LABEL_BYTES + 1) * CODE_POINT_BYTES], *end = text;
+    size_t left = MIN((size_t)array->element_bytes, sizeof text), room = sizeof text;
+    if (iconv(to_utf8, &(char *){(char *)element}, &left, &end, &room) == (size_t)-1)
+        return polyad_fail(POLYAD_ERROR_INPUT, "a string is not valid Unicode");
+    return polyad_labels_add(labels, text, strnlen(text, (size_t)(end - text)), row);
 }
 
-static polyad_status add_element(const polyad_npy_array *array, const unsigned char *element, polyad_labels *labels,
-                                 int32_t *row)
+static polyad_status add_element(const polyad_npy_array *array, iconv_t to_utf8, const char *element,
+                                 polyad_labels *labels, int32_t *row)
 {
-    const char *bytes = (const char *)element;
     if (array->kind == 'S')
-        return polyad_labels_add(labels, bytes, strnlen(bytes, (size_t)array->element_bytes), row);
-    char text[POLYAD_MAX_LABEL_BYTES + CODE_POINT_BYTES];
-    size_t length = array->kind == 'U' ? spell_unicode(array, element, text) : spell_integer(array, element, text);
-    return polyad_labels_add(labels, text, length, row);
+        return polyad_labels_add(labels, element, strnlen(element, (size_t)array->element_bytes), row);
+    if (array->kind == 'U')
+        return add_unicode(array, to_utf8, element, labels, row);
+    char text[sizeof "-9223372036854775808"];
+    return polyad_labels_add(labels, text, spell_integer(array, (const unsigned char *)element, text), row);
 }
 
-static polyad_status add_elements(const polyad_npy_array *array, const unsigned char *elements, int64_t count,
-                                  polyad_labels *labels)
+static polyad_status add_each(const polyad_npy_array *array, iconv_t to_utf8, const char *elements,
+                              polyad_labels *labels)
 {
-    if (array->dimensions != 1 || array->elements != count || !strchr("SUiu", array->kind))
-        return polyad_fail(POLYAD_ERROR_INPUT, "expected a vector of %" PRId64 " strings or integers", count);
-    for (int64_t i = 0; i < count; i++) {
-        int32_t row;
-        POLYAD_TRY(add_element(array, elements + i * array->element_bytes, labels, &row));
+    for (int64_t i = 0; i < array->elements; i++) {
+        int32_t row = -1;
+        POLYAD_TRY(add_element(array, to_utf8, elements + i * array->element_bytes, labels, &row));
         if (row != i)
             return polyad_fail(POLYAD_ERROR_INPUT, "elements %d and %" PRId64 " are the same label", row + 1, i + 1);
     }
     return POLYAD_OK;
+}
+
+static polyad_status add_elements(const polyad_npy_array *array, const char *elements, int64_t count,
+                                  polyad_labels *labels)
+{
+    if (array->dimensions != 1 || array->elements != count || !strchr("SUiu", array->kind))
+        return polyad_fail(POLYAD_ERROR_INPUT, "expected a vector of %" PRId64 " strings or integers", count);
+    iconv_t to_utf8 = iconv_open("UTF-8", array->big_endian ? "UCS-4BE" : "UCS-4LE");
+    if ((intptr_t)to_utf8 == -1)
+        return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory to convert text");
+    polyad_status status = add_each(array, to_utf8, elements, labels);
+    iconv_close(to_utf8);
+    return status;
 }
 
 polyad_status polyad_labels_npz_read(const polyad_npz *archive, const char *name, int64_t count, polyad_labels **labels)

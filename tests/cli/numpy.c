@@ -97,12 +97,31 @@ START_TEST(numpy_finds_the_planted_model_and_noise)
                "    assert abs(np.mean(x - model)) < 0.01 and abs(np.std(x - model) - 0.2) < 0.01\n");
 }
 
+START_TEST(numpy_names_a_recommenders_rows)
+{
+    if (!run_python("import numpy as np\n"
+                    "ids = ['a', '\\xe9t\\xe9', '\\u6620\\U0001f3ac']\n"
+                    "for name, users in ('little', np.array(ids, '<U9')), ('big', np.array(ids, '>U3')), \\\n"
+                    "                   ('broken', np.array(ids[:2] + ['\\ud800'])):\n"
+                    "    np.savez(name, user_factors=np.ones((3, 1)), user_ids=users,\n"
+                    "             item_factors=[[2.0]], item_ids=np.array([2**64 - 1], '>u8'))\n"))
+        return;
+    for (int big = 0; big < 2; big++) {
+        run(0, "polyad recommend %s.npz --threads 1", big ? "big" : "little");
+        ck_assert_str_eq(last.out, "a,18446744073709551615,2\n\u00e9t\u00e9,18446744073709551615,2\n"
+                                   "\u6620\U0001f3ac,18446744073709551615,2\n");
+    }
+    run(1, "polyad recommend broken.npz");
+    assert_contains(last.err, "array user_ids: a string is not valid Unicode");
+}
+
 void add_numpy_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "numpy");
     tcase_add_test(tests, numpy_opens_a_model);
     tcase_add_test(tests, numpy_writes_a_start);
     tcase_add_test(tests, numpy_writes_a_tensor);
+    tcase_add_test(tests, numpy_names_a_recommenders_rows);
     tcase_add_test(tests, numpy_finds_the_planted_model_and_noise);
     tcase_add_test(tests, arrays_that_are_not_real_are_refused);
 }
