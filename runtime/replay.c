@@ -88,6 +88,7 @@ static polyad_status begin_run(polyad_plan *plan, polyad_status status)
     run->busy = true;
     run->finished = false;
     run->status = POLYAD_OK;
+    run->message[0] = '\0';
     run->stage = 0;
     run->record_count = 0;
     for (int64_t node = 0; node < plan->graph->nodes.count; node++)
@@ -102,7 +103,7 @@ static polyad_status outcome(polyad_plan *plan)
     polyad_status status = plan->run.status;
     polyad_trace_end_run(plan);
     plan->run.busy = false;
-    if (status == POLYAD_CANCELLED)
+    if (status == POLYAD_CANCELLED && !plan->run.message[0])
         polyad_fail(status, "the run was cancelled");
     else if (status != POLYAD_OK)
         polyad_fail(status, "%s", plan->run.message);

@@ -179,6 +179,12 @@ static polyad_status nested_job(void *context, int64_t index)
     return polyad_for_each(context, "inner", 10, 1e9, count_job, &(int64_t){10});
 }
 
+static polyad_status give_up(void *unused, int64_t index)
+{
+    (void)unused, (void)index;
+    return polyad_fail(POLYAD_CANCELLED, "that is enough");
+}
+
 START_TEST(for_each_runs_every_job_also_inside_a_job)
 {
     polyad_context *context = test_context(2);
@@ -186,6 +192,7 @@ START_TEST(for_each_runs_every_job_also_inside_a_job)
     ck_assert_int_eq(arrived, 180);
     ck_assert_int_eq(polyad_for_each(context, "jobs", 10, 1e9, count_job, &(int64_t){9}), POLYAD_ERROR_INPUT);
     ck_assert_str_eq(polyad_error_message(), "job 9");
+    assert_fails(polyad_for_each(context, "jobs", 1, 0, give_up, NULL), POLYAD_CANCELLED, "that is enough");
 }
 END_TEST
 
