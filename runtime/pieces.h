@@ -28,7 +28,4 @@ struct pieces {
 polyad_status polyad_pieces_cut(const polyad_graph *graph, struct pieces *pieces);
 void polyad_pieces_free(struct pieces *pieces);
 
-/* The piece that holds a row which some node uses. */
-int64_t polyad_piece_at(const struct pieces *pieces, const polyad_data *data, int64_t row);
-
 #endif
