@@ -151,6 +151,8 @@ int main(int argc, char **argv)
     }
     if (rank > 0)
         fall_silent();
+    /* Finding the cores needs none of hwloc's plugins, and loading them takes longer than a small job. */
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
     int exit_status = run_line(rank, argc, argv);
     polyad_launch_leave();
     return exit_status;

@@ -154,8 +154,10 @@ static void stop(void)
         for (int index = 0; index < POLYAD_MAX_GPUS; index++)
             if (engine.gpus[kind][index])
                 polyad_aside(close_gpu, &engine.gpus[kind][index]);
-    set_asleep(false);
-    starpu_shutdown();
+    if (engine.hosted)
+        starpu_shutdown();
+    else
+        polyad_stop_starpu();
     engine.started = engine.hosted = false;
 }
 
@@ -191,8 +193,7 @@ static polyad_status provide_workers(const polyad_placement *placement)
         stop();
     struct workers workers = {cpu_workers(placement->gpus), placement->info.kind, placement->gpus};
     POLYAD_TRY(polyad_start_starpu(&engine.cores, workers, scheduler_for(placement->gpus)));
-    set_asleep(true);
-    engine.started = true;
+    engine.started = engine.asleep = true;
     return POLYAD_OK;
 }
 

@@ -105,8 +105,12 @@ static void adjust_environment(struct environment *environment, const struct cor
     int threads = workers.cpus + __builtin_popcount(workers.gpus);
     if (!cores->bindable || threads < cores->core_count || threads > cores->thread_count)
         polyad_environment_suggest(environment, "STARPU_WORKERS_NOBIND", "1");
-    /* StarPU has hwloc look for all devices. These parts of it contact displays, load compilers, and leak. */
-    polyad_environment_suggest(environment, "HWLOC_PLUGINS_BLACKLIST", "hwloc_gl,hwloc_opencl,hwloc_pci");
+    /* StarPU has hwloc look for all devices. These parts of it contact displays, load compilers, leak, or are slow. */
+    polyad_environment_suggest(environment, "HWLOC_PLUGINS_BLACKLIST",
+                               "hwloc_gl,hwloc_opencl,hwloc_pci,hwloc_xml_libxml");
+    /* Only GPUs need it to read the buses. Naming components would undo a made-up machine. */
+    if (!workers.gpus && cores->bindable)
+        polyad_environment_suggest(environment, "HWLOC_COMPONENTS", "-linux:pci,-linux:io");
 }
 
 static int list_gpus(uint32_t gpus, unsigned *indices)
@@ -120,6 +124,14 @@ static int list_gpus(uint32_t gpus, unsigned *indices)
     return count;
 }
 
+/* Spinning workers would keep the thread that starts or stops them off the cores for a time slice at each step. */
+static unsigned give_way(void *unused)
+{
+    (void)unused;
+    sched_yield();
+    return 1;
+}
+
 struct launch {
     const struct cores *cores;
     struct starpu_conf *conf;
@@ -131,7 +143,11 @@ static polyad_status launch_workers(void *argument)
     const struct launch *launch = argument;
     if (launch->cores->bindable)
         sched_setaffinity(0, sizeof launch->cores->mask, &launch->cores->mask);
+    int hook = starpu_idle_hook_register(give_way, NULL);
     int error = starpu_init(launch->conf);
+    if (!error)
+        starpu_pause();
+    starpu_idle_hook_deregister(hook);
     return error ? polyad_fail(POLYAD_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error)) : POLYAD_OK;
 }
 
@@ -177,4 +193,12 @@ polyad_status polyad_start_starpu(const struct cores *cores, struct workers work
     polyad_environment_restore(&environment);
     polyad_bus_model_remove(&bus);
     return status;
+}
+
+void polyad_stop_starpu(void)
+{
+    int hook = starpu_idle_hook_register(give_way, NULL);
+    starpu_resume();
+    starpu_shutdown();
+    starpu_idle_hook_deregister(hook);
 }

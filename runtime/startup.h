@@ -15,7 +15,9 @@ struct workers {
 /* Sets `found` to StarPU's own string. */
 polyad_status polyad_find_scheduler(const char *name, const char **found);
 
+/* It is paused after the first of these, and must be before the second. */
 polyad_status polyad_start_starpu(const struct cores *cores, struct workers workers, const char *scheduler);
+void polyad_stop_starpu(void);
 
 /* How many GPUs of a kind this StarPU was built for. */
 int polyad_most_gpus(polyad_device kind);
