@@ -1,8 +1,6 @@
-/* chain cuda|opencl: times a loop whose body is a chain of tiny kernels, each waiting for the one before. */
-#include "bench/require.h"
+/* chain --device cuda|opencl: times a loop whose body is a chain of tiny kernels, each waiting for the one before. */
+#include "bench/words.h"
 #include "codelets/sums.h"
-
-#include <string.h>
 
 enum {
     KERNELS = 50,
@@ -58,16 +56,8 @@ static double median_pass(polyad_context *context, int kernels)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 || (strcmp(argv[1], "cuda") != 0 && strcmp(argv[1], "opencl") != 0)) {
-        fputs("usage: chain cuda|opencl\n", stderr);
-        return 2;
-    }
-    polyad_context_options options;
-    polyad_context_options_init(&options);
-    options.threads = 1;
-    options.device = strcmp(argv[1], "cuda") == 0 ? POLYAD_DEVICE_CUDA : POLYAD_DEVICE_OPENCL;
-    polyad_context *context = NULL;
-    require(polyad_context_create(&options, &context));
+    (void)argc;
+    polyad_context *context = context_for(argv);
     double chain = median_pass(context, KERNELS);
     double single = median_pass(context, 1);
     printf("{\"kernels\": %d, \"seconds\": {\"chain\": %g, \"single\": %g}}\n", KERNELS, chain, single);

@@ -1,35 +1,38 @@
 /*
- * Sliding QR against LAPACK on each window, and against qrupdate's update and downdate if that library is installed.
- * Usage: qr [THREADS]. The peers run on one core; with more threads they are credited with a perfect speed-up.
+ * qr FILE --window M [OPTION]...: the seconds that a window takes polyad, LAPACK from scratch, and qrupdate's update and
+ * downdate if that library is installed. The peers run on one core. --output FILE.npz gets the first windows' results.
  */
 #include "bench/qr_stream.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-    STREAM_ROWS = 4096,
     WORK_PER_COLUMN = 256,
-    STEPS_TIMED = 16
+    STEPS_TIMED = 16,
+    WINDOWS_WRITTEN = 3
 };
 
-#define PEER_SECONDS 0.15
+#define PEER_SECONDS 0.1
 
-/* Column after column, as Fortran has it. */
+/* The matrix is stored column after column, as Fortran has it. */
 struct peer {
     const struct workload *workload;
-    int parts;
-    double *matrix, *tau, *work, *reals;
-    lapack_int *pivots;
+    int m, n;
+    char letter; /* that begins LAPACK's names for this type */
+    void *matrix, *tau, *work, *reals, *pivots;
 };
 
 static struct peer new_peer(const struct workload *workload)
 {
-    struct peer peer = {workload, workload->is_complex ? 2 : 1, NULL, NULL, NULL, NULL, NULL};
-    size_t column_bytes = 2 * sizeof(double) * (size_t)workload->columns;
-    require(polyad_allocate(&peer.matrix, workload->window, column_bytes, "a peer"));
+    const polyad_qr_options *options = &workload->options;
+    struct peer peer = {.workload = workload, .m = (int)options->window, .n = (int)options->columns};
+    peer.letter = (options->is_complex ? "cz" : "sd")[options->type == POLYAD_F64];
+    size_t column_bytes = 2 * sizeof(double) * (size_t)peer.n;
+    require(polyad_allocate(&peer.matrix, peer.m + peer.n, column_bytes, "a peer"));
     require(polyad_allocate(&peer.tau, 1, column_bytes, "a peer"));
     require(polyad_allocate(&peer.work, WORK_PER_COLUMN, column_bytes, "a peer"));
     require(polyad_allocate(&peer.reals, 1, column_bytes, "a peer"));
@@ -46,152 +49,146 @@ static void free_peer(struct peer *peer)
 
 static void load_first_window(struct peer *peer)
 {
-    int m = peer->workload->window, n = peer->workload->columns;
-    for (int i = 0; i < m; i++)
-        for (int j = 0; j < n * peer->parts; j++)
-            peer->matrix[(j / peer->parts * m + i) * peer->parts + j % peer->parts] =
-                peer->workload->elements[i * n * peer->parts + j];
-    memset(peer->pivots, 0, (size_t)n * sizeof *peer->pivots);
+    int64_t bytes = peer->workload->element_bytes;
+    for (int i = 0; i < peer->m; i++)
+        for (int j = 0; j < peer->n; j++)
+            memcpy((char *)peer->matrix + (j * peer->m + i) * bytes, row_of(peer->workload, i) + j * bytes,
+                   (size_t)bytes);
+    memset(peer->pivots, 0, (size_t)peer->n * sizeof(lapack_int));
 }
 
-static void factor_with_lapack(struct peer *peer, bool pivot)
+static int geqrf(const struct peer *p)
 {
-    int m = peer->workload->window, n = peer->workload->columns, room = WORK_PER_COLUMN * n;
-    void *a = peer->matrix, *tau = peer->tau, *work = peer->work;
-    if (peer->parts == 2 && pivot)
-        LAPACKE_zgeqp3_work(LAPACK_COL_MAJOR, m, n, a, m, peer->pivots, tau, work, room, peer->reals);
-    else if (peer->parts == 2)
-        LAPACKE_zgeqrf_work(LAPACK_COL_MAJOR, m, n, a, m, tau, work, room);
-    else if (pivot)
-        LAPACKE_dgeqp3_work(LAPACK_COL_MAJOR, m, n, a, m, peer->pivots, tau, work, room);
-    else
-        LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, m, n, a, m, tau, work, room);
+    int room = WORK_PER_COLUMN * p->n;
+    switch (p->letter) {
+    case 's':
+        return LAPACKE_sgeqrf_work(LAPACK_COL_MAJOR, p->m, p->n, p->matrix, p->m, p->tau, p->work, room);
+    case 'd':
+        return LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, p->m, p->n, p->matrix, p->m, p->tau, p->work, room);
+    case 'c':
+        return LAPACKE_cgeqrf_work(LAPACK_COL_MAJOR, p->m, p->n, p->matrix, p->m, p->tau, p->work, room);
+    default:
+        return LAPACKE_zgeqrf_work(LAPACK_COL_MAJOR, p->m, p->n, p->matrix, p->m, p->tau, p->work, room);
+    }
+}
+
+static int geqp3(const struct peer *p)
+{
+    int m = p->m, n = p->n, room = WORK_PER_COLUMN * n;
+    switch (p->letter) {
+    case 's':
+        return LAPACKE_sgeqp3_work(LAPACK_COL_MAJOR, m, n, p->matrix, m, p->pivots, p->tau, p->work, room);
+    case 'd':
+        return LAPACKE_dgeqp3_work(LAPACK_COL_MAJOR, m, n, p->matrix, m, p->pivots, p->tau, p->work, room);
+    case 'c':
+        return LAPACKE_cgeqp3_work(LAPACK_COL_MAJOR, m, n, p->matrix, m, p->pivots, p->tau, p->work, room, p->reals);
+    default:
+        return LAPACKE_zgeqp3_work(LAPACK_COL_MAJOR, m, n, p->matrix, m, p->pivots, p->tau, p->work, room, p->reals);
+    }
 }
 
 /* Without the copy. */
-static double time_lapack(struct peer *peer, bool pivot)
+static double time_lapack(struct peer *peer)
 {
     double best = INFINITY;
     for (double end = polyad_clock() + PEER_SECONDS; polyad_clock() < end;) {
         load_first_window(peer);
         double start = polyad_clock();
-        factor_with_lapack(peer, pivot);
+        if ((peer->workload->options.pivot ? geqp3 : geqrf)(peer) != 0)
+            require(polyad_fail(POLYAD_ERROR_NUMERIC, "LAPACK failed"));
         best = fmin(best, polyad_clock() - start);
     }
     return best;
 }
 
-typedef void update_function(const int *n, double *r, const int *stride, double *row, double *work);
-typedef void downdate_function(const int *n, double *r, const int *stride, double *row, double *work, int *info);
+typedef void update_function(const int *n, void *r, const int *stride, void *row, void *work);
+typedef void downdate_function(const int *n, void *r, const int *stride, void *row, void *work, int *info);
 
-static double *copy_of_row(struct peer *peer, int64_t row)
+static void *find_routine(void *library, char letter, const char *rest)
 {
-    int64_t width = peer->workload->columns * peer->parts;
-    for (int64_t j = 0; j < width; j++) /* conjugated, as qrupdate adds uuᴴ */
-        peer->work[j] = peer->workload->elements[row * width + j] * (j % peer->parts ? -1 : 1);
-    return peer->work;
+    char name[16];
+    snprintf(name, sizeof name, "%c%s_", letter, rest);
+    return dlsym(library, name);
 }
 
-/* R alone, by ch1up and ch1dn: the cheapest conventional way. NaN without the library, or if a downdate fails. */
+static void *copy_of_row(struct peer *peer, int64_t row)
+{
+    return memcpy(peer->work, row_of(peer->workload, row), (size_t)(peer->n * peer->workload->element_bytes));
+}
+
+/* R alone, by ch1up and ch1dn: the cheapest conventional way. Infinite without the library, or if a downdate fails. */
 static double time_qrupdate(struct peer *peer)
 {
     void *library = dlopen("libqrupdate.so.1", RTLD_LAZY);
     if (!library)
-        return NAN;
-    update_function *update = (update_function *)dlsym(library, peer->parts == 2 ? "zch1up_" : "dch1up_");
-    downdate_function *downdate = (downdate_function *)dlsym(library, peer->parts == 2 ? "zch1dn_" : "dch1dn_");
-    int m = peer->workload->window, n = peer->workload->columns, failed = 0;
-    double best = INFINITY;
-    load_first_window(peer);
-    factor_with_lapack(peer, false);
-    for (int64_t row = 0; !failed && row + m + STEPS_TIMED <= peer->workload->rows;) {
+        return INFINITY;
+    update_function *update = (update_function *)find_routine(library, peer->letter, "ch1up");
+    downdate_function *downdate = (downdate_function *)find_routine(library, peer->letter, "ch1dn");
+    int m = peer->m, n = peer->n, failed = 0;
+    memset(peer->matrix, 0, (size_t)(n * n * peer->workload->element_bytes));
+    for (int row = 0; row < m; row++)
+        update(&n, peer->matrix, &n, copy_of_row(peer, row), peer->reals);
+    double best = INFINITY, end = polyad_clock() + PEER_SECONDS;
+    for (int64_t row = 0; !failed && row + m + STEPS_TIMED <= peer->workload->rows && polyad_clock() < end;) {
         double start = polyad_clock();
         for (int step = 0; !failed && step < STEPS_TIMED; step++, row++) {
-            update(&n, peer->matrix, &m, copy_of_row(peer, row + m), peer->reals);
-            downdate(&n, peer->matrix, &m, copy_of_row(peer, row), peer->reals, &failed);
+            update(&n, peer->matrix, &n, copy_of_row(peer, row + m), peer->reals);
+            downdate(&n, peer->matrix, &n, copy_of_row(peer, row), peer->reals, &failed);
         }
         best = fmin(best, (polyad_clock() - start) / STEPS_TIMED);
     }
-    return failed ? NAN : best;
+    return failed ? INFINITY : best * (double)peer->workload->options.stride;
 }
 
-static void compare(polyad_context *context, struct workload workload)
+static polyad_status append_window(void *file, const polyad_qr_window *window)
 {
-    make_stream(&workload);
-    struct peer peer = new_peer(&workload);
-    int threads = polyad_context_threads(context);
-    polyad_qr_options options = options_for(&workload);
-    double updating = time_qrupdate(&peer) / threads;
-    printf("| %d | %d | %d%s |", workload.columns, workload.window, workload.rank,
-           workload.is_complex ? ", complex" : "");
-    double unpivoted = 0;
-    for (int pivot = 0; pivot < 2; pivot++) {
-        options.pivot = pivot;
-        double ours = time_polyad(context, &workload, &options).seconds, lapack = time_lapack(&peer, pivot) / threads;
-        printf(" %.2f | %.1f | 1/%.0f |", 1e6 * ours, 1e6 * lapack, lapack / ours);
-        unpivoted = pivot ? unpivoted : ours;
-    }
-    printf(" %.2f | %.2f |\n", 1e6 * updating, unpivoted / updating);
-    fflush(stdout);
+    return window->index < WINDOWS_WRITTEN ? polyad_qr_file_append(file, window) : POLYAD_OK;
+}
+
+static void write_first_windows(polyad_context *context, const struct workload *workload, const char *path)
+{
+    const polyad_qr_options *options = &workload->options;
+    polyad_qr_plan *plan = NULL;
+    polyad_qr_file *file = NULL;
+    polyad_qr_stream *stream = NULL;
+    require(polyad_qr_plan_create(context, options, &plan));
+    require(polyad_qr_file_create(path, options, &(polyad_qr_file_shape){.windows = WINDOWS_WRITTEN}, &file));
+    require(polyad_qr_stream_create(plan, &(polyad_qr_receiver){.receive = append_window, .user = file}, &stream));
+    require(polyad_qr_push(stream, workload->elements, NULL, options->window + WINDOWS_WRITTEN * options->stride));
+    require(polyad_qr_finish(stream));
+    require(polyad_qr_file_commit(file));
+    polyad_qr_stream_destroy(stream);
+    polyad_qr_file_destroy(file);
+    polyad_qr_plan_destroy(plan);
+}
+
+static void print_peers(const struct workload *workload)
+{
+    struct peer peer = new_peer(workload);
+    printf("\"peers\": {\"LAPACK\": %g", time_lapack(&peer));
+    double updating = workload->options.pivot ? INFINITY : time_qrupdate(&peer);
+    if (isfinite(updating))
+        printf(", \"qrupdate\": %g", updating);
+    putchar('}');
     free_peer(&peer);
-    polyad_free(workload.elements);
-}
-
-static void compare_methods(polyad_context *context)
-{
-    static const struct {
-        const char *name;
-        polyad_qr_method method;
-        bool pivot, recompute_norms;
-        int shared;
-    } variants[] = {{"plain", POLYAD_QR_PLAIN, false, false, 0},
-                    {"plain, pivoted, V1", POLYAD_QR_PLAIN, true, true, 0},
-                    {"plain, pivoted, V2", POLYAD_QR_PLAIN, true, false, 0},
-                    {"block, pivoted, p = 23", POLYAD_QR_BLOCK, true, false, 23},
-                    {"block, p = 23", POLYAD_QR_BLOCK, false, false, 23},
-                    {"tree, pivoted", POLYAD_QR_TREE, true, false, 0},
-                    {"tree", POLYAD_QR_TREE, false, false, 0},
-                    {"tree, p = 16", POLYAD_QR_TREE, false, false, 16},
-                    {"gram", POLYAD_QR_GRAM, false, false, 0}};
-    struct workload workload = {128, 512, 128, false, STREAM_ROWS, NULL};
-    make_stream(&workload);
-    puts("\n| method | µs a window | relative | latency in rows | working memory / mn |\n|---|--:|--:|--:|--:|");
-    double plain = 0;
-    for (size_t i = 0; i < sizeof variants / sizeof *variants; i++) {
-        polyad_qr_options options = options_for(&workload);
-        options.method = variants[i].method;
-        options.pivot = variants[i].pivot;
-        options.recompute_norms = variants[i].recompute_norms;
-        options.shared_windows = variants[i].shared;
-        struct timing timing = time_polyad(context, &workload, &options);
-        plain = i ? plain : timing.seconds;
-        printf("| %s | %.1f | %.3f | %ld | %.2f |\n", variants[i].name, 1e6 * timing.seconds, timing.seconds / plain,
-               (long)timing.report.latency,
-               (double)timing.report.working_bytes / sizeof(double) / workload.window / workload.columns);
-    }
-    polyad_free(workload.elements);
 }
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        int columns, window, rank;
-        bool is_complex;
-    } shapes[] = {{128, 384, 128, false}, {128, 384, 115, false}, {128, 512, 128, false}, {128, 512, 115, false},
-                  {128, 640, 128, false}, {128, 640, 115, false}, {32, 128, 32, false},   {8, 256, 8, false},
-                  {8, 32, 8, false},      {128, 512, 128, true},  {32, 128, 32, true},    {8, 32, 8, true}};
-    polyad_context_options options;
-    polyad_context_options_init(&options);
-    options.threads = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1;
-    options.device = POLYAD_DEVICE_CPU;
-    polyad_context *context = NULL;
-    require(polyad_context_create(&options, &context));
-    puts("| n | m | rank | polyad | geqrf | ratio | pivoted | geqp3 | ratio | qrupdate | ratio |\n"
-         "|--:|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
-        compare(context, (struct workload){shapes[i].columns, shapes[i].window, shapes[i].rank, shapes[i].is_complex,
-                                           STREAM_ROWS, NULL});
-    compare_methods(context);
+    if (argc < 2) {
+        fputs("usage: qr FILE --window M [OPTION]...\n", stderr);
+        return 2;
+    }
+    struct workload workload = read_workload(argv + 1);
+    polyad_context *context = context_for(argv);
+    struct timing timing = time_polyad(context, &workload);
+    printf("{\"seconds\": %g, \"latency\": %" PRId64 ", \"working_bytes\": %" PRId64 ", ", timing.seconds,
+           timing.report.latency, timing.report.working_bytes);
+    print_peers(&workload);
+    puts("}");
+    if (has_word(argv, "--output"))
+        write_first_windows(context, &workload, word_after(argv, "--output", ""));
     polyad_context_destroy(context);
+    polyad_free(workload.elements);
     return EXIT_SUCCESS;
 }

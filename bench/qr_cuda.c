@@ -1,4 +1,7 @@
-/* Sliding QR with the results left on a GPU, against cuBLAS's geqrfBatched on windows that are there already. */
+/*
+ * qr_cuda FILE --window M --device cuda [OPTION]...: sliding QR of real f64 rows with the results left on a GPU, against
+ * cuBLAS's geqrfBatched on windows that are there already.
+ */
 #include "bench/qr_stream.h"
 
 #include <cublas_v2.h>
@@ -25,7 +28,7 @@ static void *on_gpu(size_t bytes)
 /* To cuBLAS the stream is a matrix with a column for each sample, so each window is transposed out of it. */
 static void load_windows(cublasHandle_t blas, const struct workload *workload, const double *stream, double *windows)
 {
-    int m = workload->window, n = workload->columns;
+    int m = (int)workload->options.window, n = (int)workload->options.columns;
     for (int64_t i = 0; i < WINDOWS; i++)
         require_cuda(cublasDgeam(blas, CUBLAS_OP_T, CUBLAS_OP_N, m, n, &(double){1}, stream + i * n, n, &(double){0},
                                  windows + i * m * n, m, windows + i * m * n, m),
@@ -46,7 +49,7 @@ static double **pointers_to(double *first, int64_t apart)
 /* For a window, without the copies. */
 static double time_cublas(cublasHandle_t blas, const struct workload *workload)
 {
-    int m = workload->window, n = workload->columns, info = 0;
+    int m = (int)workload->options.window, n = (int)workload->options.columns, info = 0;
     size_t row_bytes = (size_t)n * sizeof(double);
     double *stream = on_gpu((size_t)workload->rows * row_bytes);
     double *windows = on_gpu((size_t)WINDOWS * (size_t)m * row_bytes), *taus = on_gpu(WINDOWS * row_bytes);
@@ -67,37 +70,25 @@ static double time_cublas(cublasHandle_t blas, const struct workload *workload)
     return best / WINDOWS;
 }
 
-static void compare(polyad_context *context, cublasHandle_t blas, struct workload workload)
+int main(int argc, char **argv)
 {
-    make_stream(&workload);
-    double peer = time_cublas(blas, &workload);
-    polyad_qr_options options = options_for(&workload);
-    options.on_device = true;
-    options.max_latency = WINDOWS - 1;
-    printf("| %d | %d | %.1f |", workload.window, workload.rank, 1e6 * peer);
-    for (int pivot = 0; pivot < 2; pivot++) {
-        options.pivot = pivot;
-        double ours = time_polyad(context, &workload, &options).seconds;
-        printf(" %.2f | %.0f |", 1e6 * ours, peer / ours);
+    if (argc < 2) {
+        fputs("usage: qr_cuda FILE --window M --device cuda [OPTION]...\n", stderr);
+        return 2;
     }
-    putchar('\n');
-    polyad_free(workload.elements);
-}
-
-int main(void)
-{
-    polyad_context_options options;
-    polyad_context_options_init(&options);
-    options.device = POLYAD_DEVICE_CUDA;
-    polyad_context *context = NULL;
-    require(polyad_context_create(&options, &context));
+    struct workload workload = read_workload(argv + 1);
+    if (workload.options.type != POLYAD_F64 || workload.options.is_complex ||
+        workload.rows < WINDOWS + workload.options.window)
+        require(polyad_fail(POLYAD_ERROR_INPUT, "the stream must have %d windows of real f64 rows", WINDOWS));
+    workload.options.on_device = true;
+    workload.options.max_latency = WINDOWS - 1;
+    polyad_context *context = context_for(argv);
     cublasHandle_t blas = NULL;
     require_cuda(cublasCreate(&blas), "starting cuBLAS");
-    puts("| m | rank | geqrfBatched | polyad | speed-up | pivoted | speed-up |\n|--:|--:|--:|--:|--:|--:|--:|");
-    for (int window = 384; window <= 640; window += 128)
-        for (int deficit = 0; deficit <= 13; deficit += 13)
-            compare(context, blas, (struct workload){128, window, 128 - deficit, false, WINDOWS + window, NULL});
+    double peer = time_cublas(blas, &workload);
+    printf("{\"seconds\": %g, \"peers\": {\"cuBLAS\": %g}}\n", time_polyad(context, &workload).seconds, peer);
     cublasDestroy(blas);
     polyad_context_destroy(context);
+    polyad_free(workload.elements);
     return EXIT_SUCCESS;
 }

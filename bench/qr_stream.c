@@ -1,43 +1,45 @@
 #include "bench/qr_stream.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <sys/param.h>
 #include <time.h>
 
 #define LEAST_PUSH_SECONDS 1e-3
-#define TOTAL_SECONDS 0.3
+#define TOTAL_SECONDS 0.2
 
-static double *random_matrix(int64_t elements)
+static polyad_qr_options options_in(char **words)
 {
-    double *matrix = NULL;
-    require(polyad_allocate(&matrix, elements, sizeof *matrix, "a stream"));
-    for (int64_t i = 0; i < elements; i++)
-        matrix[i] = drand48() - 0.5;
-    return matrix;
-}
-
-void make_stream(struct workload *workload)
-{
-    int width = workload->columns * (workload->is_complex ? 2 : 1);
-    int inner = workload->rank == workload->columns ? width : workload->rank;
-    double *weights = random_matrix(workload->rows * inner), *basis = random_matrix(inner * width);
-    require(polyad_allocate(&workload->elements, workload->rows * width, sizeof(double), "a stream"));
-    openblas_set_num_threads(1);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)workload->rows, width, inner, 1, weights, inner, basis,
-                width, 0, workload->elements, width);
-    polyad_free(weights);
-    polyad_free(basis);
-}
-
-polyad_qr_options options_for(const struct workload *workload)
-{
+    static const char *const methods[] = {"auto", "tree", "block", "gram", "plain", NULL};
     polyad_qr_options options;
     polyad_qr_options_init(&options);
-    options.columns = workload->columns;
-    options.window = workload->window;
-    options.is_complex = workload->is_complex;
+    options.window = (int64_t)number_after(words, "--window", 0);
+    options.stride = (int64_t)number_after(words, "--stride", 1);
+    options.type = precision_in(words, POLYAD_F64);
+    options.pivot = has_word(words, "--pivot");
+    options.recompute_norms = has_word(words, "--recompute-norms");
+    options.method = (polyad_qr_method)choice_after(words, "--method", methods);
+    options.shared_windows = (int64_t)number_after(words, "--shared", 0);
+    options.max_latency = (int64_t)number_after(words, "--latency", -1);
     return options;
+}
+
+struct workload read_workload(char **words)
+{
+    polyad_row_file file;
+    require(polyad_row_file_open(words[0], &file));
+    struct workload workload = {options_in(words), file.rows, 0, NULL};
+    workload.options.columns = file.columns;
+    workload.options.is_complex = file.is_complex;
+    workload.element_bytes = (int64_t)polyad_type_size(workload.options.type) * (file.is_complex ? 2 : 1);
+    require(polyad_allocate(&workload.elements, file.rows * file.columns, (size_t)workload.element_bytes, "a stream"));
+    require(polyad_row_file_read(&file, file.rows, workload.options.type, file.is_complex, workload.elements));
+    polyad_row_file_close(&file);
+    return workload;
+}
+
+const char *row_of(const struct workload *workload, int64_t row)
+{
+    return workload->elements + row * workload->options.columns * workload->element_bytes;
 }
 
 /* Goes round and round the workload's rows. */
@@ -45,8 +47,7 @@ static void push_rows(polyad_qr_stream *stream, const struct workload *workload,
 {
     for (int64_t piece = 0; count > 0; count -= piece, *next = (*next + piece) % workload->rows) {
         piece = MIN(count, workload->rows - *next);
-        require(polyad_qr_push(stream, workload->elements + *next * workload->columns * (workload->is_complex ? 2 : 1),
-                               NULL, piece));
+        require(polyad_qr_push(stream, row_of(workload, *next), NULL, piece));
     }
 }
 
@@ -64,8 +65,9 @@ static double now(const polyad_placement *placement)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-struct timing time_polyad(polyad_context *context, const struct workload *workload, const polyad_qr_options *options)
+struct timing time_polyad(polyad_context *context, const struct workload *workload)
 {
+    const polyad_qr_options *options = &workload->options;
     polyad_qr_plan *plan = NULL;
     polyad_qr_stream *stream = NULL;
     int64_t next = 0, windows = 0;

@@ -1,26 +1,25 @@
-/* What the QR benchmarks share: a made-up stream, and timing polyad on it. */
+/* What the QR benchmarks share: a stream from a file, and timing polyad on it. */
 #ifndef BENCH_QR_STREAM_H
 #define BENCH_QR_STREAM_H
 
-#include "bench/require.h"
+#include "bench/words.h"
 
 struct workload {
-    int columns, window, rank;
-    bool is_complex;
-    int64_t rows;
-    double *elements;
+    polyad_qr_options options;
+    int64_t rows, element_bytes;
+    char *elements; /* free them with polyad_free */
 };
 
-/* Fills in the elements: random combinations of `rank` random rows. Free them with polyad_free. */
-void make_stream(struct workload *workload);
+/* `words` are the operand and the options of `polyad qr`. */
+struct workload read_workload(char **words);
 
-polyad_qr_options options_for(const struct workload *workload);
+const char *row_of(const struct workload *workload, int64_t row);
 
 struct timing {
     double seconds; /* for a window, in the fastest of several pushes of whole batches */
     polyad_qr_report report;
 };
 
-struct timing time_polyad(polyad_context *context, const struct workload *workload, const polyad_qr_options *options);
+struct timing time_polyad(polyad_context *context, const struct workload *workload);
 
 #endif

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/mpi/mpirun bench/mpi.py
+EXTRA_DIST += tests/mpi/mpirun
 
 if HAVE_MPI
 test_programs += tests/mpi/mpi
