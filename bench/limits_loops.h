@@ -1,7 +1,7 @@
 /* limits.c includes this once for each width of vector, with WIDTH in bytes, LOOP and TARGET defined. */
 typedef double LOOP(vector) __attribute__((vector_size(WIDTH)));
 
-TARGET static double LOOP(total)(const LOOP(vector) *vectors, int count)
+TARGET static double LOOP(total)(const LOOP(vector) * vectors, int count)
 {
     double total = 0;
     for (int i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /*
- * qr FILE --window M [OPTION]...: the seconds that a window takes polyad, LAPACK from scratch, and qrupdate's update and
- * downdate if that library is installed. The peers run on one core. --output FILE.npz gets the first windows' results.
+ * qr FILE --window M [OPTION]...: the seconds that a window takes polyad, LAPACK from scratch, and qrupdate's update
+ * and downdate if that library is installed. The peers run on one core. --output FILE.npz gets the first windows'
+ * results.
  */
 #include "bench/qr_stream.h"
 

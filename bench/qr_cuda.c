@@ -1,6 +1,6 @@
 /*
- * qr_cuda FILE --window M --device cuda [OPTION]...: sliding QR of real f64 rows with the results left on a GPU, against
- * cuBLAS's geqrfBatched on windows that are there already.
+ * qr_cuda FILE --window M --device cuda [OPTION]...: sliding QR of real f64 rows with the results left on a GPU,
+ * against cuBLAS's geqrfBatched on windows that are there already.
  */
 #include "bench/qr_stream.h"
 

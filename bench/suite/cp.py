@@ -16,8 +16,9 @@ from .session import Job, Session
 ITERATIONS = 10
 REPEATED_ITERATIONS = 2
 
-# These solve each step roughly, and each program in its own way. So polyad's error must only be no larger, or nearly.
-INEXACT_SOLVERS = ("admm", "nesterov")
+# Each program takes its own number of these solvers' steps in an update. So polyad's error must only be no larger, or
+# nearly, after all of the peer's iterations.
+INEXACT_SOLVERS = ("mu", "admm", "nesterov")
 INEXACT_SLACK = 0.05
 
 
@@ -50,12 +51,13 @@ def iterations_of(peers: Mapping[str, Fitting]) -> dict[str, float]:
 
 
 def check_from_starts(session: Session, problem: Problem, peers: Mapping[str, Fitting]) -> Records:
+    is_inexact = problem.solver in INEXACT_SOLVERS
     for name, peer in peers.items():
-        errors = peer.errors[:REPEATED_ITERATIONS]
+        errors = peer.errors if is_inexact else peer.errors[:REPEATED_ITERATIONS]
         path, *start = peer.start()
         words = session.solver(COMMAND, "cp", Path(str(path)), *start, *textbook(problem, len(errors)))
         excess = run(words).json()["relative_error"] - errors[-1]
-        if problem.solver in INEXACT_SOLVERS:
+        if is_inexact:
             yield Check(f"no worse a fit than {name}, from its start", max(excess / errors[-1], 0), INEXACT_SLACK)
         else:
             yield Check(

@@ -145,6 +145,6 @@ UNTUNED = Part(
         lists("uniform", replace(als.BASE, data=als.UNIFORM)),
         lists("very skewed", replace(als.BASE, data=als.SKEWED)),
         lists("top 100", als.BASE, 100),
-        lists("similar items", als.BASE, of_items=True),
+        lists("similar items", replace(als.BASE, data=als.TEN_TIMES), of_items=True),
     ],
 )

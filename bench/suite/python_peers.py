@@ -54,8 +54,10 @@ Solver = Callable[[Any, list[Any], Stopwatch], None]
 
 
 def random_start(tensor: Any, rank: int, seed: int) -> list[Any]:
-    random = np.random.default_rng(seed)
-    return [random.random((size, rank)).astype(tensor.dtype) for size in tensor.shape]
+    """Its model has the data's mean, without which the first update of HALS would zero most columns."""
+    random, total = np.random.default_rng(seed), np.nansum(tensor) if isinstance(tensor, np.ndarray) else tensor.sum()
+    scale = 2 * (total / math.prod(tensor.shape) / rank) ** (1 / tensor.ndim)
+    return [(scale * random.random((size, rank))).astype(tensor.dtype) for size in tensor.shape]
 
 
 def trace_of(solver: Solver, tensor: Any, start: list[Any], stop: Stop) -> Trace:
