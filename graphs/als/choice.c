@@ -140,8 +140,9 @@ static void choose_blocks(polyad_als_problem *problem)
     choice->block_systems = larger(1, bytes / system_bytes / LANES) * LANES;
 
     int64_t entries = MOST_BLOCK_ENTRIES;
+    int64_t work = problem->entries + used_rows(problem) / ALS_SIDES * als_row_cost(problem); /* of a side */
     if (placement->workers > 1)
-        entries = problem->entries / polyad_context_ranks(problem->context) / placement->workers / BLOCKS_PER_WORKER;
+        entries = work / polyad_context_ranks(problem->context) / placement->workers / BLOCKS_PER_WORKER;
     if (placement->gpus)
         entries = smaller(entries, smaller(choice->block_systems * MTTKRP_ORDERED_SEGMENT, bytes / 16));
     entries = larger(LEAST_BLOCK_ENTRIES, smaller(entries, MOST_BLOCK_ENTRIES));

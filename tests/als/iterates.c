@@ -61,6 +61,27 @@ START_TEST(conjugate_gradients_reach_the_exact_loss)
 }
 END_TEST
 
+/* At this rank short rows go in groups of four, and some are left over. */
+START_TEST(groups_of_rows_reach_the_exact_loss)
+{
+    static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
+    setenv("POLYAD_ISA", instruction_sets[_i], 1);
+    polyad_context *context = test_context(1);
+    polyad_ratings ratings = new_ratings(63, 42, 700);
+    polyad_als_model model = new_als_model(&ratings, 101, POLYAD_F32);
+    polyad_als_options options = als_options_for(sample_losses[2], 15);
+    polyad_als_report iterated, exact;
+    options.variant = POLYAD_ALS_CG;
+    assert_ok(polyad_als(context, &ratings, &options, &model, &iterated));
+    ck_assert_double_eq_tol(textbook_objective(&ratings, &model, &(double){0}) / iterated.objective, 1, 1e-4);
+    options.variant = POLYAD_ALS_VECTOR;
+    assert_ok(polyad_als(context, &ratings, &options, &model, &exact));
+    ck_assert_double_lt(iterated.objective, 1.01 * exact.objective);
+    polyad_als_model_free(&model);
+    free_ratings(&ratings);
+}
+END_TEST
+
 START_TEST(large_confidences_get_more_steps_and_huge_ones_exact_solves)
 {
     polyad_context *context = test_context(1);
@@ -109,6 +130,7 @@ void add_cases(Suite *suite)
     tcase_add_loop_test(tests, without_a_ridge_a_short_row_is_the_shortest_solution, 0, 2);
     tcase_add_loop_test(tests, workers_share_a_row_that_is_longer_than_a_block, 0, 2);
     tcase_add_loop_test(tests, conjugate_gradients_reach_the_exact_loss, 0, 3);
+    tcase_add_loop_test(tests, groups_of_rows_reach_the_exact_loss, 0, 3);
     tcase_add_test(tests, large_confidences_get_more_steps_and_huge_ones_exact_solves);
     tcase_add_test(tests, the_seed_decides_the_bits);
     add_control_case(suite);

@@ -2,8 +2,11 @@
  * Conjugate gradients on a recommender's rows. A row's entries go in batches of one for each lane, so that a batch's
  * dot products fold into one vector, and its fixed rows are still in the first cache when their multiples are added.
  * The second cache sets the pace, so odd passes go backwards, and begin with what the last pass left in the first.
+ * At high ranks short rows take their steps in groups, which then read the shared matrix only once for each.
  */
 #include "backends/cpu/vector/row_lanes.h"
+
+#include <sys/param.h>
 
 enum {
     /*
@@ -13,57 +16,76 @@ enum {
     FETCHING_PASSES = VECTOR_LANES < 4 ? VECTOR_LANES : 4,
     SHORT_ROW_BYTES = 384 << 10,
     BATCHES_AHEAD = 2,
-    CG_PANEL = 4
+    CG_PANEL = 4,
+    CG_GROUP = 4,
+    GROUP_PANEL = REGISTERS / 8,
+    /* Of a shared matrix that stays in the first cache, and of a group's fixed rows, which must stay in the second. */
+    CACHED_SHARED_BYTES = 32 << 10,
+    GROUP_BYTES = 512 << 10
 };
 
 typedef const vector *batch_rows[VECTOR_LANES];
 
+/* One row's. */
 struct cg_state {
     int64_t vectors; /* in a row */
     vector *solution, *residual, *direction, *product;
     vector *constant; /* the part of the product that does not come from the entries */
+
+    /* These are the whole group's. */
     vector *zeros;    /* the fixed row of the entries that fill up a last batch */
     vector *unknowns; /* 1 for each, and 0 for the offset and the padding */
-
     int64_t shared_batches;
     vector *shared;
     batch_rows *shared_rows;
 
-    int64_t batches; /* of the row in hand */
+    struct als_row row;
+    int64_t batches;
     vector *weights, *targets;
     batch_rows *rows; /* and after them those of as many later entries, to fetch */
-    bool is_short;
+    bool is_short, has_ended;
+    double loss, first_squares, squares;
+    scalar curvature;
 };
 
-/* Returns the bytes that the state takes. `workspace` may be NULL. */
-static size_t cg_state_in(const polyad_call *call, char *workspace, struct cg_state *cg)
+static int cg_group_size(const polyad_call *call)
 {
-    int64_t columns = call->operands[ALS_FIXED].columns;
+    int64_t row_bytes = call->operands[ALS_FIXED].columns * (int64_t)sizeof(scalar);
+    int64_t longest = ((const struct als_arguments *)call->arguments)->longest;
+    bool gains = call->operands[ALS_SHARED].rows * row_bytes > CACHED_SHARED_BYTES;
+    return gains && CG_GROUP * longest * row_bytes <= GROUP_BYTES ? CG_GROUP : 1;
+}
+
+/* Returns the bytes that the group's states take. `workspace` may be NULL. */
+static size_t cg_states_in(const polyad_call *call, char *workspace, struct cg_state *group)
+{
+    int64_t columns = call->operands[ALS_FIXED].columns, vectors = columns / VECTOR_LANES;
     int64_t most_batches = ((const struct als_arguments *)call->arguments)->longest / VECTOR_LANES + 1;
-    cg->vectors = columns / VECTOR_LANES;
-    cg->shared_batches = call->operands[ALS_SHARED].rows ? cg->vectors : 0;
-    size_t vectors = (size_t)((CG_VECTORS + 3) * cg->vectors + cg->shared_batches * columns + 2 * most_batches);
-    if (workspace) {
-        cg->solution = (vector *)workspace;
-        cg->residual = cg->solution + cg->vectors;
-        cg->direction = cg->residual + cg->vectors;
-        cg->product = cg->direction + cg->vectors;
-        cg->constant = cg->product + cg->vectors;
-        cg->zeros = cg->constant + cg->vectors;
-        cg->unknowns = cg->zeros + cg->vectors;
-        cg->shared = cg->unknowns + cg->vectors;
-        cg->weights = cg->shared + cg->shared_batches * columns;
+    int64_t shared_batches = call->operands[ALS_SHARED].rows ? vectors : 0, size = cg_group_size(call);
+    int64_t common_vectors = 2 * vectors + shared_batches * columns;
+    int64_t own_vectors = (CG_VECTORS + 1) * vectors + 2 * most_batches, own_batches = 2 * most_batches + BATCHES_AHEAD;
+    for (int i = 0; workspace && i < size; i++) {
+        struct cg_state *cg = &group[i];
+        *cg = (struct cg_state){.vectors = vectors, .zeros = (vector *)workspace, .shared_batches = shared_batches};
+        cg->unknowns = cg->zeros + vectors;
+        cg->shared = cg->unknowns + vectors;
+        cg->solution = cg->zeros + common_vectors + i * own_vectors;
+        cg->residual = cg->solution + vectors;
+        cg->direction = cg->residual + vectors;
+        cg->product = cg->direction + vectors;
+        cg->constant = cg->product + vectors;
+        cg->weights = cg->constant + vectors;
         cg->targets = cg->weights + most_batches;
-        cg->shared_rows = (batch_rows *)(cg->targets + most_batches);
-        cg->rows = cg->shared_rows + cg->shared_batches;
+        cg->shared_rows = (batch_rows *)(cg->zeros + common_vectors + size * own_vectors);
+        cg->rows = cg->shared_rows + shared_batches + i * own_batches;
     }
-    return vectors * sizeof(vector) +
-           (size_t)(cg->shared_batches + 2 * most_batches + BATCHES_AHEAD) * sizeof(batch_rows);
+    return (size_t)(common_vectors + size * own_vectors) * sizeof(vector) +
+           (size_t)(shared_batches + size * own_batches) * sizeof(batch_rows);
 }
 
 size_t ROW_KERNEL(als_cg_bytes)(const polyad_call *call)
 {
-    return cg_state_in(call, NULL, &(struct cg_state){0});
+    return cg_states_in(call, NULL, NULL);
 }
 
 static void cg_load_constants(const polyad_call *call, const struct cg_state *cg)
@@ -77,12 +99,15 @@ static void cg_load_constants(const polyad_call *call, const struct cg_state *cg
     for (int64_t i = 0; i < cg->shared_batches * VECTOR_LANES; i++) {
         scalar *row = (scalar *)(cg->shared + i * cg->vectors);
         cg->shared_rows[i / VECTOR_LANES][i % VECTOR_LANES] = (const vector *)row;
-        for (int64_t j = 0; j < shared->columns; j++)
-            row[j] = i < rank && j < rank ? (scalar)((const double *)shared->address)[i * shared->stride + j] : 0;
+        int64_t known = i < rank ? rank : 0;
+        for (int64_t j = 0; j < known; j++)
+            row[j] = (scalar)((const double *)shared->address)[i * shared->stride + j];
+        memset(row + known, 0, (size_t)(shared->columns - known) * sizeof *row);
     }
 }
 
-static void cg_load_row(const polyad_call *call, int64_t index, const struct als_row *row, struct cg_state *cg)
+/* `next` is the row that will take its place. */
+static void cg_load_row(const polyad_call *call, int64_t index, int64_t next, struct cg_state *cg)
 {
     const struct als_arguments *given = call->arguments;
     const polyad_view fixed = call->operands[ALS_FIXED];
@@ -104,12 +129,15 @@ static void cg_load_row(const polyad_call *call, int64_t index, const struct als
     }
     cg->is_short = given->steps > 0 && count * cg->vectors * VECTOR_BYTES <= SHORT_ROW_BYTES;
     rows += cg->batches * VECTOR_LANES;
-    for (int64_t e = 0, left = entries->rows - als_begin(call, index + 1);
-         e < (cg->is_short ? cg->batches : BATCHES_AHEAD) * VECTOR_LANES; e++)
-        rows[e] = e < left ? vectors_at(&fixed, entry_row(entry + e * step, format, 0)) : cg->zeros;
+    int64_t later = als_begin(call, MIN(next, call->operands[ALS_FACTOR].rows));
+    entry = (const char *)entries->address + later * step;
+    for (int64_t e = 0; e < (cg->is_short ? cg->batches : BATCHES_AHEAD) * VECTOR_LANES; e++)
+        rows[e] = later + e < entries->rows ? vectors_at(&fixed, entry_row(entry + e * step, format, 0)) : cg->zeros;
     for (int64_t b = 0; b < cg->batches; b++)
         cg->weights[b] = weigh_values(&given->targets, &cg->targets[b]);
 
+    cg->row = als_row_at(call, index);
+    const struct als_row *row = &cg->row;
     /* In the order of the unknowns, and with a 1 to take in each entry's offset. */
     scalar *solution = (scalar *)cg->solution;
     memcpy(solution, row->values, (size_t)cg->vectors * sizeof(vector));
@@ -206,16 +234,53 @@ static inline int64_t in_turn(int pass, int64_t turn, int64_t count)
     return pass % 2 ? count - 1 - turn : turn;
 }
 
-/* constant = (shared + ridge I) x. Returns its dot product with x. */
-static scalar cg_multiply_constant(const struct cg_state *cg, int pass, const vector *x, scalar ridge)
+/* What pass 0 multiplies, and what the later ones do. */
+static inline const vector *cg_operand(const struct cg_state *cg, int pass)
 {
-    for (int64_t v = 0; v < cg->vectors; v++)
-        cg->constant[v] = ridge * x[v] * cg->unknowns[v];
-    for (int64_t turn = 0; turn < cg->shared_batches; turn++) {
-        int64_t b = in_turn(pass, turn, cg->shared_batches);
-        batch_add(cg->shared_rows[b], &x[b], cg->constant, cg->vectors);
+    return pass ? cg->direction : cg->solution;
+}
+
+INLINE void add_shared_in_panel(const struct cg_state *group, int pass, int64_t first, int width)
+{
+    const scalar *x[CG_GROUP];
+    vector sums[CG_GROUP][GROUP_PANEL];
+    UNROLLED (int i = 0; i < CG_GROUP; i++) {
+        x[i] = (const scalar *)cg_operand(&group[i], pass);
+        UNROLLED (int v = 0; v < width; v++)
+            sums[i][v] = group[i].constant[first + v];
     }
-    return cg_dot(cg, cg->constant, x);
+    const vector *shared = group->shared + first;
+    for (int k = 0; k < group->row.rank; k++, shared += group->vectors)
+        UNROLLED (int i = 0; i < CG_GROUP; i++)
+            UNROLLED (int v = 0; v < width; v++)
+                sums[i][v] += x[i][k] * shared[v];
+    UNROLLED (int i = 0; i < CG_GROUP; i++)
+        UNROLLED (int v = 0; v < width; v++)
+            group[i].constant[first + v] = sums[i][v];
+}
+
+static void cg_add_shared_to_group(const struct cg_state *group, int pass)
+{
+    for (int64_t v = 0, width = 0; v < group->vectors; v += width) {
+        width = panel_width(group->vectors - v, GROUP_PANEL);
+        UNROLLED (int constant = 1; constant <= GROUP_PANEL; constant++)
+            if (width == constant)
+                add_shared_in_panel(group, pass, v, constant);
+    }
+}
+
+/* constant = (shared + ridge I) x, for each of a whole group or for one row. */
+static void cg_multiply_constants(const struct cg_state *group, int count, int pass)
+{
+    for (const struct cg_state *cg = group; cg < group + count; cg++)
+        for (int64_t v = 0; v < cg->vectors; v++)
+            cg->constant[v] = (scalar)cg->row.ridge * cg_operand(cg, pass)[v] * cg->unknowns[v];
+    if (count == CG_GROUP)
+        cg_add_shared_to_group(group, pass);
+    for (int64_t turn = 0; count == 1 && turn < group->shared_batches; turn++) {
+        int64_t b = in_turn(pass, turn, group->shared_batches);
+        batch_add(group->shared_rows[b], &cg_operand(group, pass)[b], group->constant, group->vectors);
+    }
 }
 
 static void cg_clear_product(const struct cg_state *cg)
@@ -224,10 +289,9 @@ static void cg_clear_product(const struct cg_state *cg)
         cg->product[v] = cg->zeros[v];
 }
 
-/* Returns the row's loss. */
-static double cg_find_residual(const struct cg_state *cg, const struct als_row *row, scalar implicit)
+/* And the row's loss. The constant part must have been multiplied. */
+static void cg_find_residual(struct cg_state *cg, scalar implicit)
 {
-    double loss = cg_multiply_constant(cg, 0, cg->solution, (scalar)row->ridge);
     cg_clear_product(cg);
     vector losses = {0};
     vector errors = {0};
@@ -242,14 +306,15 @@ static double cg_find_residual(const struct cg_state *cg, const struct als_row *
     }
     for (int64_t v = 0; v < cg->vectors; v++)
         cg->direction[v] = cg->residual[v] = -(cg->product[v] + cg->constant[v]) * cg->unknowns[v];
-    row->tally[TALLY_ERROR] += sum_of_lanes(errors);
-    return loss + sum_of_lanes(losses);
+    cg->row.tally[TALLY_ERROR] += sum_of_lanes(errors);
+    cg->loss = (double)cg_dot(cg, cg->constant, cg->solution) + sum_of_lanes(losses);
+    cg->first_squares = cg->squares = cg_dot(cg, cg->residual, cg->residual);
+    cg->has_ended = false;
 }
 
-/* Returns the curvature along the direction. The last step needs no more than that. */
-static scalar cg_multiply(const struct cg_state *cg, scalar ridge, int step, bool is_last)
+/* Finds the entries' part of the curvature along the direction. The last step needs no more than that. */
+static void cg_multiply_entries(struct cg_state *cg, int step, bool is_last)
 {
-    scalar curvature = step % 2 ? 0 : cg_multiply_constant(cg, step, cg->direction, ridge);
     cg_clear_product(cg);
     vector curvatures = {0};
     for (int64_t turn = 0; turn < cg->batches; turn++) {
@@ -260,47 +325,65 @@ static scalar cg_multiply(const struct cg_state *cg, scalar ridge, int step, boo
         if (!is_last)
             batch_add(cg->rows[b], &multiples, cg->product, cg->vectors);
     }
-    if (step % 2)
-        curvature = cg_multiply_constant(cg, step, cg->direction, ridge);
-    return curvature + sum_of_lanes(curvatures);
+    cg->curvature = sum_of_lanes(curvatures);
 }
 
-/* Returns how far the loss falls. */
-static double cg_descend(const struct cg_state *cg, scalar ridge, int steps)
+static void cg_take_step(struct cg_state *cg, bool is_last)
 {
-    double first_squares = cg_dot(cg, cg->residual, cg->residual);
-    double squares = first_squares;
-    double gain = 0;
-    for (int step = 1; step <= steps; step++) {
-        scalar length = (scalar)als_step_length(squares, first_squares, cg_multiply(cg, ridge, step, step == steps));
-        gain += length * squares;
-        for (int64_t v = 0; v < cg->vectors; v++)
-            cg->solution[v] += length * cg->direction[v];
-        if (step == steps || length == 0)
-            break;
-        for (int64_t v = 0; v < cg->vectors; v++)
-            cg->residual[v] -= length * (cg->product[v] + cg->constant[v]) * cg->unknowns[v];
-        double next_squares = cg_dot(cg, cg->residual, cg->residual);
-        for (int64_t v = 0; v < cg->vectors; v++)
-            cg->direction[v] = cg->residual[v] + (scalar)(next_squares / squares) * cg->direction[v];
-        squares = next_squares;
+    scalar curvature = cg->curvature + cg_dot(cg, cg->constant, cg->direction);
+    scalar length = (scalar)als_step_length(cg->squares, cg->first_squares, curvature);
+    cg->loss -= length * cg->squares;
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->solution[v] += length * cg->direction[v];
+    cg->has_ended = is_last || length == 0;
+    if (cg->has_ended)
+        return;
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->residual[v] -= length * (cg->product[v] + cg->constant[v]) * cg->unknowns[v];
+    double next_squares = cg_dot(cg, cg->residual, cg->residual);
+    scalar kept = (scalar)(next_squares / cg->squares);
+    for (int64_t v = 0; v < cg->vectors; v++)
+        cg->direction[v] = cg->residual[v] + kept * cg->direction[v];
+    cg->squares = next_squares;
+}
+
+static void cg_descend(struct cg_state *group, int count, int steps)
+{
+    for (int step = 1, going = count; going && step <= steps; step++) {
+        if (step % 2 == 0)
+            cg_multiply_constants(group, count, step);
+        for (int i = 0; i < count; i++)
+            if (!group[i].has_ended)
+                cg_multiply_entries(&group[i], step, step == steps);
+        if (step % 2)
+            cg_multiply_constants(group, count, step);
+        for (int i = 0; i < count; i++)
+            if (!group[i].has_ended) {
+                cg_take_step(&group[i], step == steps);
+                going -= group[i].has_ended;
+            }
     }
-    return gain;
 }
 
 polyad_status ROW_KERNEL(als_cg)(const polyad_call *call)
 {
     const struct als_arguments *given = call->arguments;
-    struct cg_state cg = {0};
-    cg_state_in(call, call->workspace, &cg);
-    cg_load_constants(call, &cg);
+    const int64_t rows = call->operands[ALS_FACTOR].rows;
+    struct cg_state group[CG_GROUP] = {0};
+    cg_states_in(call, call->workspace, group);
+    cg_load_constants(call, group);
     unsigned mode = flush_subnormals();
-    for (int64_t index = 0; index < call->operands[ALS_FACTOR].rows; index++) {
-        struct als_row row = als_row_at(call, index);
-        cg_load_row(call, index, &row, &cg);
-        double loss = cg_find_residual(&cg, &row, given->targets.implicit);
-        loss -= cg_descend(&cg, (scalar)row.ridge, given->steps);
-        als_store(&row, (const scalar *)cg.solution, 1, loss);
+    int count = cg_group_size(call);
+    for (int64_t first = 0; first < rows; first += count) {
+        count = first + count <= rows ? count : 1;
+        for (int i = 0; i < count; i++)
+            cg_load_row(call, first + i, first + i + count, &group[i]);
+        cg_multiply_constants(group, count, 0);
+        for (int i = 0; i < count; i++)
+            cg_find_residual(&group[i], given->targets.implicit);
+        cg_descend(group, count, given->steps);
+        for (int i = 0; i < count; i++)
+            als_store(&group[i].row, (const scalar *)group[i].solution, 1, group[i].loss);
     }
     restore_subnormals(mode);
     return POLYAD_OK;
