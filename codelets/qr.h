@@ -44,6 +44,16 @@ int64_t polyad_qr_padded(int64_t scalars, polyad_type type);
 /* The scalars in a row of factors. */
 int64_t polyad_qr_factor_columns(const struct qr_arguments *arguments, polyad_type type);
 
+enum {
+    QR_MOST_SWEPT = 4
+};
+
+/* How many of `factors` the CPU adds samples to at once. Narrow ones have less work to hide each other's waits. */
+static inline int polyad_qr_swept_together(const polyad_view *factors)
+{
+    return factors->columns <= 72 ? QR_MOST_SWEPT : 2;
+}
+
 /* The scalars of workspace for one of `factors`. */
 int64_t polyad_qr_work_scalars(const struct qr_arguments *arguments, const polyad_view *factors, bool with_square);
 

@@ -125,7 +125,7 @@ DEVICE void inherit(PARAMETERS, int index, struct factor f)
         int is_side = piece / 2;
         samples = part_of(samples, 0, is_side ? QR.columns : 0, samples.rows, is_side ? QR.sides : QR.columns);
         scalar more = frobenius_norm(samples, place_in(f.work, WORK_NORMS, 0));
-        norm = is_side ? norm : hypotenuse(norm, more);
+        norm = is_side || !samples.rows ? norm : hypotenuse(norm, more);
         finite = finite && more < SCALAR_MOST / 4 && norm < SCALAR_MOST / 4; /* a reflection doubles on the way */
     }
     FOR_TEAM (j, QR.columns)

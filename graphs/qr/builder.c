@@ -25,12 +25,13 @@ struct level {
     int64_t chunk, slots; /* factors in a chunk, and chunks in the rings */
     struct ring factors, labels, bounds;
     int64_t first, count, chunks_begun; /* the chunk that is being added */
+    struct level *twin;                 /* the same with pivoting, or NULL */
 };
 
 struct builder {
     polyad_qr_plan *plan;
     polyad_graph *graph;
-    struct level levels[MOST_LEVELS];
+    struct level levels[MOST_LEVELS], twins[MOST_LEVELS];
     int level_count;
     struct level *result; /* whose factors are delivered */
     struct ring q, vectors;
@@ -67,10 +68,28 @@ static struct level *append_level(struct builder *builder, const polyad_codelet 
     *level = (struct level){.codelet = codelet, .arguments = builder->plan->arguments};
     level->arguments.span = (int)span;
     level->arguments.parent_span = is_root ? 0 : level[-1].arguments.span;
-    /* The CPU's kernel is at its best on two factors at once. */
+    /* The CPU's kernel is at its best on several factors at once. */
     level->chunk = MAX(schedule->adapted / span, is_root || span == 1 ? 1 : 2);
     level->slots = MIN(schedule->lanes, howmany(schedule->batch / span, level->chunk));
     return level;
+}
+
+/* Solutions respect the rank even where R is to keep its columns in order, so they come from other factors. */
+static void add_pivoted_levels(struct builder *builder)
+{
+    if (!builder->plan->schedule.has_pivoted_twin) {
+        struct level *copy = append_level(builder, &polyad_codelet_qr_adapt, 1);
+        copy->arguments.is_result = copy->reveals = true;
+        copy->arguments.pivoting = QR_PIVOTED_IF_DEFICIENT;
+        return;
+    }
+    for (int i = 0; i < builder->level_count; i++) {
+        struct level *twin = &builder->twins[i];
+        *twin = builder->levels[i];
+        twin->reveals = true;
+        twin->arguments.pivoting = QR_PIVOTED;
+        builder->levels[i].twin = twin;
+    }
 }
 
 static void list_levels(struct builder *builder)
@@ -87,12 +106,16 @@ static void list_levels(struct builder *builder)
     }
     builder->result = level = is_gram ? append_level(builder, &polyad_codelet_qr_cholesky, 1) : level;
     level->arguments.is_result = level->reveals = true;
-    /* Solutions respect the rank even where R is to keep its columns in order, so they come from a copy. */
-    if (qr_vector_count(options) && !options->pivot) {
-        level = append_level(builder, &polyad_codelet_qr_adapt, 1);
-        level->arguments.is_result = level->reveals = true;
-        level->arguments.pivoting = QR_PIVOTED_IF_DEFICIENT;
-    }
+    if (qr_vector_count(options) && !options->pivot)
+        add_pivoted_levels(builder);
+}
+
+static void add_rings(struct builder *builder, struct level *level, polyad_view factor)
+{
+    level->factors = new_ring(builder, level, "factors", factor);
+    level->labels = new_ring(builder, level, "labels", shape_of(POLYAD_I32, 1, QR_ORDER + factor.rows));
+    level->bounds =
+        new_ring(builder, level, "bounds", shape_of(factor.type, 1, polyad_qr_padded(QR_BOUND_COUNT, factor.type)));
 }
 
 static void add_data(struct builder *builder)
@@ -103,9 +126,9 @@ static void add_data(struct builder *builder)
     polyad_view factor = shape_of(type, size, polyad_qr_factor_columns(&plan->arguments, type));
     polyad_graph_wrap(builder->graph, "steering vectors", plan->steering, &builder->steering);
     for (struct level *level = builder->levels; level < builder->levels + builder->level_count; level++) {
-        level->factors = new_ring(builder, level, "factors", factor);
-        level->labels = new_ring(builder, level, "labels", shape_of(POLYAD_I32, 1, QR_ORDER + size));
-        level->bounds = new_ring(builder, level, "bounds", shape_of(type, 1, polyad_qr_padded(QR_BOUND_COUNT, type)));
+        add_rings(builder, level, factor);
+        if (level->twin)
+            add_rings(builder, level->twin, factor);
     }
     if (plan->options.with_q)
         builder->q =
@@ -114,14 +137,14 @@ static void add_data(struct builder *builder)
         builder->vectors =
             new_ring(builder, builder->result, "solutions", shape_of(type, vectors, plan->steering.columns));
     int64_t workspace = MAX(polyad_qr_work_scalars(&plan->arguments, &factor, plan->options.pivot || vectors),
-                            (QR_WORK_ROWS + 2 * QR_SWEEP_ROWS) * factor.columns);
+                            (QR_WORK_ROWS + polyad_qr_swept_together(&factor) * QR_SWEEP_ROWS) * factor.columns);
     plan->report.working_bytes +=
         (workspace + plan->samples.rows * plan->samples.columns) * (int64_t)polyad_type_size(type);
 }
 
 static void add_factors(struct builder *builder, struct level *level)
 {
-    const struct level *parent = level == builder->levels ? level : level - 1;
+    const struct level *parent = level->arguments.parent_span ? level - 1 : level;
     level->arguments.first = (int)level->first;
     level->arguments.first_parent = (int)parent->first;
     const polyad_tile operands[] = {chunk_in(level, level->factors),   chunk_in(level, level->labels),
@@ -132,6 +155,15 @@ static void add_factors(struct builder *builder, struct level *level)
                      &level->arguments);
     if (level->reveals)
         polyad_graph_add(builder->graph, &polyad_codelet_qr_reveal, operands, 1 + QR_BOUNDS, &level->arguments);
+}
+
+static void add_twin_factors(struct builder *builder, const struct level *level)
+{
+    struct level *twin = level->twin;
+    twin->first = level->first;
+    twin->count = level->count;
+    twin->chunks_begun = level->chunks_begun;
+    add_factors(builder, twin);
 }
 
 static void add_products(struct builder *builder, const struct level *last)
@@ -174,8 +206,10 @@ static void descend(struct builder *builder, struct level *level, int64_t first,
         if (fuses && !is_fused)
             polyad_graph_fuse(builder->graph);
         add_factors(builder, level);
+        if (level->twin)
+            add_twin_factors(builder, level);
         if (is_last) {
-            add_products(builder, level);
+            add_products(builder, level->twin ? level->twin : level);
             polyad_graph_end(builder->graph);
             add_delivery(builder);
         } else {

@@ -10,10 +10,11 @@
 /* How a batch is cut up. */
 struct qr_schedule {
     polyad_qr_method method;
-    int64_t shared;  /* windows under one root */
-    int64_t adapted; /* windows that are finished together: a multiple of `shared`, or fewer */
-    int64_t batch;   /* a multiple of `shared` */
-    int64_t lanes;   /* sets of buffers, so that so many such groups can be under way */
+    int64_t shared;        /* windows under one root */
+    int64_t adapted;       /* windows that are finished together: a multiple of `shared`, or fewer */
+    int64_t batch;         /* a multiple of `shared` */
+    int64_t lanes;         /* sets of buffers, so that so many such groups can be under way */
+    bool has_pivoted_twin; /* a second tree for solutions, in place of pivoting a copy of each deficient window */
 };
 
 /* What the run in progress delivers. */

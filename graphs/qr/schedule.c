@@ -9,6 +9,8 @@ enum {
     SWEEP_COST = 4,
     /* Of pivoting a root, in added samples for each column. */
     PIVOTING_COST = 3,
+    /* A copy of a narrower factor is pivoted soon enough. */
+    LEAST_TWIN_COLUMNS = 32,
     /* Beyond this, a larger tree only adds latency. */
     MOST_CHOSEN_SHARED = 1 << 14,
     /* So many small factors at a time already hide what a node costs. */
@@ -190,10 +192,25 @@ static void size_for_cpu(const polyad_context *context, polyad_qr_plan *plan)
     set_sizes(plan, adapted, batch, (double)CPU_SAMPLE_BYTES * workers);
 }
 
+/*
+ * A second tree costs little more than copying each factor and estimating its condition, and on deficient data far
+ * less. That holds if windows share nearly all their work, and the roots have enough samples for their ranks to carry
+ * over.
+ */
+static bool suits_pivoted_twin(const polyad_qr_plan *plan)
+{
+    const polyad_qr_options *options = &plan->options;
+    int64_t shared = plan->schedule.shared;
+    return qr_vector_count(options) && !options->pivot && !options->with_q && !plan->report.placement.gpus &&
+           plan->schedule.method == POLYAD_QR_TREE && options->stride == 1 && options->columns >= LEAST_TWIN_COLUMNS &&
+           shared >= options->columns && options->window - shared >= options->columns;
+}
+
 polyad_status polyad_qr_schedule(polyad_context *context, polyad_qr_plan *plan)
 {
     choose_method(plan);
     POLYAD_TRY(place(context, plan));
+    plan->schedule.has_pivoted_twin = suits_pivoted_twin(plan);
     if (plan->report.placement.gpus)
         size_for_gpu(plan);
     else

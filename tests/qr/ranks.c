@@ -52,6 +52,25 @@ START_TEST(unpivoted_solutions_respect_a_rank_that_the_diagonal_hides)
     free_trial(&trial);
 }
 
+/* Wide enough for a second tree, on one worker and on two. */
+START_TEST(unpivoted_solutions_follow_a_changing_rank)
+{
+    polyad_qr_options options = options_of(32, 80);
+    options.right_hand_sides = options.steering_count = 1;
+    options.is_complex = _i;
+    options.rank_tolerance = 1e-9;
+    options.method = POLYAD_QR_TREE;
+    options.shared_windows = 32;
+    struct trial trial = new_trial(options, 500);
+    fill_stream(&trial, 0, 32, 1);
+    fill_stream(&trial, 120, 25, 1);
+    trial.sides[400] = NAN;
+    trial.verified_every = 13;
+    run_trial(test_context(1 + _i), &trial);
+    ck_assert_int_eq(trial.non_finite, options.window);
+    free_trial(&trial);
+}
+
 START_TEST(an_outlier_leaves)
 {
     const double rows[] = {1e12, 1e12, 1, 0, 0, 1, 1, 1, 1, -1};
@@ -174,6 +193,7 @@ void add_ranks_case(Suite *suite)
     TCase *tests = add_case(suite, "ranks");
     tcase_add_test(tests, degenerate_updates);
     tcase_add_loop_test(tests, unpivoted_solutions_respect_a_rank_that_the_diagonal_hides, 0, 2);
+    tcase_add_loop_test(tests, unpivoted_solutions_follow_a_changing_rank, 0, 2);
     tcase_add_test(tests, an_outlier_leaves);
     tcase_add_loop_test(tests, the_threshold_is_relative, 0, 3);
     tcase_add_test(tests, column_pivoting_alone_misses_it);

@@ -18,7 +18,7 @@ size_t QR_KERNEL(work_bytes)(const polyad_call *call)
 
 size_t QR_KERNEL(add_bytes)(const polyad_call *call)
 {
-    int sample_rows = SWEPT_TOGETHER * QR_SWEEP_ROWS / QR.parts;
+    int sample_rows = polyad_qr_swept_together(&call->operands[QR_FACTORS]) * QR_SWEEP_ROWS / QR.parts;
     return bytes_for(call, QR_FACTORS, false) + (size_t)sample_rows * (size_t)COLUMNS(QR_FACTORS) * sizeof(scalar);
 }
 
@@ -34,9 +34,9 @@ size_t QR_KERNEL(solve_bytes)(const polyad_call *call)
 
 polyad_status QR_KERNEL(add)(const polyad_call *call)
 {
-    int count = (int)ROWS(QR_LABELS);
-    for (int index = 0; index < count; index += SWEPT_TOGETHER)
-        add_samples(call, index, count - index < SWEPT_TOGETHER ? count - index : SWEPT_TOGETHER);
+    int count = (int)ROWS(QR_LABELS), together = polyad_qr_swept_together(&call->operands[QR_FACTORS]);
+    for (int index = 0; index < count; index += together)
+        add_samples(call, index, count - index < together ? count - index : together);
     return POLYAD_OK;
 }
 

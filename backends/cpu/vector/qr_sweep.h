@@ -1,7 +1,7 @@
 /*
  * Adding samples to a triangle. A sweep goes down the diagonal once, and reflects a few samples into it while they stay
- * in the first-level cache. Each step waits for a square root and a division from the one before, so two factors are
- * swept together: the processor fills the one's wait with the other's work.
+ * in the first-level cache. Each step waits for a square root and a division from the one before, so a few factors are
+ * swept together: the processor fills the one's wait with the others' work.
  */
 #ifndef BACKENDS_CPU_VECTOR_QR_SWEEP_H
 #define BACKENDS_CPU_VECTOR_QR_SWEEP_H
@@ -12,7 +12,6 @@
 #include <string.h>
 
 enum {
-    SWEPT_TOGETHER = 2,
     /* The reflector stays in registers, beside a vector of each sample. */
     SWEEP_SCALARS = REGISTERS / 2
 };
@@ -142,12 +141,12 @@ static void clear_unswept(struct block r)
         memset(place_in(r, i, 0), 0, (size_t)(i * r.parts / VECTOR_LANES) * sizeof(vector));
 }
 
-/* Makes `count` factors, at most SWEPT_TOGETHER, from `index` on. */
+/* Makes `count` factors, at most QR_MOST_SWEPT, from `index` on. */
 static void add_samples(const polyad_call *call, int index, int count)
 {
-    struct factor factors[SWEPT_TOGETHER];
-    struct additions added[SWEPT_TOGETHER] = {0};
-    struct sweep sweeps[SWEPT_TOGETHER];
+    struct factor factors[QR_MOST_SWEPT];
+    struct additions added[QR_MOST_SWEPT] = {0};
+    struct sweep sweeps[QR_MOST_SWEPT];
     for (int i = 0; i < count; i++) {
         struct factor f = factors[i] = factor_at(call, QR_FACTORS, index + i, call->workspace);
         struct block from = QR.parent_span ? parent_at(call, index + i).all : f.all;
