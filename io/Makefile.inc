@@ -10,7 +10,8 @@ libcore_la_SOURCES += io/arrays.c io/arrays.h io/bin.c io/bin.h io/cells.c io/ce
 libcore_la_SOURCES += io/csv/coordinates.c io/csv/format.c io/csv/margins.c io/csv/matrix.c io/csv/model.c \
 	io/csv/sheet.c io/csv/sheet.h
 libcore_la_SOURCES += io/matlab/check.c io/matlab/format.c io/matlab/matlab.h
-libcore_la_SOURCES += io/dealer.c io/dealer.h io/dealt_cells.c io/dealt_entries.c io/dealt_lines.c io/dealt_packed.c
+libcore_la_SOURCES += io/dealer.c io/dealer.h io/dealt_cells.c io/dealt_entries.c io/dealt_lines.c io/dealt_packed.c \
+	io/dealt_pieces.c io/shared_file.c io/shared_file.h
 
 noinst_LTLIBRARIES += io/libmatlab.la
 libcore_la_LIBADD += io/libmatlab.la

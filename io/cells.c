@@ -115,6 +115,7 @@ polyad_status polyad_copy_cells(const polyad_tensor *dense, polyad_storage order
 polyad_status polyad_make_entries(polyad_tensor_file *file, int64_t entries, int parts, polyad_entry_arrays *arrays)
 {
     polyad_tensor *tensor = &file->tensor;
+    polyad_free(file->memory);
     POLYAD_TRY(polyad_allocate(&file->memory, entries,
                                (size_t)parts * sizeof(double) + (size_t)tensor->order * sizeof(int32_t),
                                "its entries"));
@@ -136,16 +137,37 @@ polyad_status polyad_make_numbered_entries(polyad_tensor_file *file, int64_t ent
     return POLYAD_OK;
 }
 
-polyad_status polyad_make_cells(polyad_tensor_file *file, polyad_storage storage, int parts, double **values)
+static polyad_status allocate_cells(polyad_tensor_file *file, int64_t count, size_t size)
 {
     polyad_tensor *tensor = &file->tensor;
     char what[sizeof(polyad_shape_text) + 32];
     snprintf(what, sizeof what, "a dense %s array", polyad_format_shape(tensor->order, tensor->shape).text);
     tensor->entries = polyad_cell_count(tensor);
-    POLYAD_TRY(polyad_allocate(&file->memory, tensor->entries, (size_t)parts * sizeof(double), what));
-    tensor->storage = storage;
-    tensor->value_type = POLYAD_F64;
-    tensor->values = *values = file->memory;
+    polyad_free(file->memory);
+    POLYAD_TRY(polyad_allocate(&file->memory, count, size, what));
+    tensor->values = file->memory;
+    return POLYAD_OK;
+}
+
+polyad_status polyad_make_cells(polyad_tensor_file *file, polyad_storage storage, int parts, double **values)
+{
+    file->tensor.storage = storage;
+    file->tensor.value_type = POLYAD_F64;
+    POLYAD_TRY(allocate_cells(file, polyad_cell_count(&file->tensor), (size_t)parts * sizeof(double)));
+    *values = file->memory;
+    return POLYAD_OK;
+}
+
+polyad_status polyad_fill_cells(const polyad_cell_sink *sink, int64_t total, polyad_cell_maker *make, void *argument,
+                                polyad_tensor_file *file)
+{
+    size_t size = polyad_type_size(file->tensor.value_type);
+    POLYAD_TRY(allocate_cells(file, sink ? MIN(total, POLYAD_PIECE_CELLS) : total, size));
+    for (int64_t first = 0, count; first < total; first += count) {
+        count = MIN(total - first, POLYAD_PIECE_CELLS);
+        POLYAD_TRY(make(argument, first, count, (char *)file->memory + (sink ? 0 : (size_t)first * size)));
+        POLYAD_TRY(sink ? sink->take(sink->owner, &file->tensor, first, count) : POLYAD_OK);
+    }
     return POLYAD_OK;
 }
 
@@ -206,13 +228,32 @@ static double model_at(const polyad_cp_model *model, const int64_t *index)
     return sum;
 }
 
-polyad_status polyad_model_to_cells(const polyad_cp_model *model, polyad_tensor_file *file)
+typedef struct evaluation {
+    const polyad_cp_model *model;
+    polyad_walk walk;
+} evaluation;
+
+static polyad_status evaluate_cells(void *argument, int64_t first, int64_t count, void *values)
 {
-    double *values;
-    POLYAD_TRY(polyad_set_shape(&file->tensor, model->order, model->shape));
-    POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &values));
-    for (polyad_walk walk = polyad_walk_begin(&file->tensor, POLYAD_DENSE_C); !walk.ended; polyad_walk_on(&walk))
-        if (!isfinite(values[walk.position] = model_at(model, walk.index)))
+    (void)first;
+    evaluation *at = argument;
+    for (double *value = values; value < (double *)values + count; value++, polyad_walk_on(&at->walk))
+        if (!isfinite(*value = model_at(at->model, at->walk.index)))
             return polyad_fail(POLYAD_ERROR_INPUT, "the model's values are too large for a double");
     return POLYAD_OK;
+}
+
+polyad_status polyad_model_to_cells(const polyad_cell_sink *sink, const polyad_cp_model *model,
+                                    polyad_tensor_file *file)
+{
+    polyad_tensor *tensor = &file->tensor;
+    POLYAD_TRY(polyad_set_shape(tensor, model->order, model->shape));
+    tensor->storage = POLYAD_DENSE_C;
+    tensor->value_type = POLYAD_F64;
+    int64_t cells = polyad_cell_count(tensor);
+    if (cells == INT64_MAX)
+        return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory for a dense %s array",
+                           polyad_format_shape(tensor->order, tensor->shape).text);
+    evaluation at = {model, polyad_walk_begin(tensor, POLYAD_DENSE_C)};
+    return polyad_fill_cells(sink, cells, evaluate_cells, &at, file);
 }

@@ -71,8 +71,8 @@ typedef struct polyad_entry_arrays {
 } polyad_entry_arrays;
 
 /*
- * Each makes the arrays of a file whose tensor has its shape, and no arrays yet. A value has `parts` doubles: two if
- * it is complex.
+ * Each makes the arrays of a file whose tensor has its shape, in place of any earlier ones. A value has `parts`
+ * doubles: two if it is complex.
  */
 polyad_status polyad_make_entries(polyad_tensor_file *file, int64_t entries, int parts, polyad_entry_arrays *arrays);
 polyad_status polyad_make_numbered_entries(polyad_tensor_file *file, int64_t entries, polyad_entry_arrays *arrays);
@@ -84,7 +84,24 @@ polyad_status polyad_cells_to_entries(const polyad_tensor *dense, bool keeps_zer
 /* Fills a zeroed file with a sparse tensor in C order. Absent entries become 0, or NaN if they are missing. */
 polyad_status polyad_entries_to_cells(const polyad_tensor *sparse, int parts, polyad_tensor_file *file);
 
-/* Fills a zeroed file with the tensor that a model stands for. */
-polyad_status polyad_model_to_cells(const polyad_cp_model *model, polyad_tensor_file *file);
+/* Where the values of a dense tensor go, in their order, if they are not to be held. */
+typedef struct polyad_cell_sink {
+    /* `dense` describes the whole, but its `values` are only the `count` from `first` on. */
+    polyad_status (*take)(void *owner, const polyad_tensor *dense, int64_t first, int64_t count);
+    void *owner;
+} polyad_cell_sink;
+
+#define POLYAD_PIECE_CELLS (1 << 19)
+
+/* Stores the next `count` values, which are at most a piece. */
+typedef polyad_status polyad_cell_maker(void *argument, int64_t first, int64_t count, void *values);
+
+/* Has `total` values made for a file that describes a dense tensor. They go to the sink, or if that is NULL, stay. */
+polyad_status polyad_fill_cells(const polyad_cell_sink *sink, int64_t total, polyad_cell_maker *make, void *argument,
+                                polyad_tensor_file *file);
+
+/* Likewise fills a zeroed file with the tensor that a model stands for. */
+polyad_status polyad_model_to_cells(const polyad_cell_sink *sink, const polyad_cp_model *model,
+                                    polyad_tensor_file *file);
 
 #endif

@@ -1,8 +1,8 @@
-/* A rank's block of a dense array in a file. The block is runs of elements that follow each other there. */
+/* A rank's block of a dense array. The block is runs of elements that follow each other in the file. */
+#include "io/cells.h"
 #include "io/dealer.h"
 #include "io/npy_tensor.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -83,63 +83,66 @@ static polyad_status read_own_runs(const polyad_dealer *dealer, picker *p)
     return POLYAD_OK;
 }
 
-/* One byte more finds the end, and has gzip compare its checksum. */
-static polyad_status read_batch(polyad_input *input, const picker *p, int64_t first, int64_t count)
+static polyad_status make_block(polyad_dealer *dealer, const polyad_tensor *dense)
 {
-    const polyad_npy_array *array = &p->order->array;
-    int64_t begin = p->order->offset + first * array->element_bytes;
-    int64_t end = begin + count * array->element_bytes;
-    POLYAD_TRY(polyad_input_extend(input, end + 1));
-    if (input->end < end)
-        return polyad_blame_input(&(polyad_read_request){.input = input},
-                                  polyad_npy_wrong_length(array, input->end - p->order->offset));
-    if (input->end > end && first + count == array->elements)
-        return polyad_input_fail(input, "it holds more than the %" PRId64 " elements that it declares",
-                                 array->elements);
-    memcpy(p->bytes, polyad_input_at(input, begin), (size_t)(end - begin));
-    polyad_input_drop(input, end);
-    return POLYAD_OK;
-}
-
-/* Every rank is shown every batch, which is quicker than the stream. */
-static polyad_status watch_stream(const polyad_dealer *dealer, picker *p)
-{
-    const polyad_npy_array *array = &p->order->array;
-    for (int64_t first = 0; first < array->elements; first += BATCH_ELEMENTS) {
-        int64_t count = MIN(BATCH_ELEMENTS, array->elements - first);
-        if (polyad_context_rank(dealer->context) == 0)
-            POLYAD_TRY(read_batch(dealer->input, p, first, count));
-        POLYAD_TRY(polyad_ranks_broadcast(dealer->context, 0, p->bytes, (size_t)(count * array->element_bytes)));
-        pick(p, first, first + count);
-    }
-    return POLYAD_OK;
-}
-
-static polyad_status take(const polyad_dealer *dealer, picker *p, polyad_tensor_file *file)
-{
-    polyad_tensor *tensor = &file->tensor;
-    *tensor = p->order->tensor;
-    polyad_block *block = NULL;
+    polyad_tensor_file *file;
+    POLYAD_TRY(polyad_add_piece(dealer, &file));
+    polyad_block *block;
     POLYAD_TRY(polyad_allocate(&block, 1, sizeof *block, "a block"));
-    tensor->block = p->block = block;
-    POLYAD_TRY(polyad_tensor_block(dealer->context, tensor, dealer->grid, block));
-    measure_block(p);
-    double bytes = (double)p->cells * (double)polyad_type_size(tensor->value_type);
-    POLYAD_TRY(polyad_ranks_require_memory(dealer->context, bytes, "the tensor's blocks"));
-    POLYAD_TRY(polyad_allocate(&file->memory, p->cells, polyad_type_size(tensor->value_type), "this rank's block"));
-    tensor->values = p->values = file->memory;
-    tensor->entries = p->cells;
-    POLYAD_TRY(polyad_allocate(&p->bytes, BATCH_ELEMENTS + POLYAD_INPUT_PADDING, (size_t)p->order->array.element_bytes,
-                               "reading"));
-    POLYAD_TRY(dealer->is_plain ? read_own_runs(dealer, p) : watch_stream(dealer, p));
-    polyad_npy_note_rounding(&p->order->array, file);
-    return polyad_ranks_reduce(dealer->context, POLYAD_MAX, POLYAD_BYTE, &file->rounded, 1);
+    file->tensor.block = block;
+    POLYAD_TRY(polyad_tensor_block(dealer->context, dense, dealer->grid, block));
+    polyad_tensor own = {.order = dense->order};
+    memcpy(own.shape, block->shape, sizeof own.shape);
+    int64_t cells = file->tensor.entries = polyad_cell_count(&own);
+    size_t size = polyad_type_size(dense->value_type);
+    POLYAD_TRY(polyad_ranks_require_memory(dealer->context, (double)cells * (double)size, "the tensor's blocks"));
+    dealer->triangle = polyad_triangle_begin((polyad_market_kind){dealer->symmetry, 1}, dense->shape[0]);
+    return polyad_allocate(&file->memory, cells, size, "this rank's block");
 }
 
-polyad_status polyad_take_cells(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file)
+static picker resume_picking(const polyad_dealer *dealer, const polyad_order *order)
 {
-    picker p = {.order = order};
-    polyad_status status = take(dealer, &p, file);
+    const polyad_tensor_file *file = dealer->pieces;
+    picker p = {.order = order, .block = file->tensor.block, .done = dealer->cells_done, .values = file->memory};
+    measure_block(&p);
+    return p;
+}
+
+polyad_status polyad_read_own_block(polyad_dealer *dealer, const polyad_order *order)
+{
+    POLYAD_TRY(make_block(dealer, &order->tensor));
+    picker p = resume_picking(dealer, order);
+    POLYAD_TRY(polyad_allocate(&p.bytes, BATCH_ELEMENTS + POLYAD_INPUT_PADDING, (size_t)order->array.element_bytes,
+                               "reading"));
+    polyad_status status = read_own_runs(dealer, &p);
     polyad_free(p.bytes);
+    dealer->pieces->rounded = polyad_npy_was_rounded(&order->array, p.values, p.done);
+    return status;
+}
+
+/* Every rank is shown every piece, which is quicker than making it. */
+static polyad_status watch_piece(polyad_dealer *dealer, picker *p)
+{
+    const polyad_order *order = p->order;
+    POLYAD_TRY(
+        polyad_ranks_broadcast(dealer->context, 0, p->bytes, (size_t)(order->count * order->array.element_bytes)));
+    if (dealer->symmetry == POLYAD_GENERAL)
+        pick(p, order->offset, order->offset + order->count);
+    else
+        polyad_triangle_place(&dealer->triangle, (const double *)p->bytes, order->count, p->block, (double *)p->values);
+    dealer->cells_done = p->done;
+    return POLYAD_OK;
+}
+
+polyad_status polyad_take_cells(polyad_dealer *dealer, const polyad_order *order)
+{
+    POLYAD_TRY(dealer->piece_count ? POLYAD_OK : make_block(dealer, &order->tensor));
+    picker p = resume_picking(dealer, order);
+    char *received = NULL;
+    if (polyad_context_rank(dealer->context) > 0)
+        POLYAD_TRY(polyad_allocate(&received, order->count, (size_t)order->array.element_bytes, "reading"));
+    p.bytes = received ? received : (char *)order->tensor.values;
+    polyad_status status = watch_piece(dealer, &p);
+    polyad_free(received);
     return status;
 }

@@ -8,11 +8,10 @@ static int64_t first_entry_of(const polyad_dealer *dealer, const polyad_packing 
     return entries / ranks * rank + entries % ranks * rank / ranks;
 }
 
-polyad_status polyad_take_packed(polyad_dealer *dealer, const polyad_order *order, polyad_tensor_file *file)
+polyad_status polyad_read_own_packed(polyad_dealer *dealer, const polyad_order *order)
 {
-    dealer->has_dealt = dealer->is_plain;
-    if (!dealer->is_plain)
-        return POLYAD_OK;
+    polyad_tensor_file *file;
+    POLYAD_TRY(polyad_add_piece(dealer, &file));
     int rank = polyad_context_rank(dealer->context);
     polyad_read_request request = {.input = dealer->input, .options.absent_is_missing = order->absent_is_missing};
     file->tensor.index_base = order->tensor.index_base;
@@ -23,5 +22,6 @@ polyad_status polyad_take_packed(polyad_dealer *dealer, const polyad_order *orde
                                      first_entry_of(dealer, &order->packing, rank + 1), file);
     polyad_image_close(&image);
     /* On rank 0, the format's reader names the file. */
-    return rank > 0 ? polyad_blame_input(&request, status) : status;
+    POLYAD_TRY(rank > 0 ? polyad_blame_input(&request, status) : status);
+    return polyad_gather_repeats(dealer);
 }

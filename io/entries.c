@@ -4,6 +4,7 @@
  */
 #include "io/entries.h"
 
+#include "io/cells.h"
 #include "io/dealer.h"
 #include "io/scan.h"
 
@@ -46,6 +47,8 @@ typedef struct reader {
     share *shares; /* of this batch */
     arrays *parts; /* one for each batch so far */
     int64_t part_count;
+    const polyad_cell_sink *sink; /* or NULL */
+    int64_t passed_on;            /* entries, to that */
     extent seen;
 } reader;
 
@@ -233,6 +236,18 @@ static polyad_status add_part(reader *r)
     return allocate_arrays(r, capacity, &r->parts[r->part_count++]);
 }
 
+static polyad_status pass_on(reader *r, const arrays *part)
+{
+    polyad_tensor dense = *r->layout.dense;
+    dense.values = part->values;
+    int width = value_count(&r->layout);
+    POLYAD_TRY(r->sink->take(r->sink->owner, &dense, r->passed_on * width, part->entries * width));
+    r->passed_on += part->entries;
+    polyad_free(part->memory);
+    r->part_count--;
+    return POLYAD_OK;
+}
+
 static polyad_status read_batch(polyad_context *context, reader *r)
 {
     POLYAD_TRY(polyad_text_next_batch(context, r->input, &r->batch));
@@ -248,7 +263,7 @@ static polyad_status read_batch(polyad_context *context, reader *r)
     arrays *part = &r->parts[r->part_count - 1];
     for (int64_t c = 0; c < r->batch.count; c++)
         append_entries(&r->layout, part, part, r->shares[c].first, r->shares[c].entries);
-    return POLYAD_OK;
+    return r->sink ? pass_on(r, part) : POLYAD_OK;
 }
 
 /* Each part is freed as soon as it is copied, and the whole takes memory only as it fills. */
@@ -285,7 +300,7 @@ static polyad_status read_tensor(polyad_context *context, reader *r, polyad_tens
     if (r->line_numbers)
         *r->line_numbers = whole.lines;
     tensor->order = r->layout.order;
-    tensor->entries = whole.entries;
+    tensor->entries = whole.entries + r->passed_on;
     tensor->index_type = POLYAD_I32;
     tensor->index_base = r->layout.index_base >= 0 ? r->layout.index_base : !r->seen.zero_line;
     tensor->values = whole.values;
@@ -310,7 +325,6 @@ polyad_entry_layout polyad_layout_for(const polyad_read_request *request, int or
 
 polyad_status polyad_check_entry_count(const polyad_input *input, int64_t line, int64_t declared, int64_t found)
 {
-    found += input->dealer ? input->dealer->entries_elsewhere : 0;
     if (declared == found)
         return POLYAD_OK;
     return polyad_text_fail(input, line, "the header declares %" PRId64 " entries, but the file has %" PRId64, declared,
@@ -321,13 +335,16 @@ polyad_status polyad_entries_read(polyad_context *context, polyad_input *input, 
                                   const polyad_entry_layout *layout, polyad_tensor_file *file,
                                   const int64_t **line_numbers)
 {
-    if (input->dealer && layout->order && !line_numbers)
-        return polyad_deal_entries(input->dealer, first, layout, file);
+    if (input->dealer && layout->order)
+        return polyad_deal_lines(input->dealer, first, layout, &file->tensor);
     reader r = {.input = input,
                 .layout = *layout,
+                .sink = layout->dense ? input->sink : NULL,
                 .line_numbers = !line_numbers && layout->keeps_lines ? &file->line_numbers : line_numbers,
                 .first_line = layout->first_line ? layout->first_line : first->number,
                 .batch = {.next_offset = first->begin, .next_line = first->number}};
+    if (r.sink)
+        input->file_bytes = 0; /* a stream comes in batches */
     if (!layout->shape)
         r.layout.shape_from = "polyad's limit";
     for (int n = 0; n < layout->order; n++)

@@ -148,7 +148,7 @@ static polyad_status suit_purpose(const polyad_read_request *request, polyad_ten
                                  "it is a recommender, with biases: polyad convert makes a .npz of it for predict");
     if (!file->model || request->purpose == POLYAD_FOR_MODEL || request->purpose == POLYAD_FOR_EITHER)
         return POLYAD_OK;
-    POLYAD_TRY(polyad_blame_input(request, polyad_model_to_cells(file->model, file)));
+    POLYAD_TRY(polyad_blame_input(request, polyad_model_to_cells(request->input->sink, file->model, file)));
     free_model(file);
     return POLYAD_OK;
 }

@@ -53,10 +53,15 @@ static polyad_status check_stream(const polyad_input *input)
     }
 }
 
+const char *polyad_input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 polyad_status polyad_input_open(polyad_input *input, const char *path)
 {
     bool standard = strcmp(path, "-") == 0;
-    *input = (polyad_input){.name = standard ? "standard input" : path};
+    *input = (polyad_input){.name = polyad_input_name(path)};
     input->descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (input->descriptor < 0)
         return cannot_read(input);

@@ -17,9 +17,13 @@ typedef struct polyad_input {
     char *window;
     int64_t begin, end; /* the offsets in the input that the window holds */
     int64_t capacity;
-    bool ended;                   /* nothing follows the window */
-    struct polyad_dealer *dealer; /* if other ranks are waiting to take their parts */
+    bool ended;                          /* nothing follows the window */
+    const struct polyad_cell_sink *sink; /* if the input must not be held whole: where a dense tensor's pieces go */
+    struct polyad_dealer *dealer;        /* if, besides, other ranks are waiting to take their parts */
 } polyad_input;
+
+/* What messages call it. */
+const char *polyad_input_name(const char *path);
 
 /* Opens `path`, or standard input for "-", with its first bytes in the window. Close it even if this fails. */
 polyad_status polyad_input_open(polyad_input *input, const char *path);

@@ -2,7 +2,7 @@
 #include "io/market.h"
 
 #include "io/cells.h"
-#include "io/entries.h"
+#include "io/dealer.h"
 #include "io/output.h"
 #include "io/scan.h"
 
@@ -95,18 +95,24 @@ static polyad_status read_body(const polyad_read_request *request, const header 
     layout.comment = '%';
     layout.index_base = polyad_chosen_base(request);
     layout.shape = head->shape;
-    const int64_t *lines = NULL;
     bool is_general = head->kind.symmetry == POLYAD_GENERAL;
+    polyad_tensor dense = {.order = 2,
+                           .shape = {head->shape[0], head->shape[1]},
+                           .storage = POLYAD_DENSE_FORTRAN,
+                           .value_type = POLYAD_F64};
+    layout.dense = head->is_array && (is_general || input->dealer) ? &dense : NULL;
+    if (input->dealer)
+        input->dealer->symmetry = head->kind.symmetry;
+    const int64_t *lines = NULL;
     POLYAD_TRY(polyad_entries_read(request->context, request->input, first, &layout, file,
                                    head->is_array || is_general ? NULL : &lines));
     polyad_tensor *tensor = &file->tensor;
     POLYAD_TRY(polyad_check_entry_count(input, head->size_line, head->listed, tensor->entries));
     if (!head->is_array)
-        return polyad_market_expand_entries(input, head->kind, lines, file);
-    tensor->storage = POLYAD_DENSE_FORTRAN;
-    tensor->order = 2;
-    memcpy(tensor->shape, head->shape, sizeof head->shape);
-    return is_general ? POLYAD_OK : polyad_market_expand_triangle(input, head->kind, file);
+        return input->dealer ? POLYAD_OK : polyad_market_expand_entries(input, head->kind, lines, file);
+    tensor->storage = dense.storage;
+    POLYAD_TRY(polyad_set_shape(tensor, dense.order, dense.shape));
+    return layout.dense ? POLYAD_OK : polyad_market_expand_triangle(input, head->kind, file);
 }
 
 static polyad_status read_market(const polyad_read_request *request, polyad_tensor_file *file)

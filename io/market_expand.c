@@ -108,19 +108,55 @@ polyad_status polyad_market_expand_entries(const polyad_input *input, polyad_mar
     return POLYAD_OK;
 }
 
+static int64_t first_row_of(const polyad_triangle *at)
+{
+    return at->column + (at->kind.symmetry == POLYAD_SKEW_SYMMETRIC);
+}
+
+polyad_triangle polyad_triangle_begin(polyad_market_kind kind, int64_t size)
+{
+    polyad_triangle at = {.kind = kind, .size = size};
+    at.row = first_row_of(&at);
+    return at;
+}
+
+/* Or -1. */
+static int64_t cell_in(const polyad_block *block, int64_t row, int64_t column)
+{
+    row -= block->first[0];
+    column -= block->first[1];
+    bool inside = row >= 0 && row < block->shape[0] && column >= 0 && column < block->shape[1];
+    return inside ? row + column * block->shape[0] : -1;
+}
+
+void polyad_triangle_place(polyad_triangle *at, const double *listed, int64_t count, const polyad_block *block,
+                           double *values)
+{
+    int parts = at->kind.parts;
+    for (; count > 0 && at->row < at->size; count--) {
+        int64_t image = cell_in(block, at->column, at->row), cell = cell_in(block, at->row, at->column);
+        for (int part = 0; part < parts; part++, listed++) {
+            if (image >= 0)
+                values[image * parts + part] = mirror_sign(at->kind, part) * *listed;
+            if (cell >= 0)
+                values[cell * parts + part] = *listed;
+        }
+        if (++at->row == at->size) {
+            at->column++;
+            at->row = first_row_of(at);
+        }
+    }
+}
+
 polyad_status polyad_market_expand_triangle(const polyad_input *input, polyad_market_kind kind,
                                             polyad_tensor_file *file)
 {
     int64_t size = file->tensor.shape[0];
     double *values;
     POLYAD_TRY(polyad_allocate(&values, size * size, (size_t)kind.parts * sizeof *values, input->name));
-    const double *next = file->tensor.values;
-    for (int64_t column = 0; column < size; column++)
-        for (int64_t row = column + (kind.symmetry == POLYAD_SKEW_SYMMETRIC); row < size; row++)
-            for (int part = 0; part < kind.parts; part++, next++) {
-                values[(column + row * size) * kind.parts + part] = mirror_sign(kind, part) * *next;
-                values[(row + column * size) * kind.parts + part] = *next;
-            }
+    polyad_triangle at = polyad_triangle_begin(kind, size);
+    polyad_triangle_place(&at, file->tensor.values, file->tensor.entries, &(polyad_block){.shape = {size, size}},
+                          values);
     replace_memory(file, values);
     file->tensor.entries = size * size;
     return POLYAD_OK;

@@ -12,7 +12,6 @@
 
 enum {
     CHUNK_ELEMENTS = 1 << 15,
-    BATCH_ELEMENTS = 1 << 19,
     CONVERSION_BYTES = 32 /* converting an element takes as long as passing over so many */
 };
 
@@ -23,11 +22,13 @@ typedef struct cursor {
 } cursor;
 
 typedef struct conversion {
+    polyad_context *context;
+    cursor *at;
     const polyad_npy_array *array;
-    const char *bytes;
-    int64_t count;
     polyad_type type;
+    int64_t count; /* in the batch, which starts at the cursor */
     char *values;
+    bool rounded;
 } conversion;
 
 static bool recognises(const polyad_input *input)
@@ -71,10 +72,12 @@ bool polyad_npy_is_native(const polyad_npy_array *array)
     return array->kind == 'f' && array->element_bytes >= 4 && array->big_endian == (BYTE_ORDER == BIG_ENDIAN);
 }
 
-void polyad_npy_note_rounding(const polyad_npy_array *array, polyad_tensor_file *file)
+bool polyad_npy_was_rounded(const polyad_npy_array *array, const void *values, int64_t count)
 {
-    for (int64_t e = 0; array->kind != 'f' && array->element_bytes == 8 && e < file->tensor.entries; e++)
-        file->rounded |= fabs(polyad_value_at(&file->tensor, e)) >= 0x1p53;
+    bool rounded = false;
+    for (int64_t e = 0; array->kind != 'f' && array->element_bytes == 8 && e < count; e++)
+        rounded |= fabs(((const double *)values)[e]) >= 0x1p53;
+    return rounded;
 }
 
 /* Returns false if the elements must be read instead, as on a file system that cannot map. */
@@ -96,9 +99,29 @@ static polyad_status convert_chunk(void *argument, int64_t index)
 {
     const conversion *batch = argument;
     int64_t first = index * CHUNK_ELEMENTS;
-    polyad_npy_convert(batch->array, batch->bytes + first * batch->array->element_bytes,
+    polyad_npy_convert(batch->array,
+                       polyad_input_at(batch->at->input, batch->at->offset + first * batch->array->element_bytes),
                        MIN(batch->count - first, CHUNK_ELEMENTS), batch->type,
                        batch->values + (size_t)first * polyad_type_size(batch->type));
+    return POLYAD_OK;
+}
+
+static polyad_status read_batch(void *argument, int64_t first, int64_t count, void *values)
+{
+    conversion *batch = argument;
+    cursor *at = batch->at;
+    const polyad_npy_array *array = batch->array;
+    int64_t bytes = count * array->element_bytes;
+    polyad_input_drop(at->input, at->offset);
+    POLYAD_TRY(extend(at, bytes + 1)); /* one more finds the end, and has gzip compare its checksum */
+    if (at->input->end < at->offset + bytes)
+        return polyad_npy_wrong_length(array, first * array->element_bytes + at->input->end - at->offset);
+    batch->count = count;
+    batch->values = values;
+    POLYAD_TRY(polyad_input_for_each(batch->context, "convert elements", howmany(count, CHUNK_ELEMENTS),
+                                     CONVERSION_BYTES * (double)count, convert_chunk, batch));
+    batch->rounded |= polyad_npy_was_rounded(array, values, count);
+    at->offset += bytes;
     return POLYAD_OK;
 }
 
@@ -106,28 +129,12 @@ static polyad_status convert_chunk(void *argument, int64_t index)
 static polyad_status read_elements(polyad_context *context, cursor *at, const polyad_npy_array *array,
                                    polyad_tensor_file *file)
 {
-    conversion batch = {.array = array, .type = file->tensor.value_type};
-    size_t size = polyad_type_size(batch.type);
-    POLYAD_TRY(polyad_allocate(&file->memory, array->elements, size, "its elements"));
-    file->tensor.values = file->memory;
-    int64_t first_offset = at->offset;
-    for (int64_t done = 0; done < array->elements; done += batch.count) {
-        batch.count = MIN(array->elements - done, BATCH_ELEMENTS);
-        int64_t bytes = batch.count * array->element_bytes;
-        polyad_input_drop(at->input, at->offset);
-        POLYAD_TRY(extend(at, bytes + 1)); /* one more finds the end, and has gzip compare its checksum */
-        if (at->input->end < at->offset + bytes)
-            return polyad_npy_wrong_length(array, at->input->end - first_offset);
-        batch.bytes = polyad_input_at(at->input, at->offset);
-        batch.values = (char *)file->memory + (size_t)done * size;
-        POLYAD_TRY(polyad_input_for_each(context, "convert elements", howmany(batch.count, CHUNK_ELEMENTS),
-                                         CONVERSION_BYTES * (double)batch.count, convert_chunk, &batch));
-        at->offset += bytes;
-    }
+    conversion batch = {.context = context, .at = at, .array = array, .type = file->tensor.value_type};
+    POLYAD_TRY(polyad_fill_cells(at->input->sink, array->elements, read_batch, &batch, file));
     if (at->input->end > at->offset)
         return polyad_fail(POLYAD_ERROR_INPUT, "it holds more than the %" PRId64 " elements that it declares",
                            array->elements);
-    polyad_npy_note_rounding(array, file);
+    file->rounded = batch.rounded;
     return POLYAD_OK;
 }
 
@@ -138,9 +145,11 @@ static polyad_status read_array(const polyad_read_request *request, cursor *at, 
     int64_t present = at->input->file_bytes - at->offset;
     if (at->input->file_bytes && (present % array->element_bytes || present / array->element_bytes != array->elements))
         return polyad_npy_wrong_length(array, present);
-    at->input_failed = at->input->dealer != NULL; /* its messages name the input */
-    if (at->input->dealer)
-        return polyad_deal_cells(at->input->dealer, at->offset, array, file);
+    polyad_dealer *dealer = at->input->dealer;
+    if (dealer && dealer->is_plain) {
+        at->input_failed = true; /* its messages name the input */
+        return polyad_deal_array(dealer, at->offset, array, &file->tensor);
+    }
     return map_elements(at, array, file) ? POLYAD_OK : read_elements(request->context, at, array, file);
 }
 

@@ -13,8 +13,8 @@ polyad_status polyad_npy_describe(const polyad_npy_array *array, polyad_tensor *
 /* Whether the elements can be used as they are. */
 bool polyad_npy_is_native(const polyad_npy_array *array);
 
-/* Sets `rounded`, for a file whose values came from this array. */
-void polyad_npy_note_rounding(const polyad_npy_array *array, polyad_tensor_file *file);
+/* Whether values that came from this array may have been rounded. */
+bool polyad_npy_was_rounded(const polyad_npy_array *array, const void *values, int64_t count);
 
 /* Reads the elements that fill the input from `offset` on, which is in the window. */
 polyad_status polyad_npy_read_cells(const polyad_read_request *request, int64_t offset, const polyad_npy_array *array,

@@ -246,24 +246,41 @@ polyad_status polyad_npz_check_version(const polyad_npz *archive, int64_t versio
     return POLYAD_OK;
 }
 
-static polyad_status read_raw(const polyad_npz *archive, const char *name, polyad_npy_source *source,
-                              polyad_npy_array *array, void **elements)
+static polyad_status read_by(const polyad_npz *archive, const char *name, polyad_npy_source *source,
+                             polyad_npz_reader *read, void *argument)
 {
+    polyad_npy_array array;
     POLYAD_TRY(open_array(archive, name, source));
-    POLYAD_TRY(polyad_npy_read_string_header(source, array));
-    POLYAD_TRY(polyad_allocate(elements, array->elements, (size_t)array->element_bytes, "it"));
-    POLYAD_TRY(read_bytes(source->stream, *elements, array->elements * array->element_bytes));
+    POLYAD_TRY(polyad_npy_read_string_header(source, &array));
+    POLYAD_TRY(read(argument, &array, source));
     return check_end(source);
+}
+
+polyad_status polyad_npz_read_by(const polyad_npz *archive, const char *name, polyad_npz_reader *read, void *argument)
+{
+    polyad_npy_source source;
+    return finish_array(archive, name, &source, read_by(archive, name, &source, read, argument));
+}
+
+typedef struct raw_array {
+    polyad_npy_array *array;
+    void *elements;
+} raw_array;
+
+static polyad_status read_raw(void *argument, const polyad_npy_array *array, const polyad_npy_source *source)
+{
+    raw_array *raw = argument;
+    *raw->array = *array;
+    POLYAD_TRY(polyad_allocate(&raw->elements, array->elements, (size_t)array->element_bytes, "it"));
+    return source->read(source->stream, raw->elements, array->elements * array->element_bytes);
 }
 
 polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array, void **elements)
 {
-    polyad_npy_source source;
-    *elements = NULL;
-    polyad_status status = read_raw(archive, name, &source, array, elements);
-    if (status != POLYAD_OK) {
-        polyad_free(*elements);
-        *elements = NULL;
-    }
-    return finish_array(archive, name, &source, status);
+    raw_array raw = {.array = array};
+    polyad_status status = polyad_npz_read_by(archive, name, read_raw, &raw);
+    if (status != POLYAD_OK)
+        polyad_free(raw.elements);
+    *elements = status == POLYAD_OK ? raw.elements : NULL;
+    return status;
 }

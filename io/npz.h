@@ -48,7 +48,13 @@ polyad_status polyad_npz_read(const polyad_npz *archive, const char *name, int64
 /* Fails if the archive has an array format_version that is not this. */
 polyad_status polyad_npz_check_version(const polyad_npz *archive, int64_t version);
 
-/* Reads an array of any shape as the file has it, also complex or of kind S or U. Free it with polyad_free. */
+/* Takes all the elements from the source. A message gives only the cause. */
+typedef polyad_status polyad_npz_reader(void *argument, const polyad_npy_array *array, const polyad_npy_source *source);
+
+/* Opens an array of any shape, also complex or of kind S or U, and has it read. */
+polyad_status polyad_npz_read_by(const polyad_npz *archive, const char *name, polyad_npz_reader *read, void *argument);
+
+/* Reads such an array as the file has it. Free it with polyad_free. */
 polyad_status polyad_npz_read_raw(const polyad_npz *archive, const char *name, polyad_npy_array *array,
                                   void **elements);
 

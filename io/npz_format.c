@@ -25,6 +25,17 @@ static void offer_member(const polyad_npz *archive, const char *member, polyad_c
     polyad_choice_offer(choice, name, array.dimensions, array.shape, type);
 }
 
+typedef struct reading {
+    const polyad_read_request *request;
+    polyad_tensor_file *file;
+} reading;
+
+static polyad_status read_cells(void *argument, const polyad_npy_array *array, const polyad_npy_source *source)
+{
+    const reading *r = argument;
+    return polyad_source_to_cells(r->request, array, source, r->file);
+}
+
 static polyad_status read_dense(const polyad_read_request *request, const polyad_npz *archive, polyad_tensor_file *file)
 {
     polyad_choice choice = {.wanted = request->options.array};
@@ -34,13 +45,7 @@ static polyad_status read_dense(const polyad_read_request *request, const polyad
         return polyad_input_fail(request->input,
                                  "it is a zip archive without a .npy array. If it is a spreadsheet, save it as CSV");
     POLYAD_TRY(polyad_blame_input(request, polyad_choice_settle(&choice)));
-    polyad_array array;
-    POLYAD_TRY(polyad_npz_read_raw(archive, choice.chosen, &array.type, &array.bytes));
-    polyad_status status = polyad_array_to_cells(request, &array, true, file);
-    polyad_free(array.bytes);
-    return status == POLYAD_OK
-               ? status
-               : polyad_fail(status, "%s, array %s: %s", archive->path, choice.chosen, polyad_error_message());
+    return polyad_npz_read_by(archive, choice.chosen, read_cells, &(reading){request, file});
 }
 
 static polyad_status read_archive(const polyad_read_request *request, const polyad_npz *archive,

@@ -107,10 +107,18 @@ polyad_status polyad_unpack_range(const polyad_read_request *request, const poly
 polyad_status polyad_unpack_entries(const polyad_read_request *request, const polyad_image *image,
                                     const polyad_packing *packing, polyad_tensor_file *file)
 {
-    const polyad_dealer *dealer = request->input->dealer;
-    if (dealer)
-        POLYAD_TRY(polyad_deal_packed(request, packing, file));
-    if (dealer && dealer->is_plain)
-        return POLYAD_OK;
-    return polyad_unpack_range(request, image, packing, 0, packing->outline.entries, file);
+    polyad_dealer *dealer = request->input->dealer;
+    int64_t entries = packing->outline.entries;
+    if (!dealer)
+        return polyad_unpack_range(request, image, packing, 0, entries, file);
+    POLYAD_TRY(polyad_set_shape(&file->tensor, packing->outline.order, packing->outline.shape));
+    if (dealer->is_plain)
+        return polyad_deal_packed(request, packing, &file->tensor);
+    for (int64_t first = 0; first < entries; first += POLYAD_PIECE_ENTRIES) {
+        POLYAD_TRY(
+            polyad_unpack_range(request, image, packing, first, MIN(first + POLYAD_PIECE_ENTRIES, entries), file));
+        POLYAD_TRY(polyad_deal_entries(dealer, &file->tensor));
+        polyad_image_release(image);
+    }
+    return POLYAD_OK;
 }

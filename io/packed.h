@@ -39,7 +39,7 @@ polyad_status polyad_check_packed_length(const polyad_image *image, const polyad
 polyad_status polyad_unpack_range(const polyad_read_request *request, const polyad_image *image,
                                   const polyad_packing *packing, int64_t first, int64_t end, polyad_tensor_file *file);
 
-/* Reads all of them, or this rank's if the others can read theirs. */
+/* Reads all of them, or has them dealt out. */
 polyad_status polyad_unpack_entries(const polyad_read_request *request, const polyad_image *image,
                                     const polyad_packing *packing, polyad_tensor_file *file);
 

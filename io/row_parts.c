@@ -8,12 +8,14 @@ static polyad_status open_parts(polyad_context *context, const char *path, const
                                 polyad_row_file *file)
 {
     bool is_first = polyad_context_rank(context) == 0;
-    POLYAD_TRY(is_first ? polyad_row_file_open_as(path, options, file) : POLYAD_OK);
+    POLYAD_TRY(is_first ? polyad_row_file_begin(path, options, polyad_context_ranks(context) > 1, file) : POLYAD_OK);
+    bool is_shared = false;
+    POLYAD_TRY(polyad_row_file_is_shared(context, path, file, &is_shared));
     polyad_row_file shape = {.rows = file->rows,
                              .columns = file->columns,
                              .is_vector = file->is_vector,
                              .is_complex = file->is_complex,
-                             .is_dealt = is_first && (!polyad_row_file_can_skip(file) || strcmp(path, "-") == 0)};
+                             .is_dealt = !is_shared};
     POLYAD_TRY(polyad_ranks_broadcast(context, 0, &shape, sizeof shape));
     if (is_first)
         file->is_dealt = shape.is_dealt;

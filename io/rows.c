@@ -3,11 +3,15 @@
 
 #include "io/cells.h"
 #include "io/formats.h"
+#include "io/image.h"
 #include "io/npy.h"
+#include "io/shared_file.h"
 
 #include <endian.h>
 #include <inttypes.h>
+#include <polyad/ranks.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 enum {
@@ -18,6 +22,8 @@ enum {
 struct polyad_row_reader {
     polyad_input input;
     polyad_tensor_file held; /* dense; it has no values while a file is streamed */
+    polyad_cell_sink sink;
+    polyad_image spilled;
     polyad_npy_array array;
     int64_t offset; /* of the next byte, or in a plain file of the first element */
     int64_t next_row;
@@ -86,6 +92,29 @@ static polyad_status make_dense(const polyad_read_request *request, polyad_tenso
     return polyad_blame_input(request, status);
 }
 
+static polyad_status spill(void *owner, const polyad_tensor *dense, int64_t first, int64_t count)
+{
+    (void)first;
+    return polyad_image_append(owner, dense->values, count * (int64_t)polyad_type_size(dense->value_type));
+}
+
+static polyad_status begin_spilling(struct polyad_row_reader *reader)
+{
+    reader->sink = (polyad_cell_sink){spill, &reader->spilled};
+    reader->input.sink = &reader->sink;
+    return polyad_image_create(reader->input.name, &reader->spilled);
+}
+
+static polyad_status map_spilled(struct polyad_row_reader *reader)
+{
+    POLYAD_TRY(polyad_image_map(&reader->spilled));
+    polyad_tensor_file_free(&reader->held);
+    reader->held.tensor.values = reader->held.mapping = (void *)reader->spilled.bytes;
+    reader->held.mapped_bytes = reader->spilled.count;
+    reader->spilled.bytes = NULL;
+    return POLYAD_OK;
+}
+
 static polyad_status hold_matrix(const polyad_read_options *options, polyad_row_file *file)
 {
     polyad_tensor_file *held = &file->reader->held;
@@ -101,10 +130,12 @@ static polyad_status hold_matrix(const polyad_read_options *options, polyad_row_
     file->columns = held->tensor.shape[1];
     file->is_vector = file->columns == 1;
     file->doubt = held->doubt;
+    POLYAD_TRY(file->reader->spilled.count ? map_spilled(file->reader) : POLYAD_OK);
     return polyad_is_dense(&held->tensor) ? POLYAD_OK : make_dense(&request, held);
 }
 
-polyad_status polyad_row_file_open_as(const char *path, const polyad_read_options *options, polyad_row_file *file)
+polyad_status polyad_row_file_begin(const char *path, const polyad_read_options *options, bool spills,
+                                    polyad_row_file *file)
 {
     *file = (polyad_row_file){0};
     if (!path)
@@ -115,11 +146,20 @@ polyad_status polyad_row_file_open_as(const char *path, const polyad_read_option
         options = &defaults;
     POLYAD_TRY(polyad_allocate(&file->reader, 1, sizeof *file->reader + strlen(path) + 1, path));
     memcpy(file->reader->path, path, strlen(path) + 1);
+    file->reader->spilled.descriptor = -1;
     polyad_input *input = &file->reader->input;
     POLYAD_TRY(polyad_input_open(input, file->reader->path));
     bool is_npy = options->format ? strcmp(options->format, polyad_npy_format.name) == 0
                                   : !input->end || polyad_npy_format.recognises(input);
-    return is_npy ? name_the_file(file->reader, read_shape(file)) : hold_matrix(options, file);
+    if (is_npy)
+        return name_the_file(file->reader, read_shape(file));
+    POLYAD_TRY(spills ? begin_spilling(file->reader) : POLYAD_OK);
+    return hold_matrix(options, file);
+}
+
+polyad_status polyad_row_file_open_as(const char *path, const polyad_read_options *options, polyad_row_file *file)
+{
+    return polyad_row_file_begin(path, options, false, file);
 }
 
 polyad_status polyad_row_file_open(const char *path, polyad_row_file *file)
@@ -132,6 +172,7 @@ void polyad_row_file_close(polyad_row_file *file)
     if (file->reader) {
         polyad_input_close(&file->reader->input);
         polyad_tensor_file_free(&file->reader->held);
+        polyad_image_close(&file->reader->spilled);
     }
     polyad_free(file->reader);
     file->reader = NULL;
@@ -214,6 +255,8 @@ polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_
     reader->next_row += count;
     if (reader->held.tensor.values) {
         copy_held(file, first_row, count, to);
+        if (reader->input.sink && reader->held.mapping)
+            madvise(reader->held.mapping, (size_t)reader->held.mapped_bytes, MADV_DONTNEED);
         return POLYAD_OK;
     }
     if (!reader->by_columns) {
@@ -228,6 +271,16 @@ polyad_status polyad_row_file_read(polyad_row_file *file, int64_t count, polyad_
 bool polyad_row_file_can_skip(const polyad_row_file *file)
 {
     return file->reader->input.file_bytes && !file->reader->held.tensor.values;
+}
+
+polyad_status polyad_row_file_is_shared(polyad_context *context, const char *path, const polyad_row_file *file,
+                                        bool *is_shared)
+{
+    polyad_input other = {0};
+    bool offers = polyad_context_rank(context) == 0 && polyad_row_file_can_skip(file);
+    polyad_status status = polyad_input_share(context, path, offers ? &file->reader->input : &other, is_shared);
+    polyad_input_close(&other);
+    return status;
 }
 
 void polyad_row_file_skip(polyad_row_file *file, int64_t count)

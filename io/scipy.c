@@ -7,7 +7,8 @@
 #include <sys/param.h>
 
 enum {
-    KIND_LETTERS = 3
+    KIND_LETTERS = 3,
+    BLOCK_BYTES = 1 << 16
 };
 
 /* The arrays of one archive. Which `first` and `second` are depends on its kind. */
@@ -24,85 +25,83 @@ static polyad_status check_count(const polyad_array *indices, int64_t expected)
 }
 
 /* The indices are `row` and `col`, or `coords` alone. */
-static polyad_status expand_coo(const members *m, polyad_tensor_file *file)
+static polyad_status expand_coo(const members *m, polyad_entry_writer *writer)
 {
-    const polyad_tensor *tensor = &file->tensor;
+    int order = writer->file->tensor.order;
     int64_t entries = polyad_array_count(&m->data);
-    bool separate = m->second.bytes;
-    POLYAD_TRY(check_count(&m->first, separate ? entries : tensor->order * entries));
+    bool separate = m->second.type.kind;
+    POLYAD_TRY(check_count(&m->first, separate ? entries : order * entries));
     POLYAD_TRY(separate ? check_count(&m->second, entries) : POLYAD_OK);
-    polyad_entry_arrays arrays;
-    POLYAD_TRY(polyad_make_entries(file, entries, polyad_array_parts(&m->data), &arrays));
+    POLYAD_TRY(polyad_begin_entries(writer, entries));
     for (int64_t e = 0; e < entries; e++) {
-        for (int n = 0; n < tensor->order; n++)
-            POLYAD_TRY(polyad_store_index(tensor, &arrays, n, e,
+        for (int n = 0; n < order; n++)
+            POLYAD_TRY(polyad_store_index(writer, n,
                                           separate ? polyad_array_integer(n ? &m->second : &m->first, e)
                                                    : polyad_array_integer(&m->first, n * entries + e)));
-        polyad_array_get(&m->data, e, arrays.values + e * polyad_array_parts(&m->data));
+        POLYAD_TRY(polyad_store_value(writer, e));
     }
     return POLYAD_OK;
 }
 
-static polyad_status expand_csr(const members *m, polyad_tensor_file *file)
+static polyad_status expand_csr(const members *m, polyad_entry_writer *writer)
 {
-    return polyad_compressed_to_entries(&(polyad_compressed){&m->first, &m->second, &m->data, 0, {1, 1}}, file);
+    return polyad_compressed_to_entries(&(polyad_compressed){&m->first, &m->second, 0, {1, 1}}, writer);
 }
 
-static polyad_status expand_csc(const members *m, polyad_tensor_file *file)
+static polyad_status expand_csc(const members *m, polyad_entry_writer *writer)
 {
-    return polyad_compressed_to_entries(&(polyad_compressed){&m->first, &m->second, &m->data, 1, {1, 1}}, file);
+    return polyad_compressed_to_entries(&(polyad_compressed){&m->first, &m->second, 1, {1, 1}}, writer);
 }
 
-static polyad_status expand_bsr(const members *m, polyad_tensor_file *file)
+static polyad_status expand_bsr(const members *m, polyad_entry_writer *writer)
 {
     const polyad_npy_array *data = &m->data.type;
-    polyad_compressed matrix = {&m->first, &m->second, &m->data, 0, {data->shape[1], data->shape[2]}};
+    polyad_compressed matrix = {&m->first, &m->second, 0, {data->shape[1], data->shape[2]}};
     for (int n = 0; n < 2; n++)
-        if (data->dimensions != 3 || matrix.block[n] < 1 || file->tensor.shape[n] % matrix.block[n])
+        if (data->dimensions != 3 || matrix.block[n] < 1 || writer->file->tensor.shape[n] % matrix.block[n])
             return polyad_fail(POLYAD_ERROR_INPUT, "its data is %s, expected blocks that tile the matrix",
                                polyad_format_shape(data->dimensions, data->shape).text);
-    return polyad_compressed_to_entries(&matrix, file);
+    return polyad_compressed_to_entries(&matrix, writer);
 }
 
-/* Counts the entries, and stores them if there are arrays. As in SciPy, a zero on a diagonal is only padding. */
-static int64_t visit_diagonals(const members *m, const polyad_tensor *tensor, const polyad_entry_arrays *arrays)
+/* Counts a diagonal's entries, and stores them once the writer has begun. As in SciPy, a zero is only padding. */
+static polyad_status visit_diagonal(const members *m, int64_t diagonal, polyad_entry_writer *writer, int64_t *entries)
 {
-    int64_t length = m->data.type.shape[1], entries = 0;
-    int parts = polyad_array_parts(&m->data);
-    for (int64_t d = 0; d < m->data.type.shape[0]; d++) {
-        int64_t offset = polyad_array_integer(&m->first, d);
-        for (int64_t column = MAX(offset, 0); column < MIN(MIN(length, tensor->shape[1]), tensor->shape[0] + offset);
-             column++) {
-            double value[2] = {0};
-            polyad_array_get(&m->data, d * length + column, value);
-            if (value[0] == 0 && value[1] == 0)
-                continue;
-            if (arrays) {
-                arrays->indices[0][entries] = (int32_t)(column - offset) + tensor->index_base;
-                arrays->indices[1][entries] = (int32_t)column + tensor->index_base;
-                memcpy(arrays->values + entries * parts, value, (size_t)parts * sizeof *value);
-            }
-            entries++;
-        }
+    const int64_t *shape = writer->file->tensor.shape;
+    int64_t length = m->data.type.shape[1], offset = polyad_array_integer(&m->first, diagonal);
+    for (int64_t column = MAX(offset, 0); column < MIN(MIN(length, shape[1]), shape[0] + offset); column++) {
+        double value[2] = {0};
+        polyad_array_get(&m->data, diagonal * length + column, value);
+        if (value[0] == 0 && value[1] == 0)
+            continue;
+        ++*entries;
+        if (!writer->total)
+            continue;
+        POLYAD_TRY(polyad_store_index(writer, 0, column - offset));
+        POLYAD_TRY(polyad_store_index(writer, 1, column));
+        POLYAD_TRY(polyad_store_value(writer, diagonal * length + column));
     }
-    return entries;
+    polyad_array_release(&m->data);
+    return POLYAD_OK;
 }
 
-static polyad_status expand_dia(const members *m, polyad_tensor_file *file)
+static polyad_status expand_dia(const members *m, polyad_entry_writer *writer)
 {
     if (m->data.type.dimensions != 2)
         return polyad_fail(POLYAD_ERROR_INPUT, "its data is not a matrix with a row for each diagonal");
-    POLYAD_TRY(check_count(&m->first, m->data.type.shape[0]));
-    polyad_entry_arrays arrays;
-    POLYAD_TRY(
-        polyad_make_entries(file, visit_diagonals(m, &file->tensor, NULL), polyad_array_parts(&m->data), &arrays));
-    visit_diagonals(m, &file->tensor, &arrays);
+    int64_t diagonals = m->data.type.shape[0], entries = 0;
+    POLYAD_TRY(check_count(&m->first, diagonals));
+    for (int64_t d = 0; d < diagonals; d++)
+        POLYAD_TRY(visit_diagonal(m, d, writer, &entries));
+    POLYAD_TRY(polyad_begin_entries(writer, entries));
+    for (int64_t d = 0; d < diagonals; d++)
+        POLYAD_TRY(visit_diagonal(m, d, writer, &entries));
     return POLYAD_OK;
 }
 
 typedef struct sparse_kind {
     const char *name, *first, *second;
-    polyad_status (*expand)(const members *m, polyad_tensor_file *file);
+    polyad_status (*expand)(const members *m, polyad_entry_writer *writer);
     bool any_order;
 } sparse_kind;
 
@@ -128,9 +127,41 @@ static const sparse_kind *find_kind(const polyad_npz *archive, const polyad_arra
     return found;
 }
 
-static polyad_status read_integers(const polyad_npz *archive, const char *name, polyad_array *array)
+static polyad_status copy_to_image(void *argument, const polyad_npy_array *type, const polyad_npy_source *source)
 {
-    POLYAD_TRY(polyad_npz_read_raw(archive, name, &array->type, &array->bytes));
+    polyad_array *array = argument;
+    array->type = *type;
+    POLYAD_TRY(polyad_allocate(&array->image, 1, sizeof *array->image, "it"));
+    POLYAD_TRY(polyad_image_create("it", array->image));
+    char block[BLOCK_BYTES];
+    for (int64_t left = type->elements * type->element_bytes; left > 0; left -= BLOCK_BYTES) {
+        POLYAD_TRY(source->read(source->stream, block, MIN(left, BLOCK_BYTES)));
+        POLYAD_TRY(polyad_image_append(array->image, block, MIN(left, BLOCK_BYTES)));
+    }
+    POLYAD_TRY(polyad_image_map(array->image));
+    array->bytes = (void *)array->image->bytes;
+    return POLYAD_OK;
+}
+
+/* The arrays are not read in their order, so those that are not to be held are unpacked into temporary files. */
+static polyad_status read_member(const polyad_read_request *request, const polyad_npz *archive, const char *name,
+                                 polyad_array *array)
+{
+    return request->input->dealer ? polyad_npz_read_by(archive, name, copy_to_image, array)
+                                  : polyad_npz_read_raw(archive, name, &array->type, &array->bytes);
+}
+
+static void free_member(const polyad_array *array)
+{
+    if (array->image)
+        polyad_image_close(array->image);
+    polyad_free(array->image ? array->image : array->bytes);
+}
+
+static polyad_status read_integers(const polyad_read_request *request, const polyad_npz *archive, const char *name,
+                                   polyad_array *array)
+{
+    POLYAD_TRY(read_member(request, archive, name, array));
     if (array->type.kind != 'i' && array->type.kind != 'u')
         return polyad_fail(POLYAD_ERROR_INPUT, "%s, array %s: it has dtype %c%d, expected integers", archive->path,
                            name, array->type.kind, array->type.element_bytes);
@@ -147,10 +178,10 @@ static polyad_status expand(const polyad_read_request *request, const sparse_kin
     for (int n = 0; n < order; n++)
         shape[n] = polyad_array_integer(&m->shape, n);
     POLYAD_TRY(polyad_set_shape(&file->tensor, (int)order, shape));
-    POLYAD_TRY(polyad_accept_values(request, &m->data));
-    POLYAD_TRY(kind->expand(m, file));
-    polyad_npy_note_rounding(&m->data.type, file);
-    return polyad_check_entry_values(request, &file->tensor, 0);
+    POLYAD_TRY(polyad_accept_values(request, &m->data.type));
+    polyad_entry_writer writer = {
+        .request = request, .file = file, .values = &m->data, .indices = {&m->first, &m->second}};
+    return kind->expand(m, &writer);
 }
 
 static polyad_status read_members(const polyad_read_request *request, const polyad_npz *archive, members *m,
@@ -160,10 +191,10 @@ static polyad_status read_members(const polyad_read_request *request, const poly
     const sparse_kind *kind = find_kind(archive, &m->format);
     if (!kind)
         return polyad_input_fail(request->input, "its array format is not csr, csc, bsr, coo or dia");
-    POLYAD_TRY(read_integers(archive, "shape", &m->shape));
-    POLYAD_TRY(polyad_npz_read_raw(archive, "data", &m->data.type, &m->data.bytes));
-    POLYAD_TRY(read_integers(archive, kind->first, &m->first));
-    POLYAD_TRY(kind->second ? read_integers(archive, kind->second, &m->second) : POLYAD_OK);
+    POLYAD_TRY(read_integers(request, archive, "shape", &m->shape));
+    POLYAD_TRY(read_member(request, archive, "data", &m->data));
+    POLYAD_TRY(read_integers(request, archive, kind->first, &m->first));
+    POLYAD_TRY(kind->second ? read_integers(request, archive, kind->second, &m->second) : POLYAD_OK);
     return polyad_blame_input(request, expand(request, kind, m, file));
 }
 
@@ -177,9 +208,9 @@ polyad_status polyad_npz_sparse_read(const polyad_read_request *request, const p
 {
     members m = {0};
     polyad_status status = read_members(request, archive, &m, file);
-    void *const blocks[] = {m.format.bytes, m.shape.bytes, m.data.bytes, m.first.bytes, m.second.bytes};
-    for (size_t i = 0; i < sizeof blocks / sizeof(void *); i++)
-        polyad_free(blocks[i]);
+    const polyad_array *const arrays[] = {&m.format, &m.shape, &m.data, &m.first, &m.second, NULL};
+    for (const polyad_array *const *array = arrays; *array; array++)
+        free_member(*array);
     return status;
 }
 

@@ -118,6 +118,7 @@ static polyad_status read_dense(const polyad_read_request *request, polyad_line 
     polyad_entry_layout layout = polyad_layout_for(request, 0);
     layout.comment = POLYAD_TOOLBOX_COMMENT;
     layout.further_values = line->fields - 1;
+    layout.dense = &dense;
     POLYAD_TRY(polyad_entries_read(request->context, input, line, &layout, file, NULL));
     dense.entries = file->tensor.entries * line->fields;
     dense.values = file->tensor.values;

@@ -42,13 +42,16 @@ POLYAD_API polyad_status polyad_ratings_read(polyad_context *context, const char
 
 /*
  * The same on several ranks, collectively, and not for pairs. Each gets all the ids, and the ratings of a range of
- * users, for polyad_als. A matrix passes through rank 0 whole, and only that rank learns the format.
+ * users, for polyad_als. Only rank 0 is sure to learn the format.
  */
 POLYAD_API polyad_status polyad_ratings_read_part(polyad_context *context, const char *path,
                                                   const polyad_ratings_read_options *options,
                                                   polyad_ratings_file *file);
 
-/* Collectively gives rank 0 who rated what in all of those parts. Elsewhere, and on failure, `rated` is zeroed. */
+/*
+ * Collectively gives rank 0 who rated what in all of those parts, with the items in a temporary file in TMPDIR if there
+ * are several. Elsewhere, and on failure, `rated` is zeroed.
+ */
 POLYAD_API polyad_status polyad_rated_collect(polyad_context *context, const polyad_ratings *part, polyad_rated *rated);
 
 /* Frees all that the file owns, and keeps the counts. To keep the ids, take them and leave NULL. */

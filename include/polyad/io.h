@@ -84,7 +84,7 @@ POLYAD_API polyad_status polyad_tensor_read(polyad_context *context, const char 
 
 /*
  * The same on several ranks, collectively: each gets the whole tensor's description and a part for polyad_cp. `grid` is
- * NULL or as in polyad_cp_options. Only rank 0 gets labels and doubts, and all of a format that is not read in parts.
+ * NULL or as in polyad_cp_options. Only rank 0 gets labels and doubts. It may use temporary files in TMPDIR.
  */
 POLYAD_API polyad_status polyad_tensor_read_part(polyad_context *context, const char *path,
                                                  const polyad_read_options *options, const int *grid,

@@ -33,8 +33,8 @@ POLYAD_API polyad_status polyad_row_file_read(polyad_row_file *file, int64_t cou
                                               void *rows);
 
 /*
- * Opens it collectively on the context's ranks. A plain .npy file must be there on every rank, and any other only on
- * rank 0. `options` may be NULL.
+ * Opens it collectively on the context's ranks. Only rank 0 needs the file. If there are several, it keeps a dense
+ * matrix of another format than .npy in a temporary file in TMPDIR. `options` may be NULL.
  */
 POLYAD_API polyad_status polyad_row_file_open_parts(polyad_context *context, const char *path,
                                                     const polyad_read_options *options, polyad_row_file *file);

@@ -9,7 +9,8 @@ typedef struct polyad_rated {
     int64_t users; /* later users have rated nothing */
     int64_t *starts;
     int32_t *items;
-    int64_t reserved[8];
+    int64_t mapped_bytes; /* unless this is 0, `items` is a mapped file, which can only be read */
+    int64_t reserved[7];
 } polyad_rated;
 
 /* Fills in `rated` with new arrays. On failure it is zeroed. */

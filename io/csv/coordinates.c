@@ -1,6 +1,7 @@
 /* A table with a row for each entry: a label or an index for each mode, and then the value. */
 #include "io/cells.h"
 #include "io/csv/sheet.h"
+#include "io/dealer.h"
 #include "io/labels.h"
 
 #include <inttypes.h>
@@ -12,7 +13,10 @@ static const char index_stem[] = "index", label_stem[] = "label";
 typedef struct list {
     int first_column;
     polyad_tensor_file *file;
-    polyad_entry_arrays arrays;
+    polyad_entry_arrays arrays; /* of the piece */
+    polyad_dealer *dealer;      /* that takes the pieces; NULL while they stay */
+    bool may_start_with_header;
+    int32_t first_place[POLYAD_MAX_ORDER];
 } list;
 
 static polyad_status read_index(const polyad_sheet *sheet, int64_t line, polyad_field field,
@@ -34,18 +38,19 @@ static polyad_status read_entry(const polyad_sheet *sheet, polyad_sheet_row row,
     const polyad_tensor *tensor = &entries->file->tensor;
     const polyad_tensor_labels *labels = entries->file->labels;
     const polyad_field *fields = row.fields + entries->first_column;
+    int64_t entry = row.index - sheet->piece_first;
     POLYAD_TRY(polyad_sheet_check_outer_row(sheet, row, sheet->width - 1, &polyad_coordinates_format));
     for (int n = 0; n < tensor->order; n++) {
-        int32_t *index = &entries->arrays.indices[n][row.index];
+        int32_t *index = &entries->arrays.indices[n][entry];
         POLYAD_TRY(labels && labels->modes[n]
                        ? polyad_table_label(&sheet->table, row.line, polyad_field_unguard(fields[n]), "a label",
                                             labels->modes[n], index)
                        : read_index(sheet, row.line, fields[n], tensor, n, index));
     }
     if (entries->arrays.lines)
-        entries->arrays.lines[row.index] = row.line;
+        entries->arrays.lines[entry] = row.line;
     return polyad_sheet_value(sheet, row.line, fields[tensor->order], sheet->request->options.absent_is_missing,
-                              &entries->arrays.values[row.index]);
+                              &entries->arrays.values[entry]);
 }
 
 static bool names_mode(const polyad_sheet *sheet, int column, const char *stem, int mode)
@@ -83,29 +88,80 @@ static polyad_status sort_labels(const polyad_sheet *sheet, const list *entries,
 {
     polyad_tensor *tensor = &entries->file->tensor;
     polyad_labels *labels = entries->file->labels->modes[mode];
-    int32_t *indices = entries->arrays.indices[mode];
-    POLYAD_TRY(polyad_labels_sort(sheet->request->context, labels, indices, tensor->entries));
     tensor->shape[mode] = polyad_labels_count(labels);
-    for (int64_t e = 0; e < tensor->entries; e++)
-        indices[e] += tensor->index_base;
-    return POLYAD_OK;
+    return polyad_labels_sort(sheet->request->context, labels, entries->arrays.indices[mode], tensor->entries);
 }
 
-/* pandas calls a column without a name 0, as in "who,where,0". Such a row's labels come nowhere else. */
-static bool may_start_with_header(const polyad_sheet *sheet, const list *entries)
+/* The rows of labels count from 0. */
+static void add_base(const list *entries)
+{
+    const polyad_tensor *tensor = &entries->file->tensor;
+    const polyad_tensor_labels *labels = entries->file->labels;
+    for (int n = 0; labels && n < tensor->order; n++)
+        for (int64_t e = 0; labels->modes[n] && e < tensor->entries; e++)
+            entries->arrays.indices[n][e] += tensor->index_base;
+}
+
+/* pandas calls a column without a name 0, as in "who,where,0". */
+static bool starts_like_header(const polyad_sheet *sheet, int order)
 {
     if (polyad_sheet_has_header(sheet) || sheet->request->options.header || sheet->rows < 2 ||
         !polyad_field_is(sheet->names[sheet->width - 1], "0"))
         return false;
-    for (int n = 0; n < entries->file->tensor.order; n++) {
-        const int32_t *indices = entries->arrays.indices[n];
+    for (int n = 0; n < order; n++)
         if (polyad_field_is_number(sheet->names[n]))
             return false;
-        for (int64_t e = 1; e < sheet->rows; e++)
-            if (indices[e] == indices[0])
-                return false;
-    }
     return true;
+}
+
+/* Such a row's labels come nowhere else. */
+static bool repeats_first_row(const polyad_sheet *piece, list *entries)
+{
+    bool is_first = piece->piece_first == 0;
+    for (int n = 0; n < entries->file->tensor.order; n++) {
+        const int32_t *indices = entries->arrays.indices[n];
+        if (is_first)
+            entries->first_place[n] = indices[0];
+        for (int64_t e = is_first; e < piece->piece_rows; e++)
+            if (indices[e] == entries->first_place[n])
+                return true;
+    }
+    return false;
+}
+
+static polyad_status read_piece(const polyad_sheet *piece, void *argument)
+{
+    list *entries = argument;
+    POLYAD_TRY(piece->request->options.absent_is_missing
+                   ? polyad_make_numbered_entries(entries->file, piece->piece_rows, &entries->arrays)
+                   : polyad_make_entries(entries->file, piece->piece_rows, 1, &entries->arrays));
+    POLYAD_TRY(polyad_sheet_visit(piece, read_entry, entries));
+    if (entries->may_start_with_header)
+        entries->may_start_with_header = !repeats_first_row(piece, entries);
+    if (!entries->dealer)
+        return POLYAD_OK;
+    add_base(entries);
+    return polyad_deal_entries(entries->dealer, &entries->file->tensor);
+}
+
+/* Labels get their rows only once all are known, so pieces with labels are read again to be dealt out. */
+static polyad_status read_entries(const polyad_sheet *sheet, list *entries)
+{
+    const polyad_tensor_labels *labels = entries->file->labels;
+    polyad_dealer *dealer = sheet->request->input->dealer;
+    int order = entries->file->tensor.order;
+    entries->dealer = labels ? NULL : dealer;
+    entries->may_start_with_header = starts_like_header(sheet, order);
+    POLYAD_TRY(polyad_sheet_visit_pieces(sheet, read_piece, entries));
+    if (entries->may_start_with_header)
+        return polyad_sheet_refuse_first_row(sheet);
+    if (!labels)
+        return POLYAD_OK;
+    for (int n = 0; n < order; n++)
+        POLYAD_TRY(labels->modes[n] ? sort_labels(sheet, entries, n) : POLYAD_OK);
+    add_base(entries);
+    entries->dealer = dealer;
+    return dealer ? polyad_sheet_visit_pieces(sheet, read_piece, entries) : POLYAD_OK;
 }
 
 polyad_status polyad_sheet_read_coordinates(const polyad_sheet *sheet, polyad_tensor_file *file)
@@ -119,15 +175,7 @@ polyad_status polyad_sheet_read_coordinates(const polyad_sheet *sheet, polyad_te
         return polyad_sheet_refuse_first_row(sheet);
     file->tensor.order = order;
     POLYAD_TRY(lay_out_modes(sheet, entries.first_column, file));
-    POLYAD_TRY(sheet->request->options.absent_is_missing
-                   ? polyad_make_numbered_entries(file, sheet->rows, &entries.arrays)
-                   : polyad_make_entries(file, sheet->rows, 1, &entries.arrays));
-    POLYAD_TRY(polyad_sheet_visit(sheet, read_entry, &entries));
-    if (may_start_with_header(sheet, &entries))
-        return polyad_sheet_refuse_first_row(sheet);
-    for (int n = 0; file->labels && n < order; n++)
-        POLYAD_TRY(file->labels->modes[n] ? sort_labels(sheet, &entries, n) : POLYAD_OK);
-    return POLYAD_OK;
+    return read_entries(sheet, &entries);
 }
 
 /* Places, with their fields until the lines are written. */

@@ -64,6 +64,7 @@ static polyad_status read_as_matrix(polyad_sheet *sheet, polyad_tensor_file *fil
 static polyad_status read_as_coordinates(polyad_sheet *sheet, polyad_tensor_file *file)
 {
     file->format = polyad_coordinates_format.name;
+    POLYAD_TRY(sheet->request->input->dealer ? POLYAD_OK : polyad_sheet_hold(sheet));
     return sheet->request->model ? polyad_sheet_read_places(sheet, file) : polyad_sheet_read_coordinates(sheet, file);
 }
 
@@ -90,8 +91,10 @@ static polyad_status settle_last_column(polyad_sheet *sheet)
 static polyad_status read_as_judged(polyad_sheet *sheet, polyad_tensor_file *file)
 {
     const polyad_read_request *request = sheet->request;
-    if (polyad_sheet_is_model(sheet))
+    if (polyad_sheet_is_model(sheet)) {
+        POLYAD_TRY(polyad_sheet_hold(sheet));
         return polyad_sheet_read_model(sheet, file);
+    }
     if (request->purpose == POLYAD_FOR_MODEL)
         return polyad_refuse_as_model(request, "a table");
     if (request->model)

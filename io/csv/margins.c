@@ -35,18 +35,18 @@ static bool is_year(double value)
 }
 
 /* Whether values rise or fall as ids, times and wavelengths do. Less will do if they `stand_apart` in another way. */
-static bool forms_axis(const double *values, int64_t count, int64_t stride, bool stand_apart)
+static bool forms_axis(const double *values, int64_t count, bool stand_apart)
 {
     if (count < 2)
         return false;
-    double first_step = values[stride] - values[0];
+    double first_step = values[1] - values[0];
     bool even = count > 2, years = is_year(values[0]);
     for (int64_t i = 1; i < count; i++) {
-        double step = values[i * stride] - values[(i - 1) * stride];
+        double step = values[i] - values[i - 1];
         if (!(step * first_step > 0))
             return false;
         even &= fabs(step - first_step) <= 1e-6 * fabs(first_step);
-        years &= is_year(values[i * stride]);
+        years &= is_year(values[i]);
     }
     return years || count >= LONG_RISE ||
            (even && (stand_apart || count >= LONG_EVEN_RISE || values[0] == 0 || values[0] >= LARGE_START));
@@ -79,20 +79,21 @@ static polyad_status check_column_name(const polyad_sheet *sheet, int column)
     return POLYAD_OK;
 }
 
-polyad_status polyad_sheet_check_margins(const polyad_sheet *sheet, bool has_row_names, const double *values)
+polyad_status polyad_sheet_check_margins(const polyad_sheet *sheet, bool has_row_names, const double *first_row,
+                                         const double *first_column)
 {
     const polyad_read_options *options = &sheet->request->options;
     int columns = sheet->width - has_row_names;
     bool has_header = polyad_sheet_has_header(sheet);
     bool only_whole_row = sheet->rows > 2 && sheet->columns[has_row_names].indices == 1;
     if (!has_header && !options->header && sheet->rows > 1 &&
-        forms_axis(values, columns, 1, has_row_names || only_whole_row))
+        forms_axis(first_row, columns, has_row_names || only_whole_row))
         return polyad_sheet_refuse_first_row(sheet);
     if (options->columns || columns < 2)
         return POLYAD_OK;
     POLYAD_TRY(has_header ? check_column_name(sheet, has_row_names) : POLYAD_OK);
     POLYAD_TRY(has_header ? check_column_name(sheet, sheet->width - 1) : POLYAD_OK);
-    if (!has_row_names && forms_axis(values, sheet->rows, columns, has_header))
+    if (!has_row_names && forms_axis(first_column, sheet->rows, has_header))
         return refuse_column(sheet, 0, "ids, times or the like");
     return POLYAD_OK;
 }

@@ -5,9 +5,12 @@
 #include <ctype.h>
 
 typedef struct matrix {
+    polyad_tensor_file *file;
     bool has_row_names;
-    polyad_field *row_names;
-    double *values;
+    polyad_field *row_names; /* of the piece, */
+    double *values;          /* and its values */
+    double *first_row, *first_column;
+    polyad_labels *labels[2]; /* NULL unless there are names, all different */
 } matrix;
 
 /* Whether the first row's cells, from `column` on, are whole numbers that rise by one. Stores the first. */
@@ -59,51 +62,72 @@ static polyad_status read_row(const polyad_sheet *sheet, polyad_sheet_row row, v
     int columns = sheet->width - m->has_row_names;
     POLYAD_TRY(polyad_sheet_check_outer_row(sheet, row, m->has_row_names, &polyad_table_format));
     if (m->has_row_names)
-        m->row_names[row.index] = row.fields[0];
+        m->row_names[row.index - sheet->piece_first] = row.fields[0];
+    double *values = m->values + (row.index - sheet->piece_first) * columns;
     for (int c = 0; c < columns; c++)
-        POLYAD_TRY(polyad_sheet_value(sheet, row.line, row.fields[m->has_row_names + c], true,
-                                      &m->values[row.index * columns + c]));
+        POLYAD_TRY(polyad_sheet_value(sheet, row.line, row.fields[m->has_row_names + c], true, &values[c]));
+    m->first_column[row.index] = values[0];
+    if (row.index == 0)
+        memcpy(m->first_row, values, (size_t)columns * sizeof *values);
     return POLYAD_OK;
 }
 
-static polyad_status keep_names(const polyad_sheet *sheet, const polyad_field *names, int mode,
-                                polyad_tensor_file *file)
+static polyad_status read_piece(const polyad_sheet *piece, void *argument)
 {
-    polyad_labels *labels;
-    polyad_status status = polyad_sheet_labels(sheet, names, file->tensor.shape[mode], &labels);
-    if (status == POLYAD_OK && labels)
-        status = polyad_make_labels(file);
-    if (status != POLYAD_OK)
-        polyad_labels_destroy(labels);
-    else if (labels)
-        file->labels->modes[mode] = labels;
-    else
-        file->doubt = mode ? "the names of its columns repeat or are empty, so the columns are numbered instead"
-                           : "the names of its rows repeat or are empty, so the rows are numbered instead";
-    file->skipped_columns |= !labels;
-    return status;
+    matrix *m = argument;
+    polyad_tensor *tensor = &m->file->tensor;
+    int64_t rows = tensor->shape[0] = piece->piece_rows, columns = tensor->shape[1];
+    POLYAD_TRY(polyad_make_cells(m->file, POLYAD_DENSE_C, 1, &m->values));
+    tensor->shape[0] = piece->rows;
+    polyad_free(m->row_names);
+    POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? rows : 0, sizeof *m->row_names, "the labels"));
+    POLYAD_TRY(polyad_sheet_visit(piece, read_row, m));
+    POLYAD_TRY(polyad_sheet_add_labels(piece, m->row_names, rows, &m->labels[0]));
+    const polyad_cell_sink *sink = piece->request->input->sink;
+    return sink ? sink->take(sink->owner, tensor, piece->piece_first * columns, rows * columns) : POLYAD_OK;
 }
 
-static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m, polyad_tensor_file *file)
+static polyad_status keep_names(matrix *m, int mode)
+{
+    polyad_tensor_file *file = m->file;
+    if (!m->labels[mode]) {
+        file->doubt = mode ? "the names of its columns repeat or are empty, so the columns are numbered instead"
+                           : "the names of its rows repeat or are empty, so the rows are numbered instead";
+        file->skipped_columns = true;
+        return POLYAD_OK;
+    }
+    POLYAD_TRY(polyad_make_labels(file));
+    file->labels->modes[mode] = m->labels[mode];
+    m->labels[mode] = NULL;
+    return POLYAD_OK;
+}
+
+static polyad_status read_matrix(const polyad_sheet *sheet, matrix *m)
 {
     const int64_t shape[] = {sheet->rows, sheet->width - m->has_row_names};
-    POLYAD_TRY(polyad_blame_input(sheet->request, polyad_set_shape(&file->tensor, 2, shape)));
-    POLYAD_TRY(polyad_make_cells(file, POLYAD_DENSE_C, 1, &m->values));
-    POLYAD_TRY(polyad_allocate(&m->row_names, m->has_row_names ? sheet->rows : 0, sizeof *m->row_names, "the labels"));
-    POLYAD_TRY(polyad_sheet_visit(sheet, read_row, m));
-    POLYAD_TRY(polyad_sheet_check_margins(sheet, m->has_row_names, m->values));
-    if (sheet->request->purpose == POLYAD_FOR_ROWS)
+    bool keeps_names = sheet->request->purpose != POLYAD_FOR_ROWS, keeps_row_names = keeps_names && m->has_row_names;
+    POLYAD_TRY(polyad_blame_input(sheet->request, polyad_set_shape(&m->file->tensor, 2, shape)));
+    POLYAD_TRY(polyad_allocate(&m->first_row, shape[1] + shape[0], sizeof(double), "a table"));
+    m->first_column = m->first_row + shape[1];
+    POLYAD_TRY(keeps_row_names ? polyad_labels_create(&m->labels[0]) : POLYAD_OK);
+    POLYAD_TRY(polyad_sheet_visit_pieces(sheet, read_piece, m));
+    POLYAD_TRY(polyad_sheet_check_margins(sheet, m->has_row_names, m->first_row, m->first_column));
+    POLYAD_TRY(keeps_row_names ? keep_names(m, 0) : POLYAD_OK);
+    if (!keeps_names || !polyad_sheet_has_header(sheet))
         return POLYAD_OK;
-    POLYAD_TRY(m->has_row_names ? keep_names(sheet, m->row_names, 0, file) : POLYAD_OK);
-    return polyad_sheet_has_header(sheet) ? keep_names(sheet, sheet->names + m->has_row_names, 1, file) : POLYAD_OK;
+    POLYAD_TRY(polyad_sheet_labels(sheet, sheet->names + m->has_row_names, shape[1], &m->labels[1]));
+    return keep_names(m, 1);
 }
 
 polyad_status polyad_sheet_read_matrix(polyad_sheet *sheet, polyad_tensor_file *file)
 {
     POLYAD_TRY(settle_header(sheet));
-    matrix m = {.has_row_names = has_row_names(sheet)};
-    polyad_status status = read_matrix(sheet, &m, file);
+    matrix m = {.file = file, .has_row_names = has_row_names(sheet)};
+    polyad_status status = read_matrix(sheet, &m);
     polyad_free(m.row_names);
+    polyad_free(m.first_row);
+    polyad_labels_destroy(m.labels[0]);
+    polyad_labels_destroy(m.labels[1]);
     return status;
 }
 

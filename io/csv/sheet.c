@@ -1,9 +1,15 @@
 #include "io/csv/sheet.h"
 
+#include "io/image.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/param.h>
+
+enum {
+    PIECE_CHUNKS = 32
+};
 
 typedef struct visit {
     const polyad_sheet *sheet;
@@ -62,9 +68,9 @@ static polyad_status visit_chunk(void *argument, int64_t index, const char *text
 
 static polyad_status visit_chunks(visit work)
 {
-    const polyad_read_request *request = work.sheet->request;
+    const polyad_sheet *sheet = work.sheet;
     int64_t reached;
-    return polyad_text_parse(request->context, request->input, &work.sheet->batch, visit_chunk, &work, &reached);
+    return polyad_text_parse(sheet->request->context, sheet->table.input, &sheet->batch, visit_chunk, &work, &reached);
 }
 
 static polyad_status call_visitor(const visit *work, int64_t chunk, polyad_sheet_row row)
@@ -76,6 +82,39 @@ static polyad_status call_visitor(const visit *work, int64_t chunk, polyad_sheet
 polyad_status polyad_sheet_visit(const polyad_sheet *sheet, polyad_row_visitor *visitor, void *argument)
 {
     return visit_chunks((visit){sheet, call_visitor, visitor, argument});
+}
+
+/* One byte more is read, because it tells a lone CR from a CRLF. */
+static polyad_status visit_piece(polyad_sheet piece, polyad_piece_visitor *visitor, void *argument)
+{
+    const polyad_input *input = piece.table.input;
+    const polyad_chunk *chunks = piece.batch.chunks;
+    polyad_input text = {
+        .name = input->name, .begin = chunks[0].begin, .end = chunks[piece.batch.count - 1].end + 1, .ended = true};
+    POLYAD_TRY(polyad_allocate(&text.window, text.end - text.begin + POLYAD_INPUT_PADDING, 1, input->name));
+    piece.table.input = &text;
+    polyad_status status = polyad_input_copy(input, text.begin, text.end - text.begin, text.window);
+    if (status == POLYAD_OK)
+        status = visitor(&piece, argument);
+    polyad_free(text.window);
+    return status;
+}
+
+polyad_status polyad_sheet_visit_pieces(const polyad_sheet *sheet, polyad_piece_visitor *visitor, void *argument)
+{
+    if (sheet->table.input->ended)
+        return visitor(sheet, argument);
+    for (int64_t first = 0, end; first < sheet->batch.count; first = end) {
+        end = MIN(first + PIECE_CHUNKS, sheet->batch.count);
+        polyad_sheet piece = *sheet;
+        piece.batch.chunks += first;
+        piece.batch.count = end - first;
+        piece.first_rows += first;
+        piece.piece_first = *piece.first_rows;
+        piece.piece_rows = (end < sheet->batch.count ? sheet->first_rows[end] : sheet->rows) - piece.piece_first;
+        POLYAD_TRY(piece.piece_rows ? visit_piece(piece, visitor, argument) : POLYAD_OK);
+    }
+    return POLYAD_OK;
 }
 
 bool polyad_field_is_index(polyad_field field, int64_t *index)
@@ -138,6 +177,7 @@ static polyad_status survey_chunks(polyad_sheet *sheet, survey *all)
         sheet->first_rows[c] = sheet->rows;
         add_chunk(sheet, &all->chunks[c]);
     }
+    sheet->piece_rows = sheet->rows;
     sheet->first_column_repeats = polyad_labels_count(all->first_words) < sheet->columns[0].words;
     return sheet->rows ? POLYAD_OK : polyad_input_fail(sheet->table.input, "it has no rows of values");
 }
@@ -224,10 +264,12 @@ polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet
 {
     *sheet = (polyad_sheet){.request = request};
     polyad_table *table = &sheet->table;
+    polyad_input *input = request->input;
     /* A first line that is too long is refused before the rest is held. */
-    POLYAD_TRY(polyad_text_next_line(request->input, &(polyad_line){0}));
-    POLYAD_TRY(polyad_input_load(request->input));
-    POLYAD_TRY(polyad_table_open(request->input, table));
+    POLYAD_TRY(polyad_text_next_line(input, &(polyad_line){0}));
+    POLYAD_TRY(input->sink ? POLYAD_OK : polyad_input_load(input));
+    POLYAD_TRY(polyad_table_open(input, table));
+    POLYAD_TRY(input->ended || input->file_bytes ? POLYAD_OK : polyad_input_make_plain(input));
     if (request->options.header == POLYAD_HEADER_PRESENT && !table->header.number && table->first_row.number)
         polyad_table_promote_header(table);
     if (request->options.header == POLYAD_HEADER_ABSENT && table->header.number) {
@@ -238,6 +280,14 @@ polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet
         return polyad_input_fail(table->input, "it has no rows of values");
     sheet->width = table->columns;
     POLYAD_TRY(request->options.columns ? pick_columns(sheet, request->options.columns) : POLYAD_OK);
+    return take_survey(sheet);
+}
+
+polyad_status polyad_sheet_hold(polyad_sheet *sheet)
+{
+    if (sheet->table.input->ended)
+        return POLYAD_OK;
+    POLYAD_TRY(polyad_input_load(sheet->request->input));
     return take_survey(sheet);
 }
 
@@ -311,15 +361,21 @@ polyad_status polyad_sheet_labels(const polyad_sheet *sheet, const polyad_field 
                                   polyad_labels **labels)
 {
     POLYAD_TRY(polyad_labels_create(labels));
-    for (int64_t i = 0; i < count; i++) {
+    return polyad_sheet_add_labels(sheet, fields, count, labels);
+}
+
+polyad_status polyad_sheet_add_labels(const polyad_sheet *sheet, const polyad_field *fields, int64_t count,
+                                      polyad_labels **labels)
+{
+    for (int64_t i = 0; i < count && *labels; i++) {
+        int64_t next = polyad_labels_count(*labels);
         char text[POLYAD_MAX_LABEL_BYTES + 1];
         size_t length = polyad_field_copy(polyad_field_unguard(fields[i]), text, sizeof text);
         int32_t row;
         POLYAD_TRY(polyad_blame_input(sheet->request, polyad_labels_add(*labels, text, length, &row)));
-        if (row != i || !length) {
+        if (row != next || !length) {
             polyad_labels_destroy(*labels);
             *labels = NULL;
-            break;
         }
     }
     return POLYAD_OK;

@@ -1,6 +1,6 @@
 /*
- * A table of text that is held whole, and what its columns hold. Its rows are visited in parallel: once to survey
- * them, and again by the reading that the survey, or the user, has chosen.
+ * A table of text, and what its columns hold. Its rows are visited in parallel: once to survey them, and again by the
+ * reading that the survey, or the user, has chosen. The text is held whole, unless the input has a sink.
  */
 #ifndef IO_CSV_SHEET_H
 #define IO_CSV_SHEET_H
@@ -30,6 +30,7 @@ typedef struct polyad_sheet {
     polyad_field *names; /* the header's fields, or else the first row's */
     int64_t *first_rows; /* of each chunk */
     int64_t rows;
+    int64_t piece_first, piece_rows; /* the rows of the batch: all, unless this is a piece of a sheet */
     polyad_column_survey columns[POLYAD_SURVEYED_COLUMNS];
     bool first_column_repeats; /* a word */
     bool *rounded;             /* is set if a value is a whole number that a double does not hold */
@@ -38,6 +39,9 @@ typedef struct polyad_sheet {
 /* Reads the input, and surveys it. Close the sheet even if this fails. */
 polyad_status polyad_sheet_open(const polyad_read_request *request, polyad_sheet *sheet);
 void polyad_sheet_close(polyad_sheet *sheet);
+
+/* Brings all of the text into memory, if it is not there, so that the sheet is one piece. */
+polyad_status polyad_sheet_hold(polyad_sheet *sheet);
 
 /* Makes the first row the header, and surveys the rest again. */
 polyad_status polyad_sheet_promote_header(polyad_sheet *sheet);
@@ -81,7 +85,12 @@ typedef struct polyad_sheet_row {
 
 typedef polyad_status polyad_row_visitor(const polyad_sheet *sheet, polyad_sheet_row row, void *argument);
 
-/* Visits every row, on any threads. The failure returned is the first in the input. */
+typedef polyad_status polyad_piece_visitor(const polyad_sheet *piece, void *argument);
+
+/* Visits the pieces of a sheet in order. The fields of a piece's rows last until its visit ends. */
+polyad_status polyad_sheet_visit_pieces(const polyad_sheet *sheet, polyad_piece_visitor *visitor, void *argument);
+
+/* Visits a piece's rows, on any threads. The failure returned is the first in the input. */
 polyad_status polyad_sheet_visit(const polyad_sheet *sheet, polyad_row_visitor *visitor, void *argument);
 
 /* Whether a field is an index in the survey's sense. */
@@ -95,6 +104,10 @@ polyad_status polyad_sheet_value(const polyad_sheet *sheet, int64_t line, polyad
 polyad_status polyad_sheet_labels(const polyad_sheet *sheet, const polyad_field *fields, int64_t count,
                                   polyad_labels **labels);
 
+/* Likewise adds more of them, unless `*labels` is NULL already. */
+polyad_status polyad_sheet_add_labels(const polyad_sheet *sheet, const polyad_field *fields, int64_t count,
+                                      polyad_labels **labels);
+
 /* Writes a row's label as text that a spreadsheet will not run, and a comma or a newline. */
 void polyad_put_label(polyad_output *output, const polyad_labels *labels, int64_t row, char after);
 
@@ -102,7 +115,8 @@ void polyad_put_label(polyad_output *output, const polyad_labels *labels, int64_
 polyad_status polyad_sheet_refuse_first_row(const polyad_sheet *sheet);
 
 /* Refuses a matrix whose first row may be a header of numbers, or whose outer columns may be ids or totals. */
-polyad_status polyad_sheet_check_margins(const polyad_sheet *sheet, bool has_row_names, const double *values);
+polyad_status polyad_sheet_check_margins(const polyad_sheet *sheet, bool has_row_names, const double *first_row,
+                                         const double *first_column);
 
 /* Refuses a first or last row, with so many labels, that may be totals or a note, unless the format was chosen. */
 polyad_status polyad_sheet_check_outer_row(const polyad_sheet *sheet, polyad_sheet_row row, int labels,

@@ -18,6 +18,7 @@ enum {
     FIRST_NUMERIC_CLASS = 6,
     LAST_NUMERIC_CLASS = 15,
     WORD_BYTES = 4,
+    RELEASE_BYTES = 1 << 22,
     HEAD_BYTES = 1 << 14 /* far more than comes before a variable's values */
 };
 
@@ -71,19 +72,34 @@ static bool is_sound(head variable, int64_t length)
     return bytes == (double)values.bytes && (!values.bytes || values.begin + values.bytes <= length);
 }
 
-static bool inflates_soundly(head packed)
+static polyad_status refuse_variable(int64_t offset)
+{
+    return polyad_fail(POLYAD_ERROR_INPUT,
+                       "the variable at byte %" PRId64 " is damaged: its sizes or its checksum do not fit its data",
+                       offset);
+}
+
+/* Checks the compressed variable at `offset`, and appends it to `plain` unless that is NULL. */
+static polyad_status inflate_variable(const polyad_image *image, head file, int64_t offset, polyad_image *plain)
 {
     unsigned char first[HEAD_BYTES], rest[HEAD_BYTES];
-    z_stream stream = {.next_in = (unsigned char *)packed.bytes, .avail_in = (uInt)packed.count};
+    element packed = element_at(file, offset);
+    z_stream stream = {.next_in = (unsigned char *)file.bytes + packed.begin, .avail_in = (uInt)packed.bytes};
+    polyad_status status = POLYAD_OK;
     int result = inflateInit(&stream);
-    while (result == Z_OK) {
-        stream.next_out = stream.total_out ? rest : first;
+    while (result == Z_OK && status == POLYAD_OK) {
+        const unsigned char *block = stream.next_out = stream.total_out ? rest : first;
         stream.avail_out = HEAD_BYTES;
         result = inflate(&stream, Z_NO_FLUSH);
+        status = plain ? polyad_image_append(plain, block, stream.next_out - block) : POLYAD_OK;
+        if (stream.total_out % RELEASE_BYTES == 0)
+            polyad_image_release(image);
     }
     int64_t length = (int64_t)stream.total_out;
     inflateEnd(&stream);
-    return result == Z_STREAM_END && is_sound((head){first, MIN(length, HEAD_BYTES), packed.swapped}, length);
+    POLYAD_TRY(status);
+    bool sound = result == Z_STREAM_END && is_sound((head){first, MIN(length, HEAD_BYTES), file.swapped}, length);
+    return sound ? POLYAD_OK : refuse_variable(offset);
 }
 
 /* A variable of version 4 has five words (a kind, rows, columns, whether it is complex, its name's length) first. */
@@ -108,15 +124,23 @@ static polyad_status check_version_4(const unsigned char *bytes, int64_t count)
     return POLYAD_OK;
 }
 
-polyad_status polyad_matlab_check(const unsigned char *bytes, int64_t count)
+/* Returns whether the file is of version 5. */
+static bool read_header(const polyad_image *image, head *file)
 {
-    if (memchr(bytes, '\0', (size_t)MIN(count, WORD_BYTES)))
-        return check_version_4(bytes, count);
     uint16_t marks[2] = {0}; /* the version, and two letters that show the byte order */
-    if (count >= POLYAD_MATLAB_HEADER_BYTES)
-        memcpy(marks, bytes + POLYAD_MATLAB_HEADER_BYTES - sizeof marks, sizeof marks);
-    const head file = {bytes, count, marks[1] != NATIVE_MARK};
-    if ((file.swapped ? bswap_16(marks[0]) : marks[0]) != VERSION_5)
+    if (image->count >= POLYAD_MATLAB_HEADER_BYTES)
+        memcpy(marks, image->bytes + POLYAD_MATLAB_HEADER_BYTES - sizeof marks, sizeof marks);
+    *file = (head){image->bytes, image->count, marks[1] != NATIVE_MARK};
+    return (file->swapped ? bswap_16(marks[0]) : marks[0]) == VERSION_5;
+}
+
+polyad_status polyad_matlab_check(const polyad_image *image)
+{
+    int64_t count = image->count;
+    if (memchr(image->bytes, '\0', (size_t)MIN(count, WORD_BYTES)))
+        return check_version_4(image->bytes, count);
+    head file;
+    if (!read_header(image, &file))
         return POLYAD_OK;
     for (int64_t offset = POLYAD_MATLAB_HEADER_BYTES, end; offset < count; offset = end) {
         element variable = element_at(file, offset);
@@ -124,13 +148,25 @@ polyad_status polyad_matlab_check(const unsigned char *bytes, int64_t count)
         if (end > count)
             return polyad_fail(POLYAD_ERROR_INPUT,
                                "it is cut off: a variable ends at byte %" PRId64 ", but it has %" PRId64, end, count);
-        bool sound = variable.type == TYPE_COMPRESSED
-                         ? inflates_soundly((head){bytes + variable.begin, variable.bytes, file.swapped})
-                         : is_sound((head){bytes + offset, end - offset, file.swapped}, end - offset);
-        if (!sound)
-            return polyad_fail(
-                POLYAD_ERROR_INPUT,
-                "the variable at byte %" PRId64 " is damaged: its sizes or its checksum do not fit its data", offset);
+        if (variable.type == TYPE_COMPRESSED)
+            POLYAD_TRY(inflate_variable(image, file, offset, NULL));
+        else if (!is_sound((head){file.bytes + offset, end - offset, file.swapped}, end - offset))
+            return refuse_variable(offset);
     }
     return POLYAD_OK;
+}
+
+polyad_status polyad_matlab_inflate(const polyad_image *image, int64_t variable, polyad_image *plain)
+{
+    head file;
+    read_header(image, &file);
+    int64_t offset = POLYAD_MATLAB_HEADER_BYTES;
+    for (; variable > 0; variable--) {
+        element earlier = element_at(file, offset);
+        offset = earlier.begin + earlier.bytes;
+    }
+    if (element_at(file, offset).type != TYPE_COMPRESSED)
+        return refuse_variable(offset);
+    POLYAD_TRY(polyad_image_append(plain, image->bytes, POLYAD_MATLAB_HEADER_BYTES));
+    return inflate_variable(image, file, offset, plain);
 }

@@ -8,6 +8,10 @@
 #define MATIO_FUNCTIONS(EACH) \
     EACH(Mat_Open) \
     EACH(Mat_CreateVer) \
+    EACH(Mat_GetVersion) \
+    EACH(Mat_VarReadInfo) \
+    EACH(Mat_VarReadData) \
+    EACH(Mat_VarReadDataLinear) \
     EACH(Mat_Close) EACH(Mat_VarReadNextInfo) EACH(Mat_VarRead) EACH(Mat_VarCreate) EACH(Mat_VarWrite) EACH(Mat_VarFree)
 
 #define MATIO_MEMBER(name) __typeof__(name) *(name);

@@ -14,13 +14,32 @@ enum {
     MAX_DEFLATE_RATIO = 1032
 };
 
-static const struct {
+static const struct element_type {
     enum matio_types type;
+    enum matio_classes class;
     char kind;
     int bytes;
-} element_types[] = {{MAT_T_DOUBLE, 'f', 8}, {MAT_T_SINGLE, 'f', 4}, {MAT_T_INT8, 'i', 1},  {MAT_T_INT16, 'i', 2},
-                     {MAT_T_INT32, 'i', 4},  {MAT_T_INT64, 'i', 8},  {MAT_T_UINT8, 'u', 1}, {MAT_T_UINT16, 'u', 2},
-                     {MAT_T_UINT32, 'u', 4}, {MAT_T_UINT64, 'u', 8}};
+} element_types[] = {{MAT_T_DOUBLE, MAT_C_DOUBLE, 'f', 8}, {MAT_T_SINGLE, MAT_C_SINGLE, 'f', 4},
+                     {MAT_T_INT8, MAT_C_INT8, 'i', 1},     {MAT_T_INT16, MAT_C_INT16, 'i', 2},
+                     {MAT_T_INT32, MAT_C_INT32, 'i', 4},   {MAT_T_INT64, MAT_C_INT64, 'i', 8},
+                     {MAT_T_UINT8, MAT_C_UINT8, 'u', 1},   {MAT_T_UINT16, MAT_C_UINT16, 'u', 2},
+                     {MAT_T_UINT32, MAT_C_UINT32, 'u', 4}, {MAT_T_UINT64, MAT_C_UINT64, 'u', 8}};
+
+/* An open file, and the variable that is read from it. */
+typedef struct reader {
+    const polyad_read_request *request;
+    const polyad_image *image;
+    polyad_matio matio;
+    mat_t *mat;
+    polyad_choice choice;
+    int64_t number; /* of the chosen among all variables */
+    bool in_pieces;
+    matvar_t *variable;
+    polyad_array values; /* without bytes, if they are read in pieces */
+    int64_t next;        /* element */
+    double *joined;
+    polyad_image inflated;
+} reader;
 
 static const char *const class_names[] = {
     [MAT_C_SPARSE] = "sparse", [MAT_C_DOUBLE] = "double", [MAT_C_SINGLE] = "single", [MAT_C_INT8] = "int8",
@@ -46,36 +65,45 @@ static bool may_hold_arrays(const matvar_t *variable)
     return kind == MAT_C_CELL || kind == MAT_C_STRUCT || kind == MAT_C_OBJECT || kind == MAT_C_OPAQUE;
 }
 
-/* matio allocates what a variable declares, so that is checked first. */
-static polyad_status check_outline(const matvar_t *variable, int64_t file_bytes)
+/* matio allocates what a variable declares, so that is checked first. It cannot read a part of a sparse one. */
+static polyad_status check_outline(reader *r, const matvar_t *variable)
 {
     int64_t shape[POLYAD_MAX_ORDER];
     polyad_tensor outline;
     copy_shape(variable, shape);
     POLYAD_TRY(polyad_set_shape(&outline, variable->rank, shape));
-    int64_t elements = variable->class_type == MAT_C_SPARSE ? shape[1] : polyad_cell_count(&outline);
-    if (elements / MAX_DEFLATE_RATIO > file_bytes)
+    bool is_sparse = variable->class_type == MAT_C_SPARSE;
+    int64_t elements = is_sparse ? shape[1] : polyad_cell_count(&outline);
+    if (elements / MAX_DEFLATE_RATIO > r->image->count)
         return polyad_fail(POLYAD_ERROR_INPUT, "it declares %s, more than the file can hold",
                            polyad_format_shape(outline.order, shape).text);
-    return polyad_require_memory(2.0 * (double)elements * sizeof(double), "its elements");
+    r->in_pieces = r->request->input->sink && !is_sparse && !variable->isComplex &&
+                   (elements <= INT_MAX || r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT73);
+    return r->in_pieces ? POLYAD_OK : polyad_require_memory(2.0 * (double)elements * sizeof(double), "its elements");
 }
 
-static polyad_status choose_variable(const polyad_matio *matio, mat_t *mat, int64_t file_bytes, polyad_choice *choice)
+static polyad_status choose_variable(reader *r)
 {
     static const char advice[] =
         "Objects, structs and cells are not read: save double(X), or write a Tensor Toolbox object with export_data";
     polyad_status status = POLYAD_OK;
+    polyad_choice *choice = &r->choice;
     bool has_others = false;
-    for (matvar_t *variable; (variable = matio->Mat_VarReadNextInfo(mat)); matio->Mat_VarFree(variable)) {
+    int64_t number = 0;
+    for (matvar_t *variable; (variable = r->matio.Mat_VarReadNextInfo(r->mat));
+         r->matio.Mat_VarFree(variable), number++) {
         has_others |= may_hold_arrays(variable);
         if (!is_numeric(variable))
             continue;
         int64_t shape[POLYAD_MAX_ORDER];
         copy_shape(variable, shape);
+        bool was_found = choice->found;
         polyad_choice_offer(choice, variable->name, MIN(variable->rank, POLYAD_MAX_ORDER), shape,
                             class_names[variable->class_type]);
-        if (status == POLYAD_OK && strcmp(choice->chosen, variable->name) == 0)
-            status = check_outline(variable, file_bytes);
+        if (choice->found && !was_found) {
+            r->number = number;
+            status = check_outline(r, variable);
+        }
     }
     if (!choice->count)
         return polyad_fail(POLYAD_ERROR_INPUT, "it has no numeric variable, or is damaged. %s", advice);
@@ -87,15 +115,17 @@ static polyad_status choose_variable(const polyad_matio *matio, mat_t *mat, int6
     return status;
 }
 
+static polyad_npy_array array_of(const struct element_type *type, int64_t count)
+{
+    return (polyad_npy_array){
+        .kind = type->kind, .element_bytes = type->bytes, .big_endian = BYTE_ORDER == BIG_ENDIAN, .elements = count};
+}
+
 static polyad_status describe_elements(enum matio_types type, void *bytes, int64_t count, polyad_array *array)
 {
     for (size_t i = 0; i < sizeof element_types / sizeof *element_types && (bytes || !count); i++)
         if (element_types[i].type == type) {
-            *array = (polyad_array){{.kind = element_types[i].kind,
-                                     .element_bytes = element_types[i].bytes,
-                                     .big_endian = BYTE_ORDER == BIG_ENDIAN,
-                                     .elements = count},
-                                    bytes};
+            *array = (polyad_array){.type = array_of(&element_types[i], count), .bytes = bytes};
             return POLYAD_OK;
         }
     return polyad_fail(POLYAD_ERROR_INPUT, "its values are damaged");
@@ -119,65 +149,132 @@ static polyad_status describe_values(const matvar_t *variable, void *data, int64
     return POLYAD_OK;
 }
 
-static polyad_status take_sparse(const polyad_read_request *request, const matvar_t *variable, double **joined,
-                                 polyad_tensor_file *file)
+static polyad_status take_sparse(reader *r, polyad_tensor_file *file)
 {
-    const mat_sparse_t *sparse = variable->data;
-    if (variable->rank != 2 || !sparse || !sparse->jc || !sparse->njc ||
+    const mat_sparse_t *sparse = r->variable->data;
+    if (r->variable->rank != 2 || !sparse || !sparse->jc || !sparse->njc ||
         sparse->jc[sparse->njc - 1] > MIN(sparse->nir, sparse->ndata))
         return polyad_fail(POLYAD_ERROR_INPUT, "its sparse matrix is damaged");
     int64_t entries = sparse->jc[sparse->njc - 1];
-    polyad_array starts = {0}, rows = {0}, values = {0};
+    polyad_array starts = {0}, rows = {0};
     POLYAD_TRY(describe_elements(MAT_T_UINT32, sparse->jc, sparse->njc, &starts));
     POLYAD_TRY(describe_elements(MAT_T_UINT32, sparse->ir, entries, &rows));
-    POLYAD_TRY(describe_values(variable, sparse->data, entries, &values, joined));
-    POLYAD_TRY(polyad_accept_values(request, &values));
-    POLYAD_TRY(polyad_compressed_to_entries(&(polyad_compressed){&starts, &rows, &values, 1, {1, 1}}, file));
-    return polyad_check_entry_values(request, &file->tensor, 0);
+    POLYAD_TRY(describe_values(r->variable, sparse->data, entries, &r->values, &r->joined));
+    POLYAD_TRY(polyad_accept_values(r->request, &r->values.type));
+    return polyad_compressed_to_entries(
+        &(polyad_compressed){&starts, &rows, 1, {1, 1}},
+        &(polyad_entry_writer){.request = r->request, .file = file, .values = &r->values});
 }
 
-static polyad_status take_variable(const polyad_read_request *request, const matvar_t *variable, double **joined,
-                                   polyad_tensor_file *file)
+/*
+ * Reads the largest box of up to `*count` next elements, and stores their number. Version 7.3 is slow to give them in
+ * any other way.
+ */
+static int read_box(const reader *r, void *bytes, int64_t *count)
 {
-    if (!variable || !is_numeric(variable))
+    const polyad_npy_array *array = &r->values.type;
+    int start[POLYAD_MAX_ORDER], stride[POLYAD_MAX_ORDER], edge[POLYAD_MAX_ORDER];
+    int64_t rest = r->next, cells = 1;
+    bool is_whole = true; /* along all earlier modes */
+    for (int n = 0; n < array->dimensions; rest /= array->shape[n++]) {
+        start[n] = (int)(rest % array->shape[n]);
+        stride[n] = 1;
+        edge[n] = is_whole ? (int)MIN(array->shape[n] - start[n], *count / cells) : 1;
+        is_whole &= edge[n] == array->shape[n];
+        cells *= edge[n];
+    }
+    *count = cells;
+    return r->matio.Mat_VarReadData(r->mat, r->variable, bytes, start, stride, edge);
+}
+
+static polyad_status read_elements(void *stream, void *bytes, int64_t byte_count)
+{
+    reader *r = stream;
+    int size = r->values.type.element_bytes, error = 0;
+    for (int64_t left = byte_count / size, count; left > 0 && !error; left -= count) {
+        count = left;
+        if (r->values.bytes)
+            memcpy(bytes, (const char *)r->values.bytes + r->next * size, (size_t)byte_count);
+        else if (r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT73)
+            error = read_box(r, bytes, &count);
+        else
+            error = r->matio.Mat_VarReadDataLinear(r->mat, r->variable, bytes, (int)r->next, 1, (int)count);
+        bytes = (char *)bytes + count * size;
+        r->next += count;
+    }
+    return error ? polyad_fail(POLYAD_ERROR_INPUT, "its values are damaged") : POLYAD_OK;
+}
+
+static polyad_status take_dense(reader *r, polyad_tensor_file *file)
+{
+    polyad_npy_array *array = &r->values.type;
+    int64_t cells = polyad_cell_count(&file->tensor);
+    if (!r->in_pieces)
+        POLYAD_TRY(describe_values(r->variable, r->variable->data, cells, &r->values, &r->joined));
+    for (size_t i = 0; r->in_pieces && i < sizeof element_types / sizeof *element_types; i++)
+        if (element_types[i].class == r->variable->class_type)
+            *array = array_of(&element_types[i], cells);
+    array->fortran_order = true;
+    array->dimensions = file->tensor.order;
+    memcpy(array->shape, file->tensor.shape, sizeof array->shape);
+    return polyad_source_to_cells(r->request, array, &(polyad_npy_source){.read = read_elements, .stream = r}, file);
+}
+
+static polyad_status open_file(reader *r, const char *path)
+{
+    r->mat = r->matio.Mat_Open(path, MAT_ACC_RDONLY);
+    return r->mat ? POLYAD_OK : polyad_fail(POLYAD_ERROR_INPUT, "it is not a MATLAB file, or is damaged");
+}
+
+static void close_file(reader *r)
+{
+    r->matio.Mat_VarFree(r->variable);
+    if (r->mat)
+        r->matio.Mat_Close(r->mat);
+    r->variable = NULL;
+    r->mat = NULL;
+}
+
+/* For each piece of a compressed variable of version 5, matio would inflate all that comes before it. */
+static polyad_status begin_pieces(reader *r)
+{
+    r->variable = r->matio.Mat_VarReadInfo(r->mat, r->choice.chosen);
+    if (!r->variable || !r->variable->compression || r->matio.Mat_GetVersion(r->mat) != MAT_FT_MAT5)
+        return POLYAD_OK;
+    close_file(r);
+    POLYAD_TRY(polyad_image_create("its variable", &r->inflated));
+    POLYAD_TRY(polyad_matlab_inflate(r->image, r->number, &r->inflated));
+    POLYAD_TRY(open_file(r, r->inflated.path));
+    r->variable = r->matio.Mat_VarReadInfo(r->mat, r->choice.chosen);
+    return POLYAD_OK;
+}
+
+static polyad_status read_variable(reader *r, polyad_tensor_file *file)
+{
+    POLYAD_TRY(open_file(r, r->image->path));
+    POLYAD_TRY(choose_variable(r));
+    if (r->in_pieces)
+        POLYAD_TRY(begin_pieces(r));
+    else
+        r->variable = r->matio.Mat_VarRead(r->mat, r->choice.chosen);
+    if (!r->variable || !is_numeric(r->variable))
         return polyad_fail(POLYAD_ERROR_INPUT, "its variable is damaged");
     int64_t shape[POLYAD_MAX_ORDER];
-    copy_shape(variable, shape);
-    POLYAD_TRY(polyad_set_shape(&file->tensor, variable->rank, shape));
-    if (variable->class_type == MAT_C_SPARSE)
-        return take_sparse(request, variable, joined, file);
-    polyad_array values = {0};
-    POLYAD_TRY(describe_values(variable, variable->data, polyad_cell_count(&file->tensor), &values, joined));
-    values.type.fortran_order = true;
-    values.type.dimensions = variable->rank;
-    memcpy(values.type.shape, file->tensor.shape, sizeof shape);
-    return polyad_array_to_cells(request, &values, false, file);
-}
-
-static polyad_status read_variable(const polyad_read_request *request, const polyad_matio *matio, mat_t *mat,
-                                   int64_t file_bytes, polyad_tensor_file *file)
-{
-    polyad_choice choice = {.wanted = request->options.array};
-    POLYAD_TRY(choose_variable(matio, mat, file_bytes, &choice));
-    matvar_t *variable = matio->Mat_VarRead(mat, choice.chosen);
-    double *joined = NULL;
-    polyad_status status = take_variable(request, variable, &joined, file);
-    polyad_free(joined);
-    matio->Mat_VarFree(variable);
-    return status;
+    copy_shape(r->variable, shape);
+    POLYAD_TRY(polyad_set_shape(&file->tensor, r->variable->rank, shape));
+    return r->variable->class_type == MAT_C_SPARSE ? take_sparse(r, file) : take_dense(r, file);
 }
 
 static polyad_status read_image(const polyad_read_request *request, const polyad_image *image, polyad_tensor_file *file)
 {
-    POLYAD_TRY(polyad_matlab_check(image->bytes, image->count));
-    polyad_matio matio;
-    POLYAD_TRY(polyad_matio_enter(&matio));
-    mat_t *mat = matio.Mat_Open(image->path, MAT_ACC_RDONLY);
-    polyad_status status = mat ? read_variable(request, &matio, mat, image->count, file)
-                               : polyad_fail(POLYAD_ERROR_INPUT, "it is not a MATLAB file, or is damaged");
-    if (mat)
-        matio.Mat_Close(mat);
-    polyad_matio_leave(&matio);
+    reader r = {.request = request, .image = image, .choice.wanted = request->options.array, .inflated.descriptor = -1};
+    POLYAD_TRY(polyad_matlab_check(image));
+    POLYAD_TRY(polyad_matio_enter(&r.matio));
+    polyad_status status = read_variable(&r, file);
+    close_file(&r);
+    polyad_matio_leave(&r.matio);
+    polyad_image_close(&r.inflated);
+    polyad_free(r.joined);
     return status;
 }
 

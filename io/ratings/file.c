@@ -4,6 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+polyad_status polyad_ratings_file_begin(polyad_type value_type, polyad_ratings_file *file)
+{
+    *file = (polyad_ratings_file){.ratings = {.index_type = POLYAD_I32, .value_type = value_type}};
+    POLYAD_TRY(polyad_labels_create(&file->user_ids));
+    return polyad_labels_create(&file->item_ids);
+}
+
 static polyad_status enlarge(const void **array, int64_t used, int64_t capacity, size_t size, const char *name)
 {
     void *larger;

@@ -32,6 +32,9 @@ static inline void store_rating(const polyad_ratings_file *file, int64_t entry, 
         ((double *)file->ratings.values)[entry] = value;
 }
 
+/* Makes a file without entries or ids. The caller frees it if this fails. */
+polyad_status polyad_ratings_file_begin(polyad_type value_type, polyad_ratings_file *file);
+
 /* Makes room for `capacity` entries, and keeps those that there are. */
 polyad_status polyad_ratings_file_reserve(polyad_ratings_file *file, int64_t capacity, bool with_values,
                                           const char *name);

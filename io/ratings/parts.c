@@ -8,12 +8,11 @@
 #include "io/ratings/file.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-/* What rank 0 tells the others. */
-typedef struct order {
-    polyad_ratings_layout layout;
-    int64_t file_bytes; /* 0 for a stream */
-} order;
+enum {
+    ROUND_RATINGS = 1 << 18
+};
 
 typedef struct block_name {
     char text[POLYAD_MAX_BLOCK_DIGITS + 1];
@@ -38,13 +37,13 @@ typedef struct taker {
     polyad_ratings_file arrived;
 } taker;
 
-static polyad_status end_round(taker *t)
+static polyad_status end_round(taker *t, int64_t end)
 {
     int64_t *ends = reallocarray(t->round_ends, (size_t)t->rounds + 1, sizeof *ends);
     if (!ends)
         return polyad_fail(POLYAD_ERROR_MEMORY, "not enough memory to read the ratings");
     t->round_ends = ends;
-    ends[t->rounds++] = t->file->ratings.entries;
+    ends[t->rounds++] = end;
     return POLYAD_OK;
 }
 
@@ -76,7 +75,7 @@ static polyad_status read_piece(void *argument, polyad_input *piece, const polya
     t->rows.open_item = POLYAD_EARLIER_BLOCK;
     POLYAD_TRY(polyad_ratings_read_rows(t->context, piece, &t->layout, &t->rows, t->file));
     POLYAD_TRY(t->layout.in_blocks ? carry_block(t, earlier) : POLYAD_OK);
-    return end_round(t);
+    return end_round(t, t->file->ratings.entries);
 }
 
 static polyad_status add_ids_of_rank(polyad_context *context, int rank, const polyad_labels *own, polyad_labels *all)
@@ -170,28 +169,44 @@ static polyad_status send_ratings(taker *t)
     return POLYAD_OK;
 }
 
-static polyad_status take(taker *t, polyad_dealer *dealer, order *given)
+static polyad_status take_text(taker *t, polyad_dealer *dealer)
 {
-    POLYAD_TRY(polyad_ranks_broadcast(t->context, 0, given, sizeof *given));
-    t->layout = given->layout;
-    POLYAD_TRY(polyad_dealer_open(dealer, given->file_bytes));
-    dealer->input->name = strcmp(dealer->path, "-") == 0 ? "standard input" : dealer->path;
     POLYAD_TRY(polyad_allocate(&t->blocks, polyad_context_ranks(t->context) + 1, sizeof *t->blocks, "reading"));
-    const polyad_line *first = &given->layout.table.first_row;
-    POLYAD_TRY(first->number ? polyad_take_lines(dealer, first, read_piece, t) : end_round(t));
+    const polyad_line first = t->layout.table.first_row;
+    POLYAD_TRY(first.number ? polyad_take_lines(dealer, &first, read_piece, t) : POLYAD_OK);
     POLYAD_TRY(join_ids(t->context, t->file->user_ids, &t->arrived.user_ids));
     POLYAD_TRY(join_ids(t->context, t->file->item_ids, &t->arrived.item_ids));
-    POLYAD_TRY(polyad_ratings_file_align(t->file, t->arrived.user_ids, t->arrived.item_ids));
-    POLYAD_TRY(choose_owners(t, dealer->input));
-    return send_ratings(t);
+    return polyad_ratings_file_align(t->file, t->arrived.user_ids, t->arrived.item_ids);
+}
+
+/* Only rank 0 has the ids so far. The repeats of a pair are on one rank, so the rounds can be cut anywhere. */
+static polyad_status take_matrix(taker *t)
+{
+    polyad_ratings_file *file = t->file;
+    int64_t entries = file->ratings.entries, most = entries;
+    POLYAD_TRY(add_ids_of_rank(t->context, 0, file->user_ids, file->user_ids));
+    POLYAD_TRY(add_ids_of_rank(t->context, 0, file->item_ids, file->item_ids));
+    file->ratings.users = polyad_labels_count(file->user_ids);
+    file->ratings.items = polyad_labels_count(file->item_ids);
+    POLYAD_TRY(polyad_labels_sort(t->context, file->user_ids, user_rows(file), entries));
+    POLYAD_TRY(polyad_labels_sort(t->context, file->item_ids, item_rows(file), entries));
+    POLYAD_TRY(polyad_ranks_reduce(t->context, POLYAD_MAX, POLYAD_I64, &most, 1));
+    for (int64_t begin = 0; begin < most; begin += ROUND_RATINGS)
+        POLYAD_TRY(end_round(t, MIN(begin + ROUND_RATINGS, entries)));
+    return POLYAD_OK;
 }
 
 polyad_status polyad_ratings_take_part(polyad_dealer *dealer, const polyad_ratings_layout *layout,
                                        polyad_ratings_file *file)
 {
     taker t = {.context = dealer->context, .file = file};
-    order given = {*layout, strcmp(dealer->path, "-") == 0 ? 0 : dealer->input->file_bytes};
-    polyad_status status = take(&t, dealer, &given);
+    if (layout)
+        t.layout = *layout;
+    polyad_status status = layout ? take_text(&t, dealer) : take_matrix(&t);
+    if (status == POLYAD_OK)
+        status = choose_owners(&t, dealer->input);
+    if (status == POLYAD_OK)
+        status = send_ratings(&t);
     free(t.round_ends);
     polyad_free(t.blocks);
     polyad_free(t.owners);
@@ -199,32 +214,5 @@ polyad_status polyad_ratings_take_part(polyad_dealer *dealer, const polyad_ratin
     polyad_free(t.sent);
     polyad_free(t.received);
     polyad_ratings_file_free(&t.arrived);
-    return status;
-}
-
-/* The users ascend with the ranks, so the starts add up, and the items follow each other. */
-static polyad_status collect(polyad_context *context, const polyad_ratings *part, polyad_rated *rated, int64_t **counts)
-{
-    int ranks = polyad_context_ranks(context);
-    POLYAD_TRY(polyad_rated_gather(context, part, rated));
-    if (ranks == 1)
-        return POLYAD_OK;
-    POLYAD_TRY(polyad_allocate(counts, INT64_C(2) * ranks, sizeof **counts, "who rated what"));
-    **counts = rated->starts[rated->users];
-    POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_I64, rated->starts, rated->users + 1));
-    int32_t *own = rated->items;
-    polyad_status status = polyad_ranks_exchange(context, sizeof *own, own, *counts, &rated->items, *counts + ranks);
-    polyad_free(own);
-    return status;
-}
-
-polyad_status polyad_rated_collect(polyad_context *context, const polyad_ratings *part, polyad_rated *rated)
-{
-    int64_t *counts = NULL;
-    polyad_ranks_begin(context);
-    polyad_status status = polyad_ranks_end(context, collect(context, part, rated, &counts));
-    polyad_free(counts);
-    if (status != POLYAD_OK || polyad_context_rank(context) > 0)
-        polyad_rated_free(rated);
     return status;
 }

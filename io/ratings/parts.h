@@ -5,7 +5,7 @@
 #include "io/dealer.h"
 #include "io/ratings/rows.h"
 
-/* Collectively finishes what rank 0 has begun: it has the layout of a text, or else all the ratings. */
+/* Collectively reads a text of this layout, or with NULL finishes a matrix, so that each rank has a range of users. */
 polyad_status polyad_ratings_take_part(polyad_dealer *dealer, const polyad_ratings_layout *layout,
                                        polyad_ratings_file *file);
 

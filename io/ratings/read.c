@@ -10,22 +10,9 @@ void polyad_ratings_read_options_init(polyad_ratings_read_options *options)
     polyad_read_options_init(&options->reading);
 }
 
-static polyad_status begin_file(const polyad_ratings_read_options *options, polyad_ratings_file *file)
+static polyad_status begin_text(polyad_input *input, const polyad_ratings_read_options *options,
+                                polyad_ratings_layout *layout, polyad_ratings_file *file)
 {
-    *file = (polyad_ratings_file){.ratings = {.index_type = POLYAD_I32, .value_type = options->value_type}};
-    POLYAD_TRY(polyad_labels_create(&file->user_ids));
-    return polyad_labels_create(&file->item_ids);
-}
-
-/* Reads a matrix whole. Of text it finds the layout, which is otherwise left without a first row. */
-static polyad_status begin_reading(polyad_context *context, polyad_input *input,
-                                   const polyad_ratings_read_options *options, polyad_ratings_layout *layout,
-                                   polyad_ratings_file *file)
-{
-    polyad_read_request request = {.context = context, .input = input};
-    POLYAD_TRY(polyad_take_read_options(&request, &options->reading));
-    if (polyad_is_ratings_matrix(&request))
-        return polyad_ratings_read_matrix(&request, file);
     POLYAD_TRY(polyad_ratings_find_layout(input, options, layout));
     file->format = layout->in_blocks ? "netflix" : "ratings";
     file->separator = polyad_table_separator(&layout->table);
@@ -37,8 +24,11 @@ polyad_status polyad_ratings_read_input(polyad_context *context, polyad_input *i
                                         const polyad_ratings_read_options *options, polyad_ratings_file *file)
 {
     polyad_ratings_layout layout = {0};
-    POLYAD_TRY(begin_file(options, file));
-    POLYAD_TRY(begin_reading(context, input, options, &layout, file));
+    polyad_read_request request = {.context = context, .input = input};
+    POLYAD_TRY(polyad_ratings_file_begin(options->value_type, file));
+    POLYAD_TRY(polyad_take_read_options(&request, &options->reading));
+    POLYAD_TRY(polyad_is_ratings_matrix(&request) ? polyad_ratings_read_matrix(&request, NULL, file)
+                                                  : begin_text(input, options, &layout, file));
     polyad_rows_state state = {.keeps_lines = options->pairs && !layout.in_blocks};
     if (layout.table.first_row.number)
         POLYAD_TRY(polyad_ratings_read_rows(context, input, &layout, &state, file));
@@ -56,12 +46,20 @@ static polyad_status read_part(polyad_dealer *dealer, const polyad_ratings_read_
 {
     if (options->pairs)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "pairs to predict are not read in parts");
-    polyad_ratings_layout layout = {0};
-    POLYAD_TRY(begin_file(options, file));
-    if (polyad_context_rank(dealer->context) == 0) {
-        POLYAD_TRY(polyad_input_open(dealer->input, dealer->path));
-        POLYAD_TRY(begin_reading(dealer->context, dealer->input, options, &layout, file));
+    polyad_read_request request = {.context = dealer->context, .input = dealer->input};
+    POLYAD_TRY(polyad_ratings_file_begin(options->value_type, file));
+    POLYAD_TRY(polyad_take_read_options(&request, &options->reading));
+    POLYAD_TRY(polyad_dealer_open(dealer));
+    bool is_first = polyad_context_rank(dealer->context) == 0,
+         is_matrix = is_first && polyad_is_ratings_matrix(&request);
+    POLYAD_TRY(polyad_ranks_broadcast(dealer->context, 0, &is_matrix, sizeof is_matrix));
+    if (is_matrix) {
+        POLYAD_TRY(polyad_ratings_read_matrix(&request, dealer, file));
+        return polyad_ratings_take_part(dealer, NULL, file);
     }
+    polyad_ratings_layout layout = {0};
+    POLYAD_TRY(is_first ? begin_text(dealer->input, options, &layout, file) : POLYAD_OK);
+    POLYAD_TRY(polyad_ranks_broadcast(dealer->context, 0, &layout, sizeof layout));
     return polyad_ratings_take_part(dealer, &layout, file);
 }
 
@@ -78,7 +76,7 @@ static polyad_status read_path(polyad_context *context, const char *path, const 
     polyad_input input = {0};
     polyad_status status;
     if (in_parts) {
-        polyad_dealer dealer = {.context = context, .path = path, .input = &input};
+        polyad_dealer dealer = {.context = context, .path = path, .gathers_repeats = true, .input = &input};
         polyad_ranks_begin(context);
         status = polyad_ranks_end(context, read_part(&dealer, options, file));
     } else if ((status = polyad_input_open(&input, path)) == POLYAD_OK) {

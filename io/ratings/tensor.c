@@ -2,7 +2,7 @@
 #include "io/cells.h"
 #include "io/csv/sheet.h"
 #include "io/ratings/file.h"
-#include "io/ratings/layout.h"
+#include "io/ratings/parts.h"
 #include "io/repeats.h"
 
 #include <math.h>
@@ -112,6 +112,33 @@ static polyad_status take_ratings(polyad_ratings_file *from, polyad_tensor_file 
     return ratings->values ? keep_last_ratings(file, &arrays) : POLYAD_OK;
 }
 
+polyad_status polyad_read_own_ratings(polyad_dealer *dealer, const polyad_order *order)
+{
+    polyad_tensor_file *piece;
+    POLYAD_TRY(polyad_add_piece(dealer, &piece));
+    piece->tensor.index_base = order->tensor.index_base;
+    polyad_ratings_file ratings;
+    polyad_status status = polyad_ratings_file_begin(POLYAD_F64, &ratings);
+    if (status == POLYAD_OK)
+        status = polyad_ratings_take_part(dealer, &order->ratings, &ratings);
+    if (status == POLYAD_OK)
+        status = polyad_blame_input(&(polyad_read_request){.input = dealer->input}, take_ratings(&ratings, piece));
+    polyad_ratings_file_free(&ratings);
+    POLYAD_TRY(status);
+    return polyad_ranks_reduce(dealer->context, POLYAD_SUM, POLYAD_I64, &piece->replaced, 1);
+}
+
+static polyad_status deal_ratings(polyad_dealer *dealer, const polyad_ratings_layout *layout, polyad_tensor_file *file)
+{
+    POLYAD_TRY(polyad_follow_order(
+        dealer, &(polyad_order){.kind = POLYAD_READ_RATINGS, .tensor = file->tensor, .ratings = *layout}));
+    polyad_tensor_file *own = dealer->pieces;
+    file->replaced = own->replaced;
+    file->labels = own->labels;
+    own->labels = NULL;
+    return polyad_set_shape(&file->tensor, 2, own->tensor.shape);
+}
+
 static polyad_status read_ratings(const polyad_read_request *request, polyad_tensor_file *file)
 {
     polyad_ratings_read_options options = {.value_type = POLYAD_F64, .reading = request->options};
@@ -128,6 +155,8 @@ static polyad_status read_ratings(const polyad_read_request *request, polyad_ten
     if (!request->options.format && !layout.table.header.number && layout.table.separator == '\t')
         file->doubt = "its columns were read as a user, an item, a rating and a time (--format ratings). If they are "
                       "three indices and a value, give --format frostt";
+    if (request->input->dealer)
+        return deal_ratings(request->input->dealer, &layout, file);
     polyad_ratings_file ratings = {0};
     polyad_status status = polyad_ratings_read_input(request->context, request->input, &options, &ratings);
     if (status == POLYAD_OK)

@@ -188,7 +188,7 @@ void fuzz_run(const fuzz_target *target, polyad_context *context, const uint8_t 
     if (count == 0)
         return;
     /* The frames of a MATLAB file are checked by polyad, and the rest is parsed by matio. */
-    (void)polyad_matlab_check(input + 1, (int64_t)count - 1);
+    (void)polyad_matlab_check(&(polyad_image){.descriptor = -1, .bytes = input + 1, .count = (int64_t)count - 1});
     if (!memmem(input, MIN(count, 8), "MATLAB", strlen("MATLAB")))
         target->read(context, input[0], input + 1, count - 1);
 }

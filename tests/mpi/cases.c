@@ -1,8 +1,6 @@
 /* Tests that start ranks. Starting takes most of the time, so each start tries many things. */
 #include "tests/mpi/launch.h"
 
-#define HOST "\"${POLYAD_COMMAND%%/*}/tests/mpi/host\" "
-
 START_TEST(graphs_work_on_communicators_of_any_size)
 {
     run(0, MPIRUN "8 " HOST "runtime 3 4 8");
@@ -37,6 +35,7 @@ void add_cases(Suite *suite)
     tcase_add_test(tests, cp_gives_the_model_of_one_process);
     tcase_add_test(tests, a_fault_on_one_rank_ends_cp_on_all);
     add_cp_case(suite);
+    add_files_case(suite);
     add_als_case(suite);
     add_qr_case(suite);
 }

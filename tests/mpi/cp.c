@@ -26,7 +26,7 @@ static const struct {
      ""},
     {SPARSE " && polyad convert s.tns s.bin --to genten --quiet", 3, "cp s.bin --absent missing", ""},
     {SPARSE " && polyad convert s.tns s.bin --quiet", 2, "cp - <s.bin", ""},
-    /* Only rank 0 reads this, and the start. */
+    /* Only rank 0 reads the start. */
     {DENSE " --output start.npz && polyad convert d.npy d.npz --quiet", 2, "cp d.npz --init start.npz --hold 2", ""},
     /* Large enough to start from a sample. */
     {"polyad random l.npy --shape 170x160x160 --rank 3 --noise 0.1 --precision f32 --quiet", 3, "cp l.npy", ""}};

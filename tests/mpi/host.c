@@ -86,13 +86,13 @@ static void try_own_starpu_mpi(void)
     polyad_context_destroy(context);
 }
 
-/* host plain-init, host own-starpu-mpi, or host runtime|cp|faults SIZE... */
+/* host plain-init, host own-starpu-mpi, or host runtime|cp|faults|files SIZE... */
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*try)(polyad_context *context);
-    } parts[] = {{"runtime", try_runtime}, {"cp", try_cp}, {"faults", try_faults}};
+    } parts[] = {{"runtime", try_runtime}, {"cp", try_cp}, {"faults", try_faults}, {"files", try_files}};
     require(argc > 1);
     int level;
     if (strcmp(argv[1], "plain-init") == 0)

@@ -18,6 +18,7 @@ void try_graphs(polyad_context *context);
 void try_als(polyad_context *context);
 void try_qr(polyad_context *context);
 void try_cp(polyad_context *context);
+void try_files(polyad_context *context);
 void try_faults(polyad_context *context);
 
 #endif

@@ -5,11 +5,13 @@
 #include "tests/cli/run.h"
 
 #define MPIRUN "\"$POLYAD_SOURCE/tests/mpi/mpirun\" "
+#define HOST "\"${POLYAD_COMMAND%%/*}/tests/mpi/host\" "
 
 /* Starts `polyad WORDS --checkpoint saved.npz` without end on three ranks, and kills one once that file is there. */
 void kill_after_a_checkpoint(const char *words);
 
 void add_cp_case(Suite *suite);
+void add_files_case(Suite *suite);
 void add_als_case(Suite *suite);
 void add_qr_case(Suite *suite);
 

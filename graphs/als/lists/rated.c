@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static int compare_items(const void *first, const void *second)
 {
@@ -74,7 +75,10 @@ polyad_status polyad_rated_gather(polyad_context *context, const polyad_ratings 
 void polyad_rated_free(polyad_rated *rated)
 {
     polyad_free(rated->starts);
-    polyad_free(rated->items);
+    if (rated->mapped_bytes)
+        munmap(rated->items, (size_t)rated->mapped_bytes);
+    else
+        polyad_free(rated->items);
     *rated = (polyad_rated){0};
 }
 
