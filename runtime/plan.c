@@ -45,16 +45,42 @@ static polyad_status allocate_data(polyad_plan *plan)
     return POLYAD_OK;
 }
 
-static polyad_status prepare_task(struct task *task)
+static size_t workspace_bytes(const struct task *task)
 {
-    if (task->ways & CAPTURABLE)
-        polyad_assign_lanes(task);
     size_t most = 0;
     FOR_NODES (node, task) {
         size_t bytes = task->ways & ON_CPU ? polyad_node_workspace(task->plan, node, CPU_SIDE) : 0;
         most = bytes > most ? bytes : most;
     }
-    return most ? polyad_allocate(&task->workspace, 1, most, "a codelet's workspace") : POLYAD_OK;
+    return most;
+}
+
+/* Without a need for workers, tasks run one at a time. */
+static polyad_status share_workspace(polyad_plan *plan)
+{
+    size_t most = 0;
+    for (int64_t task = 0; task < plan->task_count; task++) {
+        size_t bytes = workspace_bytes(&plan->tasks[task]);
+        most = bytes > most ? bytes : most;
+    }
+    POLYAD_TRY(polyad_allocate(&plan->shared_workspace, 1, most, "a codelet's workspace"));
+    for (int64_t task = 0; task < plan->task_count; task++)
+        plan->tasks[task].workspace = plan->shared_workspace;
+    return POLYAD_OK;
+}
+
+static polyad_status prepare_tasks(polyad_plan *plan)
+{
+    if (!plan->needs_workers)
+        return share_workspace(plan);
+    for (struct task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        if (task->ways & CAPTURABLE)
+            polyad_assign_lanes(task);
+        size_t bytes = workspace_bytes(task);
+        if (bytes)
+            POLYAD_TRY(polyad_allocate(&task->workspace, 1, bytes, "a codelet's workspace"));
+    }
+    return POLYAD_OK;
 }
 
 static void detach(polyad_plan *plan)
@@ -88,8 +114,7 @@ static polyad_status prepare(polyad_plan *plan)
     POLYAD_TRY(polyad_dependencies_find(plan->graph, &plan->pieces, &plan->dependencies));
     POLYAD_TRY(polyad_plan_make_tasks(plan));
     POLYAD_TRY(allocate_data(plan));
-    for (int64_t task = 0; task < plan->task_count; task++)
-        POLYAD_TRY(prepare_task(&plan->tasks[task]));
+    POLYAD_TRY(prepare_tasks(plan));
     POLYAD_TRY(polyad_allocate(&plan->records, plan->options.max_records, sizeof *plan->records, "a plan's records"));
     if (plan->needs_workers && polyad_engine_worker() >= 0)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "a plan that needs a GPU cannot be made inside a task");
@@ -140,8 +165,9 @@ void polyad_plan_destroy(polyad_plan *plan)
     for (int64_t i = 0; plan->homes && i < plan->graph->data.count; i++)
         if (plan->graph->data.items[i]->scratch || plan->graph->data.items[i]->gpu)
             polyad_free(plan->homes[i]);
-    for (int64_t i = 0; plan->tasks && i < plan->task_count; i++)
+    for (int64_t i = 0; plan->tasks && !plan->shared_workspace && i < plan->task_count; i++)
         polyad_free(plan->tasks[i].workspace);
+    polyad_free(plan->shared_workspace);
     polyad_pieces_free(&plan->pieces);
     polyad_dependencies_free(&plan->dependencies);
     polyad_free(plan->homes);

@@ -108,6 +108,7 @@ struct polyad_plan {
     int64_t *task_units;
     int64_t *successors;
     bool needs_workers;
+    void *shared_workspace;        /* of all tasks, unless it needs workers */
     const struct domains *domains; /* NUMA nodes, or NULL: see numa.h */
     bool hides_nodes;              /* from messages, when the caller does not know that there is a graph */
 
