@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum {
     MAX_DOUBLE_POWER = 22, /* the last power of ten that a double holds exactly */
-    MAX_LONG_POWER = 27,   /* and that 64 bits of significand do */
     HUGE_EXPONENT = 100000000
 };
 
@@ -98,25 +98,35 @@ static const char *append_exponent(const char *text, decimal *number)
     return end > first ? end : NULL;
 }
 
+/* digits / 10^power, by way of a quotient of 62 or 63 bits whose last one says whether anything was left over. */
+static double divide_wide(uint64_t digits, int power)
+{
+    uint64_t fives = polyad_power_of_five(power);
+    int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(fives);
+    __uint128_t scaled = (__uint128_t)digits << shift;
+    uint64_t quotient = (uint64_t)(scaled / fives);
+    uint64_t scale_bits = (uint64_t)(DBL_MAX_EXP - 1 - shift - power) << (DBL_MANT_DIG - 1);
+    double scale;
+    memcpy(&scale, &scale_bits, sizeof scale);
+    return (double)(int64_t)(quotient | (quotient * fives != (uint64_t)scaled)) * scale;
+}
+
 /* One operation on two exact operands rounds correctly. Returns false if the number is not of that kind. */
 static bool round_in_one_step(decimal number, double *value)
 {
     int power = abs(number.exponent);
-    if (number.too_long || power > MAX_LONG_POWER)
+    if (number.too_long || power > POLYAD_MOST_FIVES)
         return false;
-    if (FLT_EVAL_METHOD == 0 && number.digits <= UINT64_C(1) << DBL_MANT_DIG && power <= MAX_DOUBLE_POWER) {
-        double digits = (double)number.digits;
-        *value = number.exponent < 0 ? digits / powers_of_ten[power] : digits * powers_of_ten[power];
-        return true;
+    double digits = (double)number.digits;
+    if (!number.digits || (number.digits <= UINT64_C(1) << DBL_MANT_DIG && power <= MAX_DOUBLE_POWER)) {
+        double scale = powers_of_ten[MIN(power, MAX_DOUBLE_POWER)];
+        *value = number.exponent < 0 ? digits / scale : digits * scale;
+    } else if (number.exponent < 0) { /* programs write 17 to 19 digits */
+        *value = divide_wide(number.digits, power);
+    } else {
+        *value = ldexp((double)((__uint128_t)number.digits * polyad_power_of_five(power)), power);
     }
-    if (LDBL_MANT_DIG != 64)
-        return false;
-    /* Programs write 17 to 19 digits. Rounding twice harms those only if the first lands midway between doubles. */
-    long double scale = (long double)powers_of_ten[power / 2] * powers_of_ten[power - power / 2];
-    long double wide = number.exponent < 0 ? number.digits / scale : number.digits * scale;
-    *value = (double)wide;
-    long double mirrored = wide + (wide - *value);
-    return wide == *value || mirrored != (double)mirrored;
+    return true;
 }
 
 static bool round_with_libc(const char *text, double *value)

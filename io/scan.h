@@ -67,6 +67,17 @@ typedef struct polyad_quotation {
 
 polyad_quotation polyad_quote_field(const char *field);
 
+enum {
+    POLYAD_MOST_FIVES = 27 /* the last power of five that 64 bits hold */
+};
+
+static inline uint64_t polyad_power_of_five(int exponent)
+{
+    static const uint32_t powers[] = {1,     5,      25,      125,     625,      3125,      15625,
+                                      78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125};
+    return (uint64_t)powers[exponent / 2] * powers[exponent / 2] * powers[exponent % 2];
+}
+
 /* The next eight bytes, the first lowest, with each digit as its value. */
 static inline uint64_t polyad_load_digits(const char *text)
 {

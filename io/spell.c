@@ -1,16 +1,16 @@
 /* Numbers as text. printf takes ten times as long, because it computes with integers of any length. */
-#include <polyad/io.h>
+#include "io/scan.h"
 
 #include <endian.h>
 #include <float.h>
 #include <math.h>
+#include <polyad/io.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    MOST_FIVES = 27, /* the last power of five that 64 bits hold */
     GROUP_DIGITS = 8,
     GROUP = 100000000,
     LEAST_PLAIN_EXPONENT = -4
@@ -24,16 +24,9 @@ typedef struct decimal {
     int exponent;
 } decimal;
 
-static uint64_t power_of_five(int exponent)
-{
-    static const uint32_t powers[] = {1,     5,      25,      125,     625,      3125,      15625,
-                                      78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125};
-    return (uint64_t)powers[exponent / 2] * powers[exponent / 2] * powers[exponent % 2];
-}
-
 static uint64_t power_of_ten(int exponent)
 {
-    return power_of_five(exponent) << exponent;
+    return polyad_power_of_five(exponent) << exponent;
 }
 
 /* The whole part of 2 * value * 10^tens, which must fit, and whether anything is left over. */
@@ -43,10 +36,10 @@ static uint64_t count_halves(double value, int tens, bool *is_inexact)
     memcpy(&bits, &value, sizeof bits);
     uint64_t significand = bits << (64 - DBL_MANT_DIG) | UINT64_C(1) << 63;
     int shift = DBL_MAX_EXP - 1 + 63 - (int)(bits >> (DBL_MANT_DIG - 1)) - tens - 1;
-    __uint128_t product = (__uint128_t)significand * power_of_five(MIN(tens, MOST_FIVES));
+    __uint128_t product = (__uint128_t)significand * polyad_power_of_five(MIN(tens, POLYAD_MOST_FIVES));
     *is_inexact = false;
-    if (tens > MOST_FIVES) {
-        __uint128_t fives = power_of_five(tens - MOST_FIVES), low = (uint64_t)product * fives;
+    if (tens > POLYAD_MOST_FIVES) {
+        __uint128_t fives = polyad_power_of_five(tens - POLYAD_MOST_FIVES), low = (uint64_t)product * fives;
         *is_inexact = (uint64_t)low != 0;
         product = (product >> 64) * fives + (low >> 64);
         shift -= 64;
@@ -73,7 +66,7 @@ static decimal round_to(double value, int digits)
 {
     /* The right exponent, or one less. The fraction is log10(2). */
     int exponent = ilogb(value) * 78913 >> 18, tens = digits - 1 - exponent;
-    if (tens < 0 || tens > 2 * MOST_FIVES)
+    if (tens < 0 || tens > 2 * POLYAD_MOST_FIVES)
         return round_with_libc(value, digits);
     bool is_inexact;
     uint64_t halves = count_halves(value, tens, &is_inexact), limit = power_of_ten(digits);
