@@ -108,7 +108,13 @@ void polyad_gather_cells(const polyad_tensor *dense, polyad_storage order, int64
 polyad_status polyad_copy_cells(const polyad_tensor *dense, polyad_storage order, double **values)
 {
     POLYAD_TRY(polyad_allocate(values, polyad_cell_count(dense), sizeof(double), "a copy of the tensor"));
-    polyad_gather_cells(dense, order, 0, polyad_cell_count(dense), *values);
+    /* The same run of each slice in turn, since in the other order those share their cache lines. */
+    int64_t slices = dense->shape[mode_in(order, dense->order, dense->order - 1)];
+    int64_t slice = polyad_cell_count(dense) / slices;
+    const int64_t run = 256;
+    for (int64_t begin = 0; begin < slice; begin += run)
+        for (int64_t first = begin; first < slices * slice; first += slice)
+            polyad_gather_cells(dense, order, first, MIN(run, slice - begin), *values + first);
     return POLYAD_OK;
 }
 

@@ -9,6 +9,39 @@ struct prediction {
     double *values;
 };
 
+enum {
+    SUMS = 8
+};
+
+__attribute__((always_inline)) static inline void add_components(const polyad_cp_model *model, polyad_type type,
+                                                                 const int64_t *offsets, int64_t first, int count,
+                                                                 double *sums)
+{
+    double products[SUMS];
+    for (int s = 0; s < count; s++)
+        products[s] = model->weights ? model->weights[first + s] : 1;
+    for (int mode = 0; mode < model->order; mode++)
+        for (int s = 0; s < count; s++)
+            products[s] *= real_at(model->factors[mode], type, offsets[mode] + first + s);
+    for (int s = 0; s < count; s++)
+        sums[s] += products[s];
+}
+
+/* With a constant type and several sums, the compiler uses vectors. */
+__attribute__((always_inline)) static inline double sum_components(const polyad_cp_model *model, polyad_type type,
+                                                                   const int64_t *offsets)
+{
+    double sums[SUMS] = {0}, sum = 0;
+    int64_t r = 0;
+    for (; r + SUMS <= model->rank; r += SUMS)
+        add_components(model, type, offsets, r, SUMS, sums);
+    for (; r < model->rank; r++)
+        add_components(model, type, offsets, r, 1, &sum);
+    for (int s = 0; s < SUMS; s++)
+        sum += sums[s];
+    return sum;
+}
+
 static polyad_status predict_part(void *argument, int64_t part, struct range entries)
 {
     (void)part;
@@ -22,14 +55,8 @@ static polyad_status predict_part(void *argument, int64_t part, struct range ent
                 return polyad_refuse_index(prediction->places, mode, entry, model->shape[mode]);
             offsets[mode] = (int64_t)index * model->rank;
         }
-        double sum = 0;
-        for (int64_t r = 0; r < model->rank; r++) {
-            double product = model->weights ? model->weights[r] : 1;
-            for (int mode = 0; mode < model->order; mode++)
-                product *= real_at(model->factors[mode], model->type, offsets[mode] + r);
-            sum += product;
-        }
-        prediction->values[entry] = sum;
+        prediction->values[entry] = model->type == POLYAD_F32 ? sum_components(model, POLYAD_F32, offsets)
+                                                              : sum_components(model, POLYAD_F64, offsets);
     }
     return POLYAD_OK;
 }
