@@ -1,7 +1,7 @@
 libcore_la_SOURCES += \
 	backends/table.c backends/table.h \
 	backends/cpu/backend.c backends/cpu/backend.h \
-	backends/cpu/inverse.c \
+	backends/cpu/inverse.c backends/cpu/inverse.h \
 	backends/cpu/prepare.c \
 	backends/cpu/small.c
 
@@ -14,7 +14,8 @@ vector_sources = \
 	backends/cpu/vector/f32.c backends/cpu/vector/f64.c backends/cpu/vector/kernels.h backends/cpu/vector/vector.h \
 	backends/cpu/vector/gemm.h backends/cpu/vector/gram.h backends/cpu/vector/mttkrp.h backends/cpu/vector/sums.h
 vector_sources += backends/cpu/vector/block_product.h backends/cpu/vector/partial_mttkrp.h \
-	backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
+	backends/cpu/vector/contraction.h backends/cpu/vector/along_factor.h backends/cpu/vector/along_tensor.h \
+	backends/cpu/vector/cholesky_inverse.h backends/cpu/vector/row_products.h backends/cpu/vector/shuffles.h
 vector_sources += backends/cpu/vector/rows.h backends/cpu/vector/rows_f32.c backends/cpu/vector/rows_f64.c \
 	backends/cpu/vector/row_kernels.h backends/cpu/vector/row_lanes.h backends/cpu/vector/row_solve.h \
 	backends/cpu/vector/row_systems.h backends/cpu/vector/als_cg.h backends/cpu/vector/als_solve.h

@@ -98,7 +98,7 @@ static void compare(const polyad_view *whole, const struct geometry *geometry, i
                           {whole[2].address, type, geometry->depth, columns, columns}};
     fill(&tile[2], rank);
     struct contraction_shape shape = {geometry->width, geometry->depth * geometry->inner_stride, geometry->inner_stride,
-                                      1};
+                                      1, rank};
     polyad_call call = {.operands = tile, .operand_count = 3, .arguments = &shape};
     const polyad_implementation *kernel = polyad_cpu_backend.find(&polyad_codelet_partial_mttkrp, &call);
     require(polyad_allocate(&call.workspace, 1, kernel->workspace(&call), "a workspace"));

@@ -57,18 +57,20 @@ void polyad_check_add_dense(struct examination *examination)
     /* The last, the first and a middle mode, as large as the examination is. */
     polyad_type type = examination->type;
     int64_t rows = examination->rows;
+    int64_t rank = examination->rank;
     int64_t third = rows / 3 + 1;
-    add_partial_mttkrp(examination, type, rows, 33, (struct contraction_shape){1, 33, 1, 1});
-    add_partial_mttkrp(examination, type, rows, 33, (struct contraction_shape){rows, 0, rows + 5, 0.25});
-    add_partial_mttkrp(examination, type, 3 * third, 33, (struct contraction_shape){third, 33 * third, third, 8});
+    add_partial_mttkrp(examination, type, rows, 33, (struct contraction_shape){1, 33, 1, 1, rank});
+    add_partial_mttkrp(examination, type, rows, 33, (struct contraction_shape){rows, 0, rows + 5, 0.25, rank});
+    add_partial_mttkrp(examination, type, 3 * third, 33, (struct contraction_shape){third, 33 * third, third, 8, rank});
 
     /* Long sums of values in the other type, which only their scale brings into range. */
     polyad_type other = type == POLYAD_F32 ? POLYAD_F64 : POLYAD_F32;
     double scale = ldexp(1, (other == POLYAD_F64 ? 600 : 100) * (examination->rank % 2 ? 1 : -1));
-    add_partial_mttkrp(examination, other, 19, 301, (struct contraction_shape){1, 301, 1, scale});
-    add_partial_mttkrp(examination, other, 50, 150, (struct contraction_shape){rows % 30 + 2, 150 * 31, 31, scale});
+    add_partial_mttkrp(examination, other, 19, 301, (struct contraction_shape){1, 301, 1, scale, rank});
+    add_partial_mttkrp(examination, other, 50, 150,
+                       (struct contraction_shape){rows % 30 + 2, 150 * 31, 31, scale, rank});
 
-    add_multi_ttv(examination, 2, 2101, (struct contraction_shape){1, 2101, 1, 1});
-    add_multi_ttv(examination, 21, 11, (struct contraction_shape){7, 11 * 9, 9, 1});
+    add_multi_ttv(examination, 2, 2101, (struct contraction_shape){1, 2101, 1, 1, rank});
+    add_multi_ttv(examination, 21, 11, (struct contraction_shape){7, 11 * 9, 9, 1, rank});
     add_khatri_rao(examination);
 }

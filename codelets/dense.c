@@ -57,6 +57,8 @@ static polyad_status check_partial_mttkrp(const polyad_call *call)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must have no gaps between them");
     if (!(shape->scale > 0 && isfinite(shape->scale)))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the scale must be positive and finite, not %g", shape->scale);
+    if (shape->rank < 1 || shape->rank > call->operands[0].columns)
+        return polyad_fail(POLYAD_ERROR_ARGUMENT, "the rank must be between 1 and the number of columns");
     return POLYAD_OK;
 }
 

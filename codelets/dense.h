@@ -11,6 +11,7 @@
 struct contraction_shape {
     int64_t width, outer_stride, inner_stride;
     double scale; /* of the tensor's values: a power of two that brings them into range */
+    int64_t rank; /* the factor's columns from here on are zero */
 };
 
 /* The item (a, 0, b) of a row of `out`. */
@@ -31,7 +32,8 @@ static inline bool has_mild_scale(const struct contraction_shape *shape)
  */
 extern const polyad_codelet polyad_codelet_partial_mttkrp;
 
-/* (out, partial, factor): the same where each item is a row, multiplied element by element. `scale` is not used. */
+/* (out, partial, factor): the same where each item is a row, multiplied element by element. `scale` and `rank` are not
+ * used. */
 extern const polyad_codelet polyad_codelet_multi_ttv;
 
 #endif

@@ -52,7 +52,8 @@ struct nonnegative_solver {
     const polyad_codelet *prepare, *solve;
     int64_t (*prepared_rows)(int64_t rank);
     bool has_state;
-    int least_steps, most_steps; /* that are worth taking for one MTTKRP; a step costs about a product with G */
+    int least_steps, most_steps; /* that are worth taking for one MTTKRP */
+    int step_products;           /* about how many products with G take as long as a step */
 };
 
 extern const struct nonnegative_solver polyad_solver_mu, polyad_solver_hals, polyad_solver_bpp, polyad_solver_admm,

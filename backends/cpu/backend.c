@@ -1,5 +1,6 @@
 #include "backends/cpu/backend.h"
 
+#include "codelets/dense.h"
 #include "codelets/rows.h"
 #include "runtime/environment.h"
 #include "runtime/openmp.h"
@@ -84,6 +85,9 @@ static const polyad_implementation *find(const polyad_codelet *codelet, const po
     const polyad_implementation *solver = call->operand_count ? look_up(solver_table(call->operands), codelet) : NULL;
     if (solver)
         return solver;
+    /* These take rows of any width. */
+    if (codelet == &polyad_codelet_partial_mttkrp || codelet == &polyad_codelet_cholesky_inverse)
+        return look_up(vector_table(&(polyad_view){.type = call->operands[0].type}), codelet);
     if (codelet == &polyad_codelet_row_solve)
         return look_up(vector_table(&call->operands[ROW_SOLVE_SYSTEMS]), codelet);
     return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;

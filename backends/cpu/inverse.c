@@ -1,4 +1,6 @@
 /* Inverses of small symmetric matrices, through LAPACK. Symmetry makes the order of storage irrelevant. */
+#include "backends/cpu/inverse.h"
+
 #include "backends/cpu/backend.h"
 #include "codelets/small.h"
 
@@ -21,9 +23,7 @@ struct system {
     lapack_int *pivots;
 };
 
-typedef bool inverse_method(const struct system *system);
-
-static size_t workspace_bytes(const polyad_call *call)
+size_t polyad_cpu_inverse_bytes(const polyad_call *call)
 {
     size_t size = (size_t)call->operands[0].rows;
     return size * (2 * size + 3 + WORK_COLUMNS) * sizeof(double);
@@ -41,14 +41,18 @@ static struct system lay_out(const polyad_call *call)
     return system;
 }
 
-/* Copies the input with a unit diagonal. A component that has vanished keeps its zero row. */
+void polyad_cpu_find_unit_scales(const polyad_view *matrix, double *scales)
+{
+    for (int64_t i = 0; i < matrix->rows; i++) {
+        double diagonal = ((const double *)matrix->address)[i * matrix->stride + i];
+        scales[i] = diagonal >= DBL_MIN ? 1 / sqrt(diagonal) : 0;
+    }
+}
+
 static void load_scaled(const polyad_view *input, const struct system *system, double *scaled)
 {
     const double *elements = input->address;
-    for (int64_t i = 0; i < system->size; i++) {
-        double diagonal = elements[i * input->stride + i];
-        system->scales[i] = diagonal >= DBL_MIN ? 1 / sqrt(diagonal) : 0;
-    }
+    polyad_cpu_find_unit_scales(input, system->scales);
     for (int64_t i = 0; i < system->size; i++)
         for (int64_t j = 0; j < system->size; j++)
             scaled[i * system->size + j] = elements[i * input->stride + j] * system->scales[i] * system->scales[j];
@@ -66,13 +70,6 @@ static void store_unscaled(const struct system *system, const polyad_view *outpu
     }
 }
 
-static bool invert_by_cholesky(const struct system *system)
-{
-    lapack_int n = system->size;
-    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, system->matrix, n) == 0 &&
-           LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', n, system->matrix, n) == 0;
-}
-
 static bool invert_by_lu(const struct system *system)
 {
     lapack_int n = system->size;
@@ -82,12 +79,12 @@ static bool invert_by_lu(const struct system *system)
 }
 
 /* The inverse's trace is at least its largest eigenvalue, so a small one rules out a small eigenvalue of the input. */
-static bool is_trustworthy(const struct system *system, double tolerance)
+bool polyad_cpu_is_trustworthy(const polyad_call *call, const double *inverse, int64_t stride)
 {
     double trace = 0;
-    for (int64_t i = 0; i < system->size; i++)
-        trace += fabs(system->matrix[i * system->size + i]);
-    return trace * tolerance < 1;
+    for (int64_t i = 0; i < call->operands[0].rows; i++)
+        trace += fabs(inverse[i * stride + i]);
+    return trace * ((const polyad_inverse_arguments *)call->arguments)->tolerance < 1;
 }
 
 /* Takes the input in `vectors`. Returns the rank, or -1 if the input is not finite. */
@@ -107,33 +104,27 @@ static lapack_int pseudo_invert(const struct system *system, double tolerance)
     return rank;
 }
 
-static polyad_status invert(const polyad_call *call, inverse_method *method)
+polyad_status polyad_cpu_pseudo_inverse(const polyad_call *call)
 {
-    double tolerance = ((const polyad_inverse_arguments *)call->arguments)->tolerance;
     struct system system = lay_out(call);
-    load_scaled(&call->operands[2], &system, system.matrix);
-    if (!method(&system) || !is_trustworthy(&system, tolerance)) {
-        load_scaled(&call->operands[2], &system, system.vectors);
-        lapack_int rank = pseudo_invert(&system, tolerance);
-        if (rank < 0)
-            return polyad_fail(POLYAD_ERROR_NUMERIC, "the matrix is not finite");
-        *(int32_t *)call->operands[1].address |= rank < system.size;
-    }
+    load_scaled(&call->operands[2], &system, system.vectors);
+    lapack_int rank = pseudo_invert(&system, ((const polyad_inverse_arguments *)call->arguments)->tolerance);
+    if (rank < 0)
+        return polyad_fail(POLYAD_ERROR_NUMERIC, "the matrix is not finite");
+    *(int32_t *)call->operands[1].address |= rank < system.size;
     store_unscaled(&system, &call->operands[0]);
     return POLYAD_OK;
 }
 
-static polyad_status cholesky_inverse(const polyad_call *call)
-{
-    return invert(call, invert_by_cholesky);
-}
-
 static polyad_status lu_inverse(const polyad_call *call)
 {
-    return invert(call, invert_by_lu);
+    struct system system = lay_out(call);
+    load_scaled(&call->operands[2], &system, system.matrix);
+    if (!invert_by_lu(&system) || !polyad_cpu_is_trustworthy(call, system.matrix, system.size))
+        return polyad_cpu_pseudo_inverse(call);
+    store_unscaled(&system, &call->operands[0]);
+    return POLYAD_OK;
 }
 
 const struct backend_entry polyad_cpu_inverses[] = {
-    {&polyad_codelet_cholesky_inverse, {.run = cholesky_inverse, .workspace = workspace_bytes}},
-    {&polyad_codelet_lu_inverse, {.run = lu_inverse, .workspace = workspace_bytes}},
-    {0}};
+    {&polyad_codelet_lu_inverse, {.run = lu_inverse, .workspace = polyad_cpu_inverse_bytes}}, {0}};

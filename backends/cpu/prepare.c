@@ -35,8 +35,10 @@ static polyad_status cp_equilibrate(const polyad_call *call)
     }
     for (int64_t i = 0; i < system->rows; i++) {
         double *row = row_of(system, i);
-        for (int64_t j = 0; j < system->columns; j++)
-            row[j] = j < system->rows ? row_of(product, i)[j] * (inverse_roots[i] * inverse_roots[j]) : 0;
+        for (int64_t j = 0; j < system->rows; j++)
+            row[j] = row_of(product, i)[j] * (inverse_roots[i] * inverse_roots[j]);
+        for (int64_t j = system->rows; j < system->columns; j++)
+            row[j] = 0;
         row[i] = inverse_roots[i] > 0 ? 1 + given->l2 : 0;
     }
     return POLYAD_OK;
@@ -48,13 +50,14 @@ static polyad_status cp_unscale(const polyad_call *call)
     const double *of_mttkrp = row_of(&call->operands[2], SCALE_OF_MTTKRP);
     const double *from_solver = row_of(&call->operands[2], SCALE_FROM_SOLVER);
     for (int64_t i = 0; i < solver->rows; i++) {
-        for (int64_t j = 0; j < solver->columns; j++) {
-            double value = j < solver->rows ? row_of(&call->operands[1], i)[j] * of_mttkrp[i] * from_solver[j] : 0;
-            if (solver->type == POLYAD_F32)
-                ((float *)solver->address)[i * solver->stride + j] = (float)value;
-            else
-                row_of(solver, i)[j] = value;
-        }
+        const double *inverse = row_of(&call->operands[1], i);
+        if (solver->type == POLYAD_F32)
+            for (int64_t j = 0; j < solver->columns; j++)
+                ((float *)solver->address)[i * solver->stride + j] =
+                    (float)(inverse[j] * of_mttkrp[i] * from_solver[j]);
+        else
+            for (int64_t j = 0; j < solver->columns; j++)
+                row_of(solver, i)[j] = inverse[j] * of_mttkrp[i] * from_solver[j];
     }
     return POLYAD_OK;
 }

@@ -21,19 +21,32 @@ static polyad_status zero(const polyad_call *call)
     return POLYAD_OK;
 }
 
+/* A few rows at a time, since the elements of one column of a large matrix evict each other from the cache. */
+static void mirror_lower_triangle(const polyad_view matrix)
+{
+    const int64_t band = 8;
+    for (int64_t first = 0; first < matrix.rows; first += band) {
+        int64_t end = first + band < matrix.rows ? first + band : matrix.rows;
+        for (int64_t j = 0; j < end; j++)
+            for (int64_t i = j < first ? first : j + 1; i < end; i++)
+                row_of(&matrix, j)[i] = row_of(&matrix, i)[j];
+    }
+}
+
 static polyad_status hadamard(const polyad_call *call)
 {
     const polyad_view *out = &call->operands[0];
     for (int64_t i = 0; i < out->rows; i++) {
         double *row = row_of(out, i);
-        for (int64_t j = 0; j < out->columns; j++)
-            row[j] = j <= i;
+        for (int64_t j = 0; j <= i; j++)
+            row[j] = 1;
         for (int input = 1; input < call->operand_count; input++)
             for (int64_t j = 0; j <= i; j++)
                 row[j] *= row_of(&call->operands[input], i)[j];
-        for (int64_t j = 0; j < i; j++)
-            row_of(out, j)[i] = row[j];
+        for (int64_t j = out->rows; j < out->columns; j++)
+            row[j] = 0;
     }
+    mirror_lower_triangle(*out);
     return POLYAD_OK;
 }
 

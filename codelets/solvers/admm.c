@@ -22,4 +22,5 @@ const struct nonnegative_solver polyad_solver_admm = {.name = "admm",
                                                       .prepared_rows = polyad_prepared_rows,
                                                       .has_state = true,
                                                       .least_steps = 5,
-                                                      .most_steps = 20};
+                                                      .most_steps = 20,
+                                                      .step_products = 1};

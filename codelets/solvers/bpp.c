@@ -26,4 +26,5 @@ const struct nonnegative_solver polyad_solver_bpp = {.name = "bpp",
                                                      .solve = &polyad_codelet_bpp,
                                                      .prepared_rows = polyad_prepared_rows,
                                                      .least_steps = 1,
-                                                     .most_steps = 1};
+                                                     .most_steps = 1,
+                                                     .step_products = 60};

@@ -12,4 +12,5 @@ const struct nonnegative_solver polyad_solver_hals = {.name = "hals",
                                                       .solve = &polyad_codelet_hals,
                                                       .prepared_rows = polyad_prepared_rows,
                                                       .least_steps = 1,
-                                                      .most_steps = 40};
+                                                      .most_steps = 40,
+                                                      .step_products = 1};

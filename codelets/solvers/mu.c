@@ -15,4 +15,5 @@ const struct nonnegative_solver polyad_solver_mu = {.name = "mu",
                                                     .solve = &polyad_codelet_mu,
                                                     .prepared_rows = polyad_prepared_rows,
                                                     .least_steps = 2,
-                                                    .most_steps = 20};
+                                                    .most_steps = 20,
+                                                    .step_products = 1};

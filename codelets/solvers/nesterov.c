@@ -20,4 +20,5 @@ const struct nonnegative_solver polyad_solver_nesterov = {.name = "nesterov",
                                                           .solve = &polyad_codelet_nesterov,
                                                           .prepared_rows = polyad_prepared_rows,
                                                           .least_steps = 10,
-                                                          .most_steps = 40};
+                                                          .most_steps = 40,
+                                                          .step_products = 1};

@@ -54,8 +54,7 @@ void polyad_cp_end_task(const struct builder *builder)
 
 polyad_data *polyad_cp_add_gram_product(const struct builder *builder, int left_out)
 {
-    polyad_tile operands[POLYAD_MAX_ORDER + 1] = {
-        polyad_whole(polyad_cp_scratch(builder, "Gram product", POLYAD_F64, builder->problem->rank))};
+    polyad_tile operands[POLYAD_MAX_ORDER + 1] = {polyad_whole(builder->gram_product)};
     int count = 1;
     for (int mode = 0; mode < builder->problem->order; mode++)
         if (mode != left_out)

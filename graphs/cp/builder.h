@@ -37,6 +37,10 @@ struct builder {
     polyad_data *states[POLYAD_MAX_ORDER]; /* of solvers that have one */
     polyad_data *weights, *singular, *steering;
 
+    /* The small matrices of the update in hand. Each update needs the one before to have ended, so all share them. */
+    polyad_data *gram_product, *system, *scales, *solver_matrix;
+    polyad_data *prepared[POLYAD_MAX_ORDER]; /* for iterative solvers */
+
     polyad_data *mttkrp;         /* a mode's, or a block of it for each tile; with missing values, its rows' systems */
     polyad_data *spares[SPARES]; /* as many rows, made on first use */
     int64_t mttkrp_rows;
@@ -55,7 +59,6 @@ struct update {
     int mode;
     bool changes_factor; /* else the model is only evaluated */
     bool keeps_gram, keeps_dots;
-    polyad_data *system, *scales;
     polyad_data *prepared; /* what the method makes of the system */
     int64_t parts;         /* of the sums over its rows, so far */
     int64_t waiting_rows;  /* the first so many have their MTTKRP in the builder's, and their products still to come */

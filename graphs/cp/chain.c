@@ -8,6 +8,10 @@
 #define FLOPS_PER_BYTE 8.0
 /* A partial result is written, mostly behind the arithmetic, and read twice. */
 #define PARTIAL_PASSES 2.5
+/* Making and summing a short row of one takes as long as one of so many bytes. */
+#define LEAST_ROW_BYTES 64.0
+/* Runs of the tensor that are shorter than this are gathered first, which costs about another pass over memory. */
+#define SHORT_RUN 24
 /* What partial results may take beside the tensor, unless nothing smaller is possible. */
 #define MEMORY_SHARE 0.42
 #define LEAST_MEMORY 16e6
@@ -15,7 +19,7 @@
 struct chooser {
     const polyad_tensor *tensor;
     int updated[POLYAD_MAX_ORDER], update_count; /* in a sweep */
-    double row_bytes, pass_cost, memory;
+    double row_bytes, tensor_bytes, pass_cost, memory;
 };
 
 int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes)
@@ -41,11 +45,21 @@ static double result_bytes(const struct chooser *chooser, uint32_t summed)
     return chooser->row_bytes * (double)(partial_rows(chooser->tensor, summed) + table_rows(chooser->tensor, summed));
 }
 
+/* The cells of the modes that are faster than those summed. */
+static int64_t run_length(const polyad_tensor *tensor, uint32_t summed)
+{
+    uint32_t lower = (1U << __builtin_ctz(summed)) - 1;
+    return polyad_cells_of(tensor, tensor->storage == POLYAD_DENSE_C ? ~(lower | summed) : lower);
+}
+
 static double cost_of(const struct chooser *chooser, uint32_t summed)
 {
     const double beyond_memory = 1e3;
+    int64_t run = run_length(chooser->tensor, summed);
+    double gathering = run > 1 && run < SHORT_RUN ? chooser->tensor_bytes : 0;
     double bytes = result_bytes(chooser, summed);
-    return chooser->pass_cost + PARTIAL_PASSES * bytes * (bytes > chooser->memory ? beyond_memory : 1);
+    double results = PARTIAL_PASSES * bytes * fmax(1, LEAST_ROW_BYTES / chooser->row_bytes);
+    return chooser->pass_cost + gathering + results * (bytes > chooser->memory ? beyond_memory : 1);
 }
 
 /* How many updates from `first` on a pass serves. No mode's comes twice. */
@@ -91,6 +105,7 @@ void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, in
     double flops = 2 * cells * (double)columns;
     struct chooser chooser = {.tensor = tensor,
                               .row_bytes = (double)row_bytes,
+                              .tensor_bytes = bytes,
                               .pass_cost = fmax(bytes, flops / FLOPS_PER_BYTE),
                               .memory = fmax(LEAST_MEMORY, MEMORY_SHARE * bytes)};
     for (int mode = 0; mode < tensor->order; mode++)

@@ -7,11 +7,12 @@
 #include <math.h>
 
 enum {
-    TILES_PER_WORKER = 8,
-    /* Items times columns that are worth a task. */
+    MOST_TILES_PER_WORKER = 8,
+    /* Multiply-adds that are worth a task, and those that are worth another one on the same worker. */
     LEAST_TILE_PRODUCTS = 1 << 19,
-    /* Tiles are cut at multiples of this many rows, which suits the kernels' blocks. */
-    TILE_GRAIN = 48,
+    FULL_TILE_PRODUCTS = 1 << 23,
+    /* Tiles are cut at multiples of so many bytes of the tensor, which suits the kernels' blocks. */
+    GRAIN_BYTES = 192,
     /* A tile that is streamed takes at most this share of a GPU's memory. */
     STREAMED_TILES_IN_MEMORY = 8
 };
@@ -57,16 +58,32 @@ static void add_data(struct builder *builder)
         polyad_cp_scratch(builder, "Khatri-Rao table", problem->type, problem->chain.most_table_rows / shortest);
 }
 
+static int64_t grain_of(const struct problem *problem)
+{
+    return GRAIN_BYTES / (int64_t)polyad_type_size(problem->type);
+}
+
+/* Each tile reads the whole factor, so they are as few as keep the workers level. */
+static int64_t count_tiles(const struct problem *problem, const struct contraction_job *job)
+{
+    const int64_t fetching = 8; /* a value from memory, in multiply-adds */
+    int64_t workers = problem->placement.workers;
+    int64_t per_item =
+        job->codelet == &polyad_codelet_multi_ttv ? fetching * problem->columns : larger(fetching, problem->columns);
+    int64_t products = job->outer * job->inner * job->width * per_item;
+    int64_t each = workers > 1 ? smaller(MOST_TILES_PER_WORKER, divide_up(products, workers * FULL_TILE_PRODUCTS)) : 1;
+    return smaller(workers * each, products / LEAST_TILE_PRODUCTS + 1);
+}
+
 /* The summed index is cut only where the others are too short, because its parts must then be added. */
 static struct cuts choose_cuts(const struct problem *problem, const struct contraction_job *job)
 {
     int workers = problem->placement.workers;
     int64_t rows = job->outer * job->width;
-    int64_t tiles = smaller(workers > 1 ? TILES_PER_WORKER * workers : 1,
-                            rows * job->inner * problem->columns / LEAST_TILE_PRODUCTS + 1);
-    int64_t row_tiles = smaller(tiles, divide_up(rows, TILE_GRAIN));
+    int64_t tiles = count_tiles(problem, job);
+    int64_t row_tiles = smaller(tiles, divide_up(rows, grain_of(problem)));
     struct cuts cuts = {smaller(job->outer, row_tiles), smaller(job->inner, smaller(tiles, workers) / row_tiles), 1};
-    cuts.width = smaller(divide_up(row_tiles, cuts.outer), divide_up(job->width, TILE_GRAIN));
+    cuts.width = smaller(divide_up(row_tiles, cuts.outer), divide_up(job->width, grain_of(problem)));
 
     double bytes = (double)(rows * job->inner) * (double)polyad_type_size(problem->census.tensor.value_type);
     double memory = (double)problem->placement.info.memory_bytes;
@@ -91,7 +108,7 @@ static void add_tile(const struct builder *builder, const struct contraction_job
                      struct range outer, struct range inner, struct range width)
 {
     struct contraction_shape shape = {range_length(width), job->inner * job->width, job->width,
-                                      builder->problem->census.reading.scale};
+                                      builder->problem->census.reading.scale, builder->problem->rank};
     struct range items = {outer.begin * shape.outer_stride + inner.begin * job->width + width.begin,
                           (outer.end - 1) * shape.outer_stride + (inner.end - 1) * job->width + width.end};
     POLYAD_GRAPH_ADD(builder->graph, job->codelet, &shape,
@@ -104,6 +121,7 @@ static void add_contraction(const struct builder *builder, const struct contract
 {
     struct cuts cuts = choose_cuts(builder->problem, job);
     int64_t rows = job->outer * job->width;
+    int64_t grain = grain_of(builder->problem);
     polyad_data *parts = cuts.inner > 1
                              ? polyad_cp_scratch(builder, "MTTKRP parts", builder->problem->type, cuts.inner * rows)
                              : job->out;
@@ -111,8 +129,8 @@ static void add_contraction(const struct builder *builder, const struct contract
         for (int64_t a = 0; a < cuts.outer; a++)
             for (int64_t b = 0; b < cuts.width; b++)
                 add_tile(builder, job, polyad_rows(parts, k * rows, rows),
-                         piece_of(job->outer, cuts.outer, a, job->width == 1 ? TILE_GRAIN : 1),
-                         piece_of(job->inner, cuts.inner, k, 1), piece_of(job->width, cuts.width, b, TILE_GRAIN));
+                         piece_of(job->outer, cuts.outer, a, job->width == 1 ? grain : 1),
+                         piece_of(job->inner, cuts.inner, k, 1), piece_of(job->width, cuts.width, b, grain));
     if (cuts.inner > 1)
         POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_sum, NULL, polyad_rows(job->out, 0, rows),
                          polyad_whole(parts));

@@ -26,38 +26,41 @@ static double greatest_weight(const struct problem *problem)
     return weight;
 }
 
+/* The inverse takes the place of the Gram product. */
 static polyad_data *add_inverse(const struct update *update)
 {
-    const struct builder *builder = update->builder;
+    struct builder *builder = update->builder;
     const struct problem *problem = builder->problem;
-    polyad_data *inverse = polyad_cp_scratch(builder, "inverse", POLYAD_F64, problem->rank);
-    polyad_data *solver = polyad_cp_scratch(builder, "solver", problem->type, problem->rank);
+    polyad_data *inverse = builder->gram_product;
+    if (!builder->solver_matrix)
+        builder->solver_matrix = polyad_cp_scratch(builder, "solver", problem->type, problem->rank);
+    polyad_data *solver = builder->solver_matrix;
     polyad_inverse_arguments singularity = {least_eigenvalue(problem)};
     bool lu = problem->options.inverse == POLYAD_INVERSE_LU;
     POLYAD_GRAPH_ADD(builder->graph, lu ? &polyad_codelet_lu_inverse : &polyad_codelet_cholesky_inverse, &singularity,
-                     polyad_whole(inverse), polyad_whole(builder->singular), polyad_whole(update->system));
+                     polyad_whole(inverse), polyad_whole(builder->singular), polyad_whole(builder->system));
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_unscale, NULL, polyad_whole(solver), polyad_whole(inverse),
-                     polyad_whole(update->scales));
+                     polyad_whole(builder->scales));
     return solver;
 }
 
 void polyad_cp_add_preparation(struct update *update)
 {
-    const struct builder *builder = update->builder;
+    struct builder *builder = update->builder;
     const struct problem *problem = builder->problem;
     const struct method *method = &problem->methods[update->mode];
     polyad_data *product = polyad_cp_add_gram_product(builder, update->mode);
-    update->system = polyad_cp_scratch(builder, "system", POLYAD_F64, problem->rank);
-    update->scales = polyad_cp_scratch(builder, "scales", POLYAD_F64, SCALE_ROWS);
     struct equilibrate_arguments arguments = {polyad_cp_chance_weight(problem), greatest_weight(problem), method->l2};
-    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_equilibrate, &arguments, polyad_whole(update->system),
-                     polyad_whole(update->scales), polyad_whole(builder->weights), polyad_whole(product),
+    POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_equilibrate, &arguments, polyad_whole(builder->system),
+                     polyad_whole(builder->scales), polyad_whole(builder->weights), polyad_whole(product),
                      polyad_whole(builder->grams[update->mode]));
     if (method->solver) {
-        update->prepared =
-            polyad_cp_scratch(builder, "prepared system", POLYAD_F64, method->solver->prepared_rows(problem->rank));
+        if (!builder->prepared[update->mode])
+            builder->prepared[update->mode] =
+                polyad_cp_scratch(builder, "prepared system", POLYAD_F64, method->solver->prepared_rows(problem->rank));
+        update->prepared = builder->prepared[update->mode];
         POLYAD_GRAPH_ADD(builder->graph, method->solver->prepare, &method->arguments, polyad_whole(update->prepared),
-                         polyad_whole(update->system));
+                         polyad_whole(builder->system));
     } else if (!has_missing(problem)) {
         update->prepared = add_inverse(update);
     }
@@ -73,7 +76,7 @@ static polyad_tile spare(struct builder *builder, enum spare which, int64_t row,
 
 static polyad_tile scale(const struct update *update, int row)
 {
-    return polyad_rows(update->scales, row, 1);
+    return polyad_rows(update->builder->scales, row, 1);
 }
 
 static void add_exact_solve(const struct update *update, polyad_tile factor, polyad_tile mttkrp, int64_t spare_row)
@@ -83,7 +86,7 @@ static void add_exact_solve(const struct update *update, polyad_tile factor, pol
     polyad_tile solution = relaxes ? spare(builder, SPARE_SOLUTION, spare_row, factor) : factor;
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_gemm, NULL, solution, mttkrp, polyad_whole(update->prepared));
     if (relaxes)
-        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_relax, NULL, factor, solution, polyad_whole(update->scales),
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_relax, NULL, factor, solution, polyad_whole(builder->scales),
                          polyad_whole(builder->steering));
 }
 
@@ -103,7 +106,7 @@ static void add_iterative_solve(const struct update *update, polyad_tile factor,
     polyad_graph_add(builder->graph, method->solver->solve, operands, 4 + method->solver->has_state,
                      &method->arguments);
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_commit, &method->arguments, factor, solution, start, scaled,
-                     polyad_whole(update->system), scale(update, SCALE_FROM_SOLVER), polyad_whole(builder->steering));
+                     polyad_whole(builder->system), scale(update, SCALE_FROM_SOLVER), polyad_whole(builder->steering));
 }
 
 static void add_row_solve(const struct update *update, polyad_tile factor, polyad_tile systems)
@@ -115,7 +118,7 @@ static void add_row_solve(const struct update *update, polyad_tile factor, polya
                                             .l1 = method->arguments.l1,
                                             .l2 = method->l2};
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_row_solve, &arguments, factor,
-                     polyad_rows(builder->dot_parts, update->parts - 1, 1), systems, polyad_whole(update->scales),
+                     polyad_rows(builder->dot_parts, update->parts - 1, 1), systems, polyad_whole(builder->scales),
                      polyad_whole(builder->steering));
 }
 

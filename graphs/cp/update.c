@@ -13,7 +13,9 @@ enum {
 /* Products that do not follow the MTTKRP's blocks are cut only as a threaded library would cut them. */
 static struct parts whole_product(const struct problem *problem, int mode, int64_t rows)
 {
-    int64_t products = rows * problem->rank * problem->columns * (2 + problem->methods[mode].arguments.steps);
+    const struct method *method = &problem->methods[mode];
+    int64_t steps = method->solver ? method->arguments.steps * method->solver->step_products : 0;
+    int64_t products = rows * problem->rank * problem->columns * (2 + steps);
     return (struct parts){
         .items = rows, .count = smaller(smaller(problem->placement.workers, rows), products / LEAST_PART_PRODUCTS + 1)};
 }
@@ -30,6 +32,9 @@ void polyad_cp_add_update_data(struct builder *builder)
         builder->mttkrp_rows = larger(builder->mttkrp_rows, whole ? used_rows(problem, mode) : needs.mttkrp_rows);
     }
     builder->mttkrp = polyad_cp_mttkrp_scratch(builder, "MTTKRP", builder->mttkrp_rows);
+    builder->gram_product = polyad_cp_scratch(builder, "Gram product", POLYAD_F64, problem->rank);
+    builder->system = polyad_cp_scratch(builder, "system", POLYAD_F64, problem->rank);
+    builder->scales = polyad_cp_scratch(builder, "scales", POLYAD_F64, SCALE_ROWS);
     builder->gram_parts = polyad_cp_scratch(builder, "Gram parts", POLYAD_F64, builder->most_parts * problem->rank);
     int64_t dot_columns = has_missing(problem) ? 2 : problem->columns;
     polyad_graph_scratch(builder->graph, "dot parts", POLYAD_F64, builder->most_parts, dot_columns,

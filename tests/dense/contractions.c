@@ -103,6 +103,7 @@ static struct problem random_problem(bool of_rows)
     problem.depth = random_size(700);
     problem.rows = random_size(fmin(1500, 2e6 / (double)(problem.depth * (problem.rank + 8))));
     struct contraction_shape *shape = &problem.shape;
+    shape->rank = problem.rank;
     shape->width = random_below(3) ? random_size(1000) : 1;
     shape->inner_stride = shape->width + (random_below(3) ? 0 : random_below(20));
     shape->outer_stride = shape->inner_stride * problem.depth + (random_below(3) ? 0 : random_below(20));
@@ -129,7 +130,7 @@ START_TEST(long_sums_stay_accurate_in_f32)
     for (int of_rows = 0; of_rows <= 1; of_rows++)
         for (int64_t width = 1; width <= 9; width += 8)
             assert_contracts(
-                (struct problem){of_rows, POLYAD_F32, POLYAD_F32, 9, depth, 10, {width, width * depth, width, 1}});
+                (struct problem){of_rows, POLYAD_F32, POLYAD_F32, 9, depth, 10, {width, width * depth, width, 1, 10}});
 }
 END_TEST
 
@@ -139,7 +140,7 @@ START_TEST(subnormal_values_are_scaled_into_range)
     seed_random(1);
     for (int64_t width = 1; width <= 40; width += 39)
         assert_contracts(
-            (struct problem){false, POLYAD_F32, POLYAD_F32, 80, 50, 10, {width, width * 50, width, 0x1p130}});
+            (struct problem){false, POLYAD_F32, POLYAD_F32, 80, 50, 10, {width, width * 50, width, 0x1p130, 10}});
 }
 END_TEST
 
@@ -169,11 +170,12 @@ static polyad_status check_shape(int64_t values, struct contraction_shape shape)
 
 START_TEST(wrong_shapes_are_refused)
 {
-    assert_ok(check_shape(30, (struct contraction_shape){3, 15, 3, 1}));
-    assert_fails(check_shape(29, (struct contraction_shape){3, 15, 3, 1}), POLYAD_ERROR_ARGUMENT, "spans 30 items");
-    assert_fails(check_shape(30, (struct contraction_shape){3, 15, INT64_MAX, 1}), POLYAD_ERROR_ARGUMENT, "spans");
-    assert_fails(check_shape(30, (struct contraction_shape){0, 15, 3, 1}), POLYAD_ERROR_ARGUMENT, "width");
-    assert_fails(check_shape(30, (struct contraction_shape){3, 15, 3, 0}), POLYAD_ERROR_ARGUMENT, "scale");
+    assert_ok(check_shape(30, (struct contraction_shape){3, 15, 3, 1, 2}));
+    assert_fails(check_shape(29, (struct contraction_shape){3, 15, 3, 1, 2}), POLYAD_ERROR_ARGUMENT, "spans 30 items");
+    assert_fails(check_shape(30, (struct contraction_shape){3, 15, INT64_MAX, 1, 2}), POLYAD_ERROR_ARGUMENT, "spans");
+    assert_fails(check_shape(30, (struct contraction_shape){0, 15, 3, 1, 2}), POLYAD_ERROR_ARGUMENT, "width");
+    assert_fails(check_shape(30, (struct contraction_shape){3, 15, 3, 0, 2}), POLYAD_ERROR_ARGUMENT, "scale");
+    assert_fails(check_shape(30, (struct contraction_shape){3, 15, 3, 1, 3}), POLYAD_ERROR_ARGUMENT, "rank");
 }
 END_TEST
 

@@ -7,6 +7,7 @@
 enum {
     PRODUCT_ROWS = REGISTERS == 32 ? 8 : 4,
     PRODUCT_VECTORS = 3,
+    PANEL_LANES = PRODUCT_VECTORS * VECTOR_LANES,
     /* Terms of a sum between two bursts of prefetches. */
     PRODUCT_BURST = 8
 };
@@ -64,12 +65,14 @@ struct block_product {
     scalar *out;
     const scalar *left, *right;
     int64_t out_stride, left_row_stride, left_term_stride, right_stride, terms;
+    int64_t right_gaps[PRODUCT_VECTORS]; /* by how much each vector of a row of `right` lies beyond its place */
     scalar scale;
     bool adds; /* to what is in `out` */
     struct lookahead ahead;
 };
 
-INLINE void multiply_fixed_block(struct block_product *product, int rows, int vectors)
+/* With `copies`, it also leaves the rows of `right` in `copy`, without gaps. */
+INLINE void multiply_fixed_block(struct block_product *product, int rows, int vectors, bool copies, vector *copy)
 {
     /* Two bases share their offsets, or the addresses of eight rows would not fit in the registers. */
     const int half = PRODUCT_ROWS / 2;
@@ -78,6 +81,9 @@ INLINE void multiply_fixed_block(struct block_product *product, int rows, int ve
     const int64_t right_stride = product->right_stride;
     const scalar *left[] = {product->left, product->left + (rows > half ? half * row_stride : 0)};
     const scalar *right = product->right;
+    int64_t offsets[PRODUCT_VECTORS] = {0};
+    UNROLLED (int v = 1; v < vectors; v++)
+        offsets[v] = v * VECTOR_LANES + product->right_gaps[v];
     vector sums[PRODUCT_ROWS][PRODUCT_VECTORS];
     UNROLLED (int i = 0; i < rows; i++)
         UNROLLED (int v = 0; v < vectors; v++)
@@ -89,7 +95,9 @@ INLINE void multiply_fixed_block(struct block_product *product, int rows, int ve
         __asm__("" : "+r"(left[0]), "+r"(left[1]));
         UNROLLED (int i = 0; i < rows; i++)
             UNROLLED (int v = 0; v < vectors; v++)
-                sums[i][v] += left[i / half][i % half * row_stride] * ((const vector *)right)[v];
+                sums[i][v] += left[i / half][i % half * row_stride] * *(const vector *)(right + offsets[v]);
+        UNROLLED (int v = 0; v < copies * vectors; v++)
+            *copy++ = *(const vector *)(right + offsets[v]);
         left[0] += term_stride;
         left[1] += term_stride;
         right += right_stride;
@@ -107,7 +115,18 @@ static __attribute__((noinline)) void multiply_block(struct block_product *produ
     UNROLLED (int fixed_rows = PRODUCT_ROWS; fixed_rows > 0; fixed_rows--)
         UNROLLED (int fixed_vectors = PRODUCT_VECTORS; fixed_vectors > 0; fixed_vectors--)
             if (rows == fixed_rows && vectors == fixed_vectors)
-                multiply_fixed_block(product, fixed_rows, fixed_vectors);
+                multiply_fixed_block(product, fixed_rows, fixed_vectors, false, NULL);
+}
+
+/* For rows of any number of vectors. */
+INLINE void multiply_panels(struct block_product *product, int rows, int64_t vectors)
+{
+    for (int64_t left = vectors, width = 0; left > 0; left -= width) {
+        width = panel_width(left, PRODUCT_VECTORS);
+        multiply_block(product, rows, (int)width);
+        product->out += width * VECTOR_LANES;
+        product->right += width * VECTOR_LANES;
+    }
 }
 
 #endif

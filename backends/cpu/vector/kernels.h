@@ -12,6 +12,10 @@
 #include "codelets/sums.h"
 #include "codelets/tall.h"
 
+#ifdef HAS_INVERSE
+#include "backends/cpu/vector/cholesky_inverse.h"
+#endif
+
 #define PASTE_NAME(type, set) polyad_cpu_##type##_##set
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
@@ -25,6 +29,9 @@ const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
     {&polyad_codelet_column_dots, {.run = column_dots}},
     {&polyad_codelet_sum, {.run = sum}},
     {&polyad_codelet_best_items, {.run = best_items, .workspace = best_items_workspace}},
+#ifdef HAS_INVERSE
+    {&polyad_codelet_cholesky_inverse, {.run = cholesky_inverse, .workspace = cholesky_inverse_workspace}},
+#endif
     ROW_ENTRIES,
     QR_ENTRIES,
     {0}};
