@@ -30,7 +30,8 @@ libcore_la_SOURCES += \
 	graphs/cp/sparse_residual.c \
 	graphs/cp/start.c \
 	graphs/cp/starts.c \
-	graphs/cp/sample_start.c graphs/cp/svd_start.c \
+	graphs/cp/peaks.c graphs/cp/peaks.h graphs/cp/revive.c \
+	graphs/cp/sample_start.c graphs/cp/slices.c graphs/cp/slices.h graphs/cp/svd_start.c \
 	graphs/cp/tensor.c graphs/cp/tensor.h \
 	graphs/cp/tiling.c graphs/cp/tiling.h \
 	graphs/cp/tree.c graphs/cp/tree.h \

@@ -57,6 +57,13 @@ static bool end_warm_sweep(struct solver *solver, double fit, double *steering)
     return !solver->audience->interrupted;
 }
 
+/* No tolerance is needed to tell that, and the run must end for its components to be revived. */
+static bool is_stuck_at_zero(const struct problem *problem, const polyad_cp_progress *progress)
+{
+    const double nothing = 1e-10;
+    return problem->revives && fabs(progress->fit) < nothing && fabs(progress->change) < nothing;
+}
+
 static polyad_status judge(const polyad_call *call)
 {
     struct solver *solver = *(struct solver *const *)call->arguments;
@@ -81,7 +88,7 @@ static polyad_status judge(const polyad_call *call)
         steering[0] = next_relaxation(steering[0], progress->change, earlier_change);
     if (options->max_iterations > 0) {
         progress->iteration++;
-        outcome->converged = fabs(progress->change) < options->tolerance;
+        outcome->converged = fabs(progress->change) < options->tolerance || is_stuck_at_zero(solver->problem, progress);
         polyad_cp_plot_fit(solver->problem, progress);
         tell(options, solver->audience, progress);
     }

@@ -2,9 +2,9 @@
  * The start for a large dense tensor: the model of some slices of each mode, with zero rows for the other slices. The
  * first sweep fits those rows to the sampled fibres, so it ends about where dozens of sweeps from chance would.
  */
+#include "graphs/cp/slices.h"
 #include "graphs/cp/solver.h"
 
-#include <Random123/philox.h>
 #include <string.h>
 
 enum {
@@ -21,7 +21,7 @@ struct sample {
     polyad_tensor tensor;
     polyad_block block; /* of the sample, that lies in this rank's of the tensor */
     void *values;
-    int64_t *slices[POLYAD_MAX_ORDER];
+    struct slice *slices[POLYAD_MAX_ORDER];
     polyad_cp_model model;
 };
 
@@ -47,30 +47,29 @@ static bool choose_shape(const struct problem *problem, polyad_tensor *sample)
     return sample->entries >= LEAST_CELLS_PER_UNKNOWN * rows * problem->rank;
 }
 
-/* One by chance from each of equal stretches: even steps could fall in with a period of the data. */
-static polyad_status choose_slices(struct sample *sample, int mode)
+static polyad_status choose_slices(struct sample *sample)
 {
-    uint64_t seed = sample->problem->options.seed;
-    const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    int64_t first = sample->problem->shares[mode].first_index;
-    struct parts stretches = {.items = sample->problem->census.shape[mode], .count = sample->tensor.shape[mode]};
-    POLYAD_TRY(polyad_allocate(&sample->slices[mode], stretches.count, sizeof(int64_t), "a sample"));
-    for (int64_t i = 0; i < stretches.count; i++) {
-        struct range stretch = polyad_part(stretches, i);
-        philox4x32_ctr_t place = {{(uint32_t)i, 0, (uint32_t)mode, 0}};
-        philox4x32_ctr_t bits = philox4x32(place, key);
-        sample->slices[mode][i] = stretch.begin + bits.v[0] % range_length(stretch);
-        sample->block.first[mode] += sample->slices[mode][i] < first;
-        sample->block.shape[mode] +=
-            sample->slices[mode][i] >= first && sample->slices[mode][i] < first + sample->problem->shape[mode];
+    const struct problem *problem = sample->problem;
+    const int64_t *counts = sample->tensor.shape;
+    for (int mode = 0; mode < problem->order; mode++)
+        POLYAD_TRY(polyad_allocate(&sample->slices[mode], counts[mode], sizeof(struct slice), "a sample"));
+    POLYAD_TRY(polyad_draw_slices(problem->context, &problem->census, problem->options.seed, counts, sample->slices));
+    for (int mode = 0; mode < problem->order; mode++) {
+        for (int64_t i = 0; i < counts[mode]; i++) {
+            int64_t index = sample->slices[mode][i].index - problem->shares[mode].first_index;
+            sample->block.first[mode] += index < 0;
+            sample->block.shape[mode] += index >= 0 && index < problem->shape[mode];
+        }
     }
     return POLYAD_OK;
 }
 
-/* Where slice i of this rank's block of the sample is in its block of the tensor. */
-static int64_t slice_in_block(const struct sample *sample, int mode, int64_t i)
+/* Slice i of this rank's block of the sample, with its index in this rank's block of the tensor. */
+static struct slice slice_in_block(const struct sample *sample, int mode, int64_t i)
 {
-    return sample->slices[mode][sample->block.first[mode] + i] - sample->problem->shares[mode].first_index;
+    struct slice slice = sample->slices[mode][sample->block.first[mode] + i];
+    slice.index -= sample->problem->shares[mode].first_index;
+    return slice;
 }
 
 static polyad_status copy_fibres(void *argument, int64_t part, struct range fibres)
@@ -82,16 +81,21 @@ static polyad_status copy_fibres(void *argument, int64_t part, struct range fibr
     int64_t length = sample->block.shape[fastest];
     for (int64_t fibre = fibres.begin; fibre < fibres.end; fibre++) {
         int64_t first = 0;
+        double scale = 1;
         int64_t stride = whole->shape[fastest];
         for (int64_t place = whole->order - 2, rest = fibre; place >= 0; place--) {
             int mode = mode_at(whole, (int)place);
-            first += stride * slice_in_block(sample, mode, rest % sample->block.shape[mode]);
+            struct slice slice = slice_in_block(sample, mode, rest % sample->block.shape[mode]);
+            first += stride * slice.index;
+            scale *= slice.scale;
             rest /= sample->block.shape[mode];
             stride *= whole->shape[mode];
         }
-        for (int64_t i = 0; i < length; i++)
+        for (int64_t i = 0; i < length; i++) {
+            struct slice slice = slice_in_block(sample, fastest, i);
             set_real(sample->values, whole->value_type, fibre * length + i,
-                     real_at(whole->values, whole->value_type, first + slice_in_block(sample, fastest, i)));
+                     real_at(whole->values, whole->value_type, first + slice.index) * (scale * slice.scale));
+        }
     }
     return POLYAD_OK;
 }
@@ -100,8 +104,7 @@ static polyad_status take(struct sample *sample)
 {
     const struct problem *problem = sample->problem;
     polyad_tensor *tensor = &sample->tensor;
-    for (int mode = 0; mode < problem->order; mode++)
-        POLYAD_TRY(choose_slices(sample, mode));
+    POLYAD_TRY(choose_slices(sample));
     int64_t cells = block_cells(&sample->block, tensor->order);
     POLYAD_TRY(polyad_allocate(&sample->values, cells, polyad_type_size(tensor->value_type), "a sample"));
     tensor->values = sample->values;
@@ -138,6 +141,16 @@ static polyad_status fit(struct sample *sample, bool *is_sound)
     return POLYAD_OK;
 }
 
+static void spread_rows(const struct sample *sample, int mode, polyad_cp_model *start)
+{
+    for (int64_t i = 0; i < sample->tensor.shape[mode]; i++) {
+        struct slice slice = sample->slices[mode][i];
+        for (int64_t r = 0; r < start->rank; r++)
+            set_real(start->factors[mode], start->type, slice.index * start->rank + r,
+                     real_at(sample->model.factors[mode], start->type, i * start->rank + r) / slice.scale);
+    }
+}
+
 static polyad_status make_start(struct sample *sample, polyad_cp_model *start)
 {
     const struct problem *problem = sample->problem;
@@ -148,11 +161,8 @@ static polyad_status make_start(struct sample *sample, polyad_cp_model *start)
         return POLYAD_OK;
     POLYAD_TRY(polyad_cp_model_allocate(start, problem->order, problem->census.shape, problem->rank, problem->type));
     memcpy(start->weights, sample->model.weights, (size_t)problem->rank * sizeof *start->weights);
-    int64_t bytes = problem->rank * (int64_t)polyad_type_size(problem->type);
     for (int mode = 0; mode < problem->order; mode++)
-        for (int64_t i = 0; i < sample->tensor.shape[mode]; i++)
-            memcpy((char *)start->factors[mode] + sample->slices[mode][i] * bytes,
-                   (const char *)sample->model.factors[mode] + i * bytes, (size_t)bytes);
+        spread_rows(sample, mode, start);
     return POLYAD_OK;
 }
 

@@ -121,6 +121,7 @@ polyad_status polyad_cp_prepare(struct problem *problem)
 void polyad_cp_free_problem(struct problem *problem)
 {
     polyad_cp_free_shares(problem);
+    polyad_free(problem->peaks.highest);
     polyad_tree_free(&problem->tree);
     polyad_census_free(&problem->census);
     polyad_spread_free(&problem->spread);
@@ -169,6 +170,10 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     }
     polyad_cp_take_sizes(problem, model);
     POLYAD_TRY(polyad_census_take(problem->context, tensor, problem->type, &problem->census));
+    problem->revives = polyad_cp_may_revive(problem);
+    /* Listed entries are not read again after this. */
+    if (problem->revives && !is_dense(&problem->census.tensor))
+        POLYAD_TRY(polyad_cp_need_peaks(problem));
     POLYAD_TRY(polyad_cp_prepare(problem));
     POLYAD_TRY(polyad_cp_sample_start(problem, start));
     if (start->rank)

@@ -4,6 +4,7 @@
 
 #include "codelets/update.h"
 #include "graphs/cp/chain.h"
+#include "graphs/cp/peaks.h"
 #include "graphs/cp/shares.h"
 #include "graphs/cp/spread.h"
 #include "graphs/cp/tree.h"
@@ -43,7 +44,9 @@ struct problem {
     polyad_placement placement;
     double alpha;
     int concurrent_starts;
-    bool is_sample; /* of another problem's tensor, so a trace does not plot it */
+    bool revives;       /* components that die */
+    struct peaks peaks; /* for that; a dense tensor's are found when they are first needed */
+    bool is_sample;     /* of another problem's tensor, so a trace does not plot it */
 };
 
 /* Rows are in the order of the mode's axis, and padded. */
@@ -208,12 +211,20 @@ double polyad_cp_chance_weight(const struct problem *problem);
 /* Sets the factors and weights for a start, counted from 1. */
 polyad_status polyad_cp_load_start(struct solver *solver, int start);
 polyad_status polyad_cp_load_random_start(struct solver *solver, int start); /* held factors stay */
+polyad_status polyad_cp_load_model(struct solver *solver, const polyad_cp_model *model);
 
 /* Marks a loaded start's components that sweeps could not use. Returns whether there is one. Overwrites the Grams. */
 bool polyad_cp_find_idle(const struct solver *solver, bool *is_idle);
 
 /* Gives those random columns where they are not held, and no weight. */
 polyad_status polyad_cp_redraw(struct solver *solver, const bool *is_idle);
+
+/* Whether the options allow polyad_cp_revive. Collective: finds the peaks for it, unless that has been done. */
+bool polyad_cp_may_revive(const struct problem *problem);
+polyad_status polyad_cp_need_peaks(struct problem *problem);
+
+/* Collective: after a run, gives dead components a new start, if there is one that promises a better fit. */
+polyad_status polyad_cp_revive(struct problem *problem, struct solver *solver, bool *revived);
 
 /* Whether the first start should come from polyad_cp_svd_start. */
 bool polyad_cp_wants_svd_start(const polyad_tensor *tensor, const polyad_cp_options *options, int64_t rank);
@@ -231,6 +242,9 @@ polyad_status polyad_cp_fit_sample(polyad_context *context, const polyad_tensor 
 
 void polyad_cp_plot_fit(const struct problem *problem, const polyad_cp_progress *progress);
 void polyad_cp_plot_factors(const struct problem *problem, const polyad_cp_model *model);
+
+/* The norm of one of the solver's components, after a run. */
+double polyad_cp_component_size(const struct solver *solver, int64_t column);
 
 /* Collective: normalises and sorts the components into the model. `release` frees each factor once it is copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);

@@ -8,7 +8,8 @@
 struct filling {
     const struct solver *solver;
     int mode, start;
-    const double *column_scales; /* for a given start, in two steps each, so that neither leaves the range */
+    const polyad_cp_model *given;
+    const double *column_scales; /* for that, in two steps each, so that neither leaves the range */
     const bool *components;      /* for a random one: which to fill, or NULL for all */
 };
 
@@ -50,7 +51,7 @@ static polyad_status fill_given(void *argument, int64_t part, struct range indic
     const struct filling *filling = argument;
     const struct solver *solver = filling->solver;
     const struct problem *problem = solver->problem;
-    const polyad_cp_model *given = problem->options.initial;
+    const polyad_cp_model *given = filling->given;
     for (int64_t index = indices.begin; index < indices.end; index++) {
         int64_t row = row_of_index(&problem->tree.modes[filling->mode], index);
         int64_t given_row = problem->shares[filling->mode].first_index + index;
@@ -79,10 +80,10 @@ static polyad_status fill(const struct filling *filling, part_job *job)
 }
 
 /* Finds the two scales that give each column of the given factor unit length, and moves them into the weights. */
-static polyad_status measure_columns(struct solver *solver, int mode, double *scales, long double *weights)
+static polyad_status measure_columns(struct solver *solver, const polyad_cp_model *given, int mode, double *scales,
+                                     long double *weights)
 {
     const struct problem *problem = solver->problem;
-    const polyad_cp_model *given = problem->options.initial;
     int64_t rank = problem->rank;
     double *squares = scales + rank;
     for (int64_t r = 0; r < 2 * rank; r++)
@@ -110,21 +111,21 @@ static polyad_status measure_columns(struct solver *solver, int mode, double *sc
     return POLYAD_OK;
 }
 
-static polyad_status load_given(struct solver *solver)
+polyad_status polyad_cp_load_model(struct solver *solver, const polyad_cp_model *model)
 {
     const struct problem *problem = solver->problem;
     _Static_assert(sizeof(long double) + 2 * sizeof(double) <= ROOM_BYTES, "a weight and two scales fit");
     long double *weights = solver->room;
     double *scales = (double *)(weights + problem->rank);
-    const double *given = problem->options.initial->weights;
+    const double *given = model->weights;
     for (int64_t r = 0; r < problem->rank; r++) {
         if (given && !isfinite(given[r]))
             return polyad_fail(POLYAD_ERROR_INPUT, "weight %" PRId64 " of the start is not finite", r + 1);
         weights[r] = (long double)(given ? given[r] : 1) * problem->census.reading.scale;
     }
     for (int mode = 0; mode < problem->order; mode++) {
-        POLYAD_TRY(measure_columns(solver, mode, scales, weights));
-        POLYAD_TRY(fill(&(struct filling){solver, mode, 1, scales, NULL}, fill_given));
+        POLYAD_TRY(measure_columns(solver, model, mode, scales, weights));
+        POLYAD_TRY(fill(&(struct filling){solver, mode, 1, model, scales, NULL}, fill_given));
     }
     for (int64_t r = 0; r < problem->rank; r++)
         solver->weights[r] = (double)fabsl(weights[r]);
@@ -162,7 +163,7 @@ static polyad_status draw_columns(const struct solver *solver, int start, const 
 {
     for (int mode = 0; mode < solver->problem->order; mode++)
         if (!is_held(solver->problem, mode))
-            POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL, components}, fill_random));
+            POLYAD_TRY(fill(&(struct filling){solver, mode, start, NULL, NULL, components}, fill_random));
     return POLYAD_OK;
 }
 
@@ -186,6 +187,6 @@ polyad_status polyad_cp_load_random_start(struct solver *solver, int start)
 
 polyad_status polyad_cp_load_start(struct solver *solver, int start)
 {
-    return start == 1 && solver->problem->options.initial ? load_given(solver)
-                                                          : polyad_cp_load_random_start(solver, start);
+    const polyad_cp_model *given = solver->problem->options.initial;
+    return start == 1 && given ? polyad_cp_load_model(solver, given) : polyad_cp_load_random_start(solver, start);
 }

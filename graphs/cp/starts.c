@@ -128,19 +128,46 @@ static polyad_status prepare_comparison(struct race *race)
                     : POLYAD_OK;
 }
 
-static polyad_status await_next(struct race *race)
+static polyad_status run_to_end(struct race *race, struct solver *solver, bool is_running)
 {
-    polyad_cp_report *report = race->report;
-    struct solver *solver = solver_of(race, ++report->starts);
     double began = polyad_clock();
-    polyad_status status =
-        race->problem->concurrent_starts > 1 ? polyad_plan_wait(solver->plan) : polyad_plan_run(solver->plan);
+    polyad_status status = is_running ? polyad_plan_wait(solver->plan) : polyad_plan_run(solver->plan);
     if (status == POLYAD_ERROR_NUMERIC)
         return polyad_fail(status, "the model went beyond the range of %s after %" PRId64 " iterations",
                            polyad_type_name(race->problem->type), solver->outcome.progress.iteration);
     POLYAD_TRY(status);
     POLYAD_TRY(agree_on_outcome(race, solver));
-    polyad_cp_add_times(solver, polyad_clock() - began, report);
+    polyad_cp_add_times(solver, polyad_clock() - began, race->report);
+    return POLYAD_OK;
+}
+
+/* Goes on from revived components, for as long as that gains more than the tolerance. */
+static polyad_status run_revivals(struct race *race, struct solver *solver)
+{
+    const polyad_cp_options *options = &race->problem->options;
+    struct outcome *outcome = &solver->outcome;
+    for (double earlier_fit = -INFINITY; outcome->progress.fit - earlier_fit > options->tolerance;) {
+        bool revived = false;
+        if (outcome->progress.iteration < options->max_iterations && !race->audience.interrupted)
+            POLYAD_TRY(polyad_cp_revive(race->problem, solver, &revived));
+        if (!revived)
+            break;
+        earlier_fit = outcome->progress.fit;
+        /* The first sweep only grows the new components, so it is not judged by its gain. */
+        outcome->progress.fit = outcome->progress.change = NAN;
+        outcome->steering[0] = 1;
+        POLYAD_TRY(run_to_end(race, solver, false));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status await_next(struct race *race)
+{
+    polyad_cp_report *report = race->report;
+    struct solver *solver = solver_of(race, ++report->starts);
+    POLYAD_TRY(run_to_end(race, solver, race->problem->concurrent_starts > 1));
+    if (race->problem->revives)
+        POLYAD_TRY(run_revivals(race, solver));
     if (report->starts == 1) {
         report->first_iteration_seconds = solver->outcome.first_ended - race->began;
         report->fastest_iteration_seconds = solver->outcome.fastest_seconds;

@@ -228,6 +228,39 @@ START_TEST(degenerate_problems_give_finite_results)
 }
 END_TEST
 
+/* Three positive blocks that share no slice, in a negative background. The best model is those blocks. */
+START_TEST(mostly_negative_data_is_fitted_where_it_is_positive)
+{
+    const polyad_cp_solver solvers[] = {POLYAD_SOLVER_HALS, POLYAD_SOLVER_BPP, POLYAD_SOLVER_ADMM};
+    seed_random(4);
+    struct data data = {all_cells(&(polyad_tensor){.order = 2 + _i % 2, .shape = {19, 24, 21}}, 1, 1, 0), {0}};
+    double squares[2] = {0};
+    for (int64_t entry = 0; entry < data.listed.entries; entry++) {
+        int64_t block = index_at(&data.listed, 0, entry) / 3;
+        bool inside = block < 3;
+        for (int mode = 1; mode < data.listed.order; mode++)
+            inside &= index_at(&data.listed, mode, entry) / 3 == 2 * block + 1;
+        double value = inside ? 1 + (double)block : -3;
+        bool is_hole = _i / 2 % 3 == HOLES && entry % 17 == 0;
+        ((double *)data.listed.values)[entry] = is_hole ? NAN : value;
+        squares[inside] += is_hole ? 0 : value * value;
+    }
+    data.given = _i / 2 % 3 == SPARSE ? data.listed : dense_copy(&data.listed, POLYAD_DENSE_FORTRAN, POLYAD_F64);
+    polyad_cp_options options = thorough_options(solvers[_i % 3], UINT32_MAX);
+    options.tolerance = _i == 1 ? 0 : 1e-9;
+    options.max_iterations = 100;
+    options.progress = NULL;
+    polyad_cp_model model = new_model(&data.listed, 3, _i == 3 ? POLYAD_F32 : POLYAD_F64);
+    polyad_cp_report report;
+    assert_ok(polyad_cp(test_context(1), &data.given, &options, &model, &report));
+    ck_assert_double_eq_tol(report.fit, 1 - sqrt(squares[0] / (squares[0] + squares[1])), 1e-6);
+    ck_assert_double_eq_tol(report.fit, direct_fit(test_context(1), &data.listed, &model), 1e-6);
+    assert_normalised(&model);
+    polyad_cp_model_free(&model);
+    free_data(&data);
+}
+END_TEST
+
 START_TEST(concurrent_starts_give_what_they_give_in_turn)
 {
     enum {
@@ -299,6 +332,7 @@ void add_constraint_tests(Suite *suite)
     tcase_add_loop_test(tests, the_holes_of_a_matrix_with_few_observations_are_recovered, 1, 6);
     tcase_add_test(tests, acceleration_saves_iterations);
     tcase_add_loop_test(tests, degenerate_problems_give_finite_results, 0, 20);
+    tcase_add_loop_test(tests, mostly_negative_data_is_fitted_where_it_is_positive, 0, 6);
     tcase_add_test(tests, concurrent_starts_give_what_they_give_in_turn);
     tcase_add_test(tests, what_cannot_be_done_is_refused);
 }
