@@ -1,7 +1,7 @@
 /*
  * An open hash table that is searched without a lock, since nearly every label in a file has been seen before. Adding
  * takes the lock. A table that has been outgrown stays, as another thread may still be searching it.
- * Most ids are small whole numbers, and those are also listed by their values, which needs no search.
+ * Most ids are small whole numbers, and those are listed by their values instead, which needs no search.
  */
 #include "io/labels.h"
 
@@ -37,6 +37,7 @@ typedef struct slot {
 typedef struct table {
     struct table *outgrown;
     int slot_bits;
+    bool hashed;    /* any label is in a slot */
     label **by_row; /* room for half as many as there are slots */
     slot *slots;
     _Atomic int32_t *by_number; /* one more than the row, or 0 */
@@ -44,6 +45,7 @@ typedef struct table {
 
 struct polyad_labels {
     table *_Atomic current;
+    char gap[64]; /* keeps that out of the cache line that adding writes to */
     _Atomic int64_t count;
     pthread_mutex_t lock;
 };
@@ -102,6 +104,12 @@ static inline size_t number_in(uint64_t digits, size_t length)
     return is_number ? polyad_join_digits(digits, (unsigned)length) : SIZE_MAX;
 }
 
+static inline size_t number_of(uint64_t key)
+{
+    uint64_t text = htole64(key);
+    return number_in(polyad_load_digits((const char *)&text), (key >> 8 * KEY_BYTES) - 1);
+}
+
 static inline size_t first_slot(const table *t, uint64_t key)
 {
     key *= golden_ratio;
@@ -115,6 +123,8 @@ static inline bool spells(const label *known, const char *text, size_t length)
 
 static inline int32_t search(const table *t, uint64_t key, const char *text, size_t length)
 {
+    if (number_of(key) < number_count(t))
+        return t->by_number[number_of(key)] - 1;
     for (size_t s = first_slot(t, key);; s = (s + 1) & (slot_count(t) - 1)) {
         uint64_t found = t->slots[s].key;
         if (found == key && (length <= KEY_BYTES || spells(t->by_row[t->slots[s].row], text, length)))
@@ -124,22 +134,19 @@ static inline int32_t search(const table *t, uint64_t key, const char *text, siz
     }
 }
 
-static void list_by_number(table *t, uint64_t key, int32_t row)
-{
-    uint64_t text = htole64(key);
-    size_t number = number_in(polyad_load_digits((const char *)&text), (key >> 8 * KEY_BYTES) - 1);
-    if (number < number_count(t))
-        atomic_store_explicit(&t->by_number[number], row + 1, memory_order_release);
-}
-
 static void place(table *t, uint64_t key, int32_t row)
 {
+    if (number_of(key) < number_count(t)) {
+        atomic_store_explicit(&t->by_number[number_of(key)], row + 1, memory_order_release);
+        return;
+    }
     size_t s = first_slot(t, key);
     while (t->slots[s].key)
         s = (s + 1) & (slot_count(t) - 1);
+    if (!t->hashed)
+        t->hashed = true;
     t->slots[s].row = row;
     atomic_store_explicit(&t->slots[s].key, key, memory_order_release);
-    list_by_number(t, key, row);
 }
 
 static polyad_status grow(polyad_labels *labels)
@@ -152,11 +159,13 @@ static polyad_status grow(polyad_labels *labels)
     *t = (table){.outgrown = old, .slot_bits = bits, .slots = (slot *)(t + 1)};
     t->by_row = (label **)(t->slots + slots);
     t->by_number = (_Atomic int32_t *)(t->by_row + slots / 2);
-    for (size_t s = 0; old && s < slot_count(old); s++)
+    if (old) {
+        memcpy(t->by_row, old->by_row, (size_t)labels->count * sizeof(label *));
+        memcpy((void *)t->by_number, (const void *)old->by_number, number_count(old) * sizeof *t->by_number);
+    }
+    for (size_t s = 0; old && old->hashed && s < slot_count(old); s++)
         if (old->slots[s].key)
             place(t, old->slots[s].key, old->slots[s].row);
-    if (old)
-        memcpy(t->by_row, old->by_row, (size_t)labels->count * sizeof(label *));
     labels->current = t;
     return POLYAD_OK;
 }
@@ -291,14 +300,11 @@ static int compare_labels(const void *first, const void *second)
     return a->length != b->length ? a->length - b->length : memcmp(a->text, b->text, (size_t)a->length);
 }
 
-/* Returns false unless all labels are listed by number. */
-static bool rank_by_number(const table *t, int64_t count, int32_t *new_rows)
+static void rank_by_number(const table *t, int64_t count, int32_t *new_rows)
 {
-    int32_t listed = 0;
-    for (size_t number = 0; number < number_count(t) && listed < count; number++)
+    for (int32_t number = 0, listed = 0; listed < count; number++)
         if (t->by_number[number])
             new_rows[t->by_number[number] - 1] = listed++;
-    return listed == count;
 }
 
 static void rank_by_text(label **by_row, int64_t count, int32_t *new_rows)
@@ -313,11 +319,13 @@ static void rank_by_text(label **by_row, int64_t count, int32_t *new_rows)
 static void sort_table(table *t, int64_t count, label **earlier, int32_t *new_rows)
 {
     memcpy(earlier, t->by_row, (size_t)count * sizeof(label *));
-    if (!rank_by_number(t, count, new_rows))
+    if (t->hashed)
         rank_by_text(t->by_row, count, new_rows);
+    else
+        rank_by_number(t, count, new_rows);
     for (int64_t row = 0; row < count; row++)
         t->by_row[new_rows[row]] = earlier[row];
-    for (slot *s = t->slots; s < t->slots + slot_count(t); s++)
+    for (slot *s = t->slots; t->hashed && s < t->slots + slot_count(t); s++)
         if (s->key)
             s->row = new_rows[s->row];
     for (_Atomic int32_t *listed = t->by_number; listed < t->by_number + number_count(t); listed++)
