@@ -2,6 +2,7 @@
 
 #include "io/dealer.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -17,8 +18,21 @@ static int64_t fortran_position(const polyad_npy_array *type, int64_t position)
     return place;
 }
 
+/* The usual types need no conversion. Returns false for any other. */
+static inline bool copy_element(const polyad_array *array, int64_t position, char kind, void *element, int bytes)
+{
+    const polyad_npy_array *type = &array->type;
+    if (type->kind != kind || type->element_bytes != bytes || type->big_endian != (BYTE_ORDER == BIG_ENDIAN) ||
+        type->is_complex || type->fortran_order)
+        return false;
+    memcpy(element, (const char *)array->bytes + position * bytes, (size_t)bytes);
+    return true;
+}
+
 void polyad_array_get(const polyad_array *array, int64_t position, double *parts)
 {
+    if (copy_element(array, position, 'f', parts, sizeof *parts))
+        return;
     const polyad_npy_array *type = &array->type;
     int count = polyad_array_parts(array);
     int64_t place = type->fortran_order ? fortran_position(type, position) : position;
@@ -28,9 +42,16 @@ void polyad_array_get(const polyad_array *array, int64_t position, double *parts
 
 int64_t polyad_array_integer(const polyad_array *array, int64_t position)
 {
+    const int64_t most = INT64_C(1) << 53;
+    int32_t narrow;
+    int64_t wide;
+    if (copy_element(array, position, 'i', &narrow, sizeof narrow))
+        return narrow;
+    if (copy_element(array, position, 'i', &wide, sizeof wide))
+        return MAX(-most, MIN(wide, most));
     double parts[2];
     polyad_array_get(array, position, parts);
-    return (int64_t)fmax(-0x1p53, fmin(parts[0], 0x1p53));
+    return (int64_t)fmax((double)-most, fmin(parts[0], (double)most));
 }
 
 void polyad_array_release(const polyad_array *array)
