@@ -6,7 +6,8 @@ libcore_la_SOURCES += io/qr_file.c io/row_parts.c io/rows.c io/rows.h
 libcore_la_SOURCES += io/arrays.c io/arrays.h io/bin.c io/bin.h io/cells.c io/cells.h io/choice.c io/choice.h \
 	io/factors.c io/factors.h io/genten.c io/image.c io/image.h io/ktensor.c io/npy_tensor.h io/npz_format.c \
 	io/npz_format.h io/output.c io/output.h io/packed.c io/packed.h io/planc.c io/scipy.c io/splatt.c \
-	io/tensor_labels.c io/toolbox.c io/toolbox.h io/write.c io/repeats.c io/repeats.h io/spell.c
+	io/tensor_labels.c io/toolbox.c io/toolbox.h io/write.c io/repeats.c io/repeats.h io/spell.c \
+	io/zip_draft.c io/zip_draft.h
 libcore_la_SOURCES += io/csv/coordinates.c io/csv/format.c io/csv/margins.c io/csv/matrix.c io/csv/model.c \
 	io/csv/sheet.c io/csv/sheet.h
 libcore_la_SOURCES += io/matlab/check.c io/matlab/format.c io/matlab/matlab.h

@@ -1,6 +1,7 @@
 #include "io/npz.h"
 
 #include "io/replace.h"
+#include "io/zip_draft.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -90,10 +91,12 @@ static polyad_status write_archive(const char *draft, const void *content)
     size_t count = 1;
     while (*items[count].name)
         count++;
-    int code = ZIP_ER_MEMORY;
-    char *headers = calloc(count, POLYAD_NPY_HEADER_BYTES);
-    zip_t *zip = headers ? zip_open(draft, ZIP_CREATE | ZIP_EXCL, &code) : NULL;
-    polyad_status status = zip ? POLYAD_OK : zip_failure(POLYAD_ERROR_FILE, code);
+    polyad_zip_draft *sink;
+    POLYAD_TRY(polyad_allocate(&sink, 1, sizeof *sink + count * POLYAD_NPY_HEADER_BYTES, "an archive"));
+    sink->path = draft;
+    char *headers = (char *)(sink + 1);
+    zip_t *zip = polyad_zip_draft_open(sink);
+    polyad_status status = zip ? POLYAD_OK : zip_failure(POLYAD_ERROR_FILE, zip_error_code_zip(&sink->error));
     size_t added = 0;
     while (zip && added < count &&
            add_item(zip, &items[added], files ? files[added] : NULL, headers + added * POLYAD_NPY_HEADER_BYTES))
@@ -102,7 +105,7 @@ static polyad_status write_archive(const char *draft, const void *content)
         status = polyad_fail(POLYAD_ERROR_FILE, "%s", zip_strerror(zip));
         zip_discard(zip);
     }
-    free(headers);
+    polyad_free(sink);
     return status;
 }
 

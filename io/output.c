@@ -19,7 +19,6 @@
 
 enum {
     BUFFER_BYTES = 1 << 17,
-    WRITEBACK_BYTES = 1 << 21,
     CHUNK_LINES = 1 << 11,
     BATCH_CHUNKS = 1 << 6,
     PRINTING_BYTES = 500 /* printing a line takes as long as passing over so many */
@@ -36,23 +35,15 @@ static polyad_status system_failure(int error)
     return polyad_fail(POLYAD_ERROR_FILE, "%s", strerror(error));
 }
 
-/* A draft must reach the disk before it is renamed, so the disk starts on it while the rest is being made. */
-static void start_writeback(const polyad_output *output)
-{
-    off_t whole = lseek(output->descriptor, 0, SEEK_CUR) / WRITEBACK_BYTES * WRITEBACK_BYTES;
-    if (whole > 0)
-        (void)sync_file_range(output->descriptor, 0, whole, SYNC_FILE_RANGE_WRITE);
-}
-
 static void pass_on(polyad_output *output, const char *bytes, size_t count)
 {
     for (size_t done = 0, piece; done < count && !output->error; done += piece) {
-        piece = MIN(count - done, WRITEBACK_BYTES - (size_t)output->passed % WRITEBACK_BYTES);
+        piece = MIN(count - done, POLYAD_WRITEBACK_BYTES - (size_t)output->passed % POLYAD_WRITEBACK_BYTES);
         if (gzfwrite(bytes + done, 1, piece, output->stream) != piece)
             output->error = errno ? errno : EIO;
         output->passed += (int64_t)piece;
-        if (output->is_draft && output->passed % WRITEBACK_BYTES == 0)
-            start_writeback(output);
+        if (output->is_draft && output->passed % POLYAD_WRITEBACK_BYTES == 0)
+            polyad_start_writeback(output->descriptor);
     }
 }
 

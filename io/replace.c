@@ -52,6 +52,13 @@ static polyad_status make_draft_folder(const char *path, replacement *r)
     return POLYAD_OK;
 }
 
+void polyad_start_writeback(int descriptor)
+{
+    off_t whole = lseek(descriptor, 0, SEEK_CUR) / POLYAD_WRITEBACK_BYTES * POLYAD_WRITEBACK_BYTES;
+    if (whole > 0)
+        (void)sync_file_range(descriptor, 0, whole, SYNC_FILE_RANGE_WRITE);
+}
+
 static polyad_status flush_draft(const replacement *r)
 {
     int descriptor = open(r->draft, O_WRONLY | O_CLOEXEC);

@@ -17,4 +17,11 @@ typedef polyad_status polyad_files_writer(const char *draft, int index, const vo
 polyad_status polyad_replace_files(const char *const *paths, int count, polyad_files_writer *writer,
                                    const void *content);
 
+enum {
+    POLYAD_WRITEBACK_BYTES = 1 << 21
+};
+
+/* A writer may call this after each so many bytes, so that the disk starts on a draft while the rest is being made. */
+void polyad_start_writeback(int descriptor);
+
 #endif
