@@ -6,7 +6,7 @@
 
 enum {
     CHAINS = 12, /* enough to hide the latency of a multiply-add, and few enough for 16 registers */
-    STEPS = 1 << 22,
+    STEPS = 1 << 24,
     STREAMS = 4, /* one alone does not keep a core's prefetchers busy */
     STREAMED_BYTES = 1 << 30,
     REPEATS = 10

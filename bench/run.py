@@ -12,13 +12,14 @@ import re
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from suite import als, dense, files, gpu, kernels, models, mpi, overheads, peers, qr, report, scaling, sparse
-from suite.process import ProgramError, run
+from suite.process import run
 from suite.records import Comparison, Record, holds
 from suite.session import Job, Part, Session
 from suite.store import Store
@@ -143,13 +144,14 @@ def prepare(session: Session, jobs: Sequence[Job]) -> None:
 
 
 def measure(session: Session, job: Job) -> list[Record]:
-    """A failure of polyad's fails the job. Keeps what was found until then."""
+    """A job that breaks down counts as a failed check, and the others go on."""
     records: list[Record] = []
     session.notes = []
     try:
         records.extend(job.run(session))
-    except ProgramError as error:
-        records.append(holds(str(error), False))
+    except Exception as error:
+        traceback.print_exc()
+        records.append(holds(f"the job ran to its end, without {error!r}", False))
     return [*records, *session.notes]
 
 

@@ -1,7 +1,10 @@
 """Training a recommender."""
 
 import functools
+import itertools
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -61,10 +64,12 @@ def loss(ratings: Any, users: Any, items: Any, is_implicit: bool) -> float:
     return float(total)
 
 
-def implicit_model(session: Session, **settings: object) -> Any:
-    """The library wants one BLAS thread."""
+@contextmanager
+def implicit_model(session: Session, **settings: object) -> Iterator[Any]:
+    """The library wants one BLAS thread. Loading it loads SciPy's BLAS, so that comes first."""
+    make = library("implicit.als").AlternatingLeastSquares
     with library("threadpoolctl").threadpool_limits(1, "blas"):
-        return library("implicit.als").AlternatingLeastSquares(num_threads=session.threads, **settings)
+        yield make(num_threads=session.threads, **settings)
 
 
 def by_implicit(session: Session, training: Training, ratings: Any) -> tuple[float, float]:
@@ -72,8 +77,7 @@ def by_implicit(session: Session, training: Training, ratings: Any) -> tuple[flo
     on_gpu, confidences, ends = training.device == "cuda", ratings.astype(inputs.DTYPES[training.precision]), []
     confidences.data += 1
     settings = {"regularization": RIDGE, "iterations": ITERATIONS, "random_state": 1, "dtype": confidences.dtype}
-    model = implicit_model(session, factors=training.rank, use_gpu=on_gpu, **settings)
-    with library("threadpoolctl").threadpool_limits(1, "blas"):
+    with implicit_model(session, factors=training.rank, use_gpu=on_gpu, **settings) as model:
         model.fit(confidences, show_progress=False, callback=lambda *_: ends.append(time.perf_counter()))
     model = model.to_cpu() if on_gpu else model
     return float(np.diff(ends).min()), loss(ratings, model.user_factors, model.item_factors, True)
@@ -83,10 +87,13 @@ def by_numpy(session: Session, training: Training, ratings: Any) -> tuple[float,
     """No peer has the talk's model. This repeats polyad's last iteration."""
 
     def solve(matrix: Any, others: Any) -> Any:
-        rows = zip(*(np.split(array, matrix.indptr[1:-1]) for array in (matrix.indices, matrix.data)), strict=True)
-        grams, sides = zip(*((others[rated].T @ others[rated], given @ others[rated]) for rated, given in rows))  # noqa: B905
         ridge = RIDGE * np.eye(training.rank, dtype=others.dtype)
-        return np.linalg.solve(np.array(grams) + ridge, np.array(sides)[..., None])[..., 0]
+        grams, sides = [], []
+        for first, end in itertools.pairwise(matrix.indptr):
+            rated = others[matrix.indices[first:end]]
+            grams.append(rated.T @ rated + ridge)
+            sides.append(matrix.data[first:end] @ rated)
+        return np.linalg.solve(grams, np.array(sides)[..., None])[..., 0]
 
     def iterate() -> tuple[Any, Any]:
         users = solve(ratings, items)
@@ -109,7 +116,7 @@ def compare(training: Training, table: str, session: Session) -> Records:
     yield agree("the loss of the C call and the command", runs[CALL][0].json()["objective"], objective, tolerance)
 
     ratings, model = read_ratings(session.path(training.data)), np.load(path)
-    name, peer = ("implicit", by_implicit) if training.is_implicit else ("NumPy", by_numpy)
+    name, peer = ("implicit", by_implicit) if training.is_implicit else ("NumPy: row by row", by_numpy)
     peers = session.ask({name: lambda: peer(session, training, ratings)})
     ours = {through: min(map(fastest_iteration, some)) for through, some in runs.items()}
     yield Comparison(table, ours, {name: seconds for name, (seconds, _) in peers.items()})
@@ -198,6 +205,6 @@ UNTUNED = Part(
         job("f64", replace(BASE, precision="f64")),
         job("f64 at rank 100", replace(BASE, precision="f64", rank=100)),
         job("explicit", replace(BASE, is_implicit=False)),
-        job("explicit at rank 100", replace(BASE, is_implicit=False, rank=100)),
+        job("explicit at rank 40", replace(BASE, is_implicit=False, rank=40)),
     ],
 )

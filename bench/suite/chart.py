@@ -19,6 +19,10 @@ def place(ratio: float) -> int:
     return round(LABELS + PLOT * math.log(within / TICKS[0]) / math.log(TICKS[-1] / TICKS[0]))
 
 
+def label(tick: float) -> str:
+    return {TICKS[0]: "≤", TICKS[-1]: "≥"}.get(tick, "") + f"{tick:g}×"
+
+
 def dots(ratios: Sequence[float], y: int, kind: str) -> list[str]:
     """A line of no length with round ends is a dot. They take turns on three heights, so that fewer are hidden."""
     steps = "".join(f"M{place(ratio)} {y + 3 * ((turn + 1) % 3 - 1)}h0" for turn, ratio in enumerate(sorted(ratios)))
@@ -36,13 +40,13 @@ def draw(title: str, groups: Mapping[str, Mapping[str, Sequence[float]]]) -> str
             marks.append(f'<text x="{2 * MARGIN}" y="{y + 4}">{escape(feature)}</text>')
             marks += dots([ratio for ratio in ratios if ratio >= 1], y, "wins")
             marks += dots([ratio for ratio in ratios if ratio < 1], y, "loses")
-    width, height = LABELS + PLOT + 2 * MARGIN, y + 2 * MARGIN
+    width, height = LABELS + PLOT + 3 * MARGIN, y + 2 * MARGIN
     grid = "".join(f"M{place(tick)} {top}V{y + MARGIN}" for tick in TICKS)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
         f'<style>{STYLE}</style><rect width="100%" height="100%" fill="#fff"/>',
         f'<text class="head" x="{MARGIN}" y="{LINE + 2}">{escape(title)}</text>',
-        *(f'<text class="tick" x="{place(tick)}" y="{top - 4}">{tick:g}×</text>' for tick in TICKS),
+        *(f'<text class="tick" x="{place(tick)}" y="{top - 4}">{label(tick)}</text>' for tick in TICKS),
         f'<path d="{grid}"/>',
         f'<path class="even" d="M{place(1)} {top}V{y + MARGIN}"/>',
     ]

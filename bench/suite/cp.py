@@ -8,6 +8,7 @@ import numpy as np
 
 from . import formats
 from .cp_peers import PEERS, Fitting, Problem, inputs_for
+from .inputs import Shape
 from .process import Run, Words, run, run_for_memory
 from .python_peers import relative_error
 from .records import CALL, COMMAND, ROUNDING, Check, Comparison, Records, agree
@@ -16,10 +17,9 @@ from .session import Job, Session
 ITERATIONS = 10
 REPEATED_ITERATIONS = 2
 
-# Each program takes its own number of these solvers' steps in an update. So polyad's error must only be no larger, or
-# nearly, after all of the peer's iterations.
-INEXACT_SOLVERS = ("mu", "admm", "nesterov")
-INEXACT_SLACK = 0.05
+# Each program takes its own number of these solvers' steps in an update, and PLANC's BPP is not exact at high ranks. So
+# after all of the peer's iterations, polyad's error must only be no larger than the peer's, but for this share.
+SLACKS = {"mu": 0.05, "admm": 0.05, "nesterov": 0.05, "bpp": 1e-3}
 
 
 def textbook(problem: Problem, iterations: int = ITERATIONS) -> Words:
@@ -50,19 +50,18 @@ def iterations_of(peers: Mapping[str, Fitting]) -> dict[str, float]:
     return {name: peer.iteration for name, peer in peers.items()}
 
 
-def check_from_starts(session: Session, problem: Problem, peers: Mapping[str, Fitting]) -> Records:
-    is_inexact = problem.solver in INEXACT_SOLVERS
+def check_from_starts(session: Session, problem: Problem, shape: Shape, peers: Mapping[str, Fitting]) -> Records:
+    slack = SLACKS.get(problem.solver)
     for name, peer in peers.items():
-        errors = peer.errors if is_inexact else peer.errors[:REPEATED_ITERATIONS]
-        path, *start = peer.start()
-        words = session.solver(COMMAND, "cp", Path(str(path)), *start, *textbook(problem, len(errors)))
+        errors = peer.errors if slack else peer.errors[:REPEATED_ITERATIONS]
+        path, start = peer.start(shape)
+        words = session.solver(COMMAND, "cp", path, "--init", start, *textbook(problem, len(errors)))
         excess = run(words).json()["relative_error"] - errors[-1]
-        if is_inexact:
-            yield Check(f"no worse a fit than {name}, from its start", max(excess / errors[-1], 0), INEXACT_SLACK)
+        if slack:
+            yield Check(f"no worse a fit than {name}, from its start", max(excess / errors[-1], 0), slack)
         else:
-            yield Check(
-                f"the fit of {name}, from its start", abs(excess), max(peer.digits, ROUNDING[problem.precision])
-            )
+            tolerance = max(peer.digits, ROUNDING[problem.precision])
+            yield Check(f"the fit of {name}, from its start", abs(excess), tolerance)
 
 
 def check_dense_model(path: Path, model: Path, result: Run, precision: str = "f64") -> Check:
@@ -103,7 +102,7 @@ def compare(
     if output:
         yield check_dense_model(path, model, runs[COMMAND][0], problem.precision)
     if from_starts:
-        yield from check_from_starts(session, problem, peers)
+        yield from check_from_starts(session, problem, runs[COMMAND][0].json()["shape"], peers)
 
 
 def job(name: str, problem: Problem, names: Sequence[str], tables: Mapping[str, str], **checks: bool) -> Job:

@@ -4,13 +4,14 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import formats, inputs, python_peers
-from .process import Run, Stop, Trace, Words, follow, median_iteration, mpirun, run, run_for_memory, run_into
-from .records import COMMAND, ROUNDING
+from .inputs import Shape
+from .process import Run, Stop, Trace, follow, median_iteration, mpirun, run, run_for_memory, run_into
 from .session import Input, Session
 
 PEER_SEED = 1
@@ -34,7 +35,7 @@ class Fitting:
     iteration: float
     errors: list[float]  # after each iteration from `start`
     digits: float  # the tolerance that their printing needs
-    start: Callable[[], Words]  # gives polyad's operand and its --init
+    start: Callable[[Shape], tuple[Path, Path]]  # from the tensor's shape, gives polyad's operand and its --init
     process: Run | None = None  # the fastest, where the peer goes from the same file to the model
 
 
@@ -43,14 +44,15 @@ def printed_iteration(seconds: list[float], total: float, resolution: float) -> 
     return min(seconds) if min(seconds) >= 20 * resolution else max(total, resolution) / len(seconds)
 
 
-def libc_start(session: Session, problem: Problem, draws: int, make: Callable[[Any], Any]) -> Words:
+def libc_start(
+    session: Session, problem: Problem, draws: int, make: Callable[[Any], Any], shape: Shape
+) -> tuple[Path, Path]:
     """The start that a peer makes from so many calls of rand() for each element."""
-    path, numbers = session.path(problem.data), session.scratch / "rand.bin"
-    shape = run(session.polyad(COMMAND, "info", path, "--json")).json()["shape"]
+    numbers = session.scratch / "rand.bin"
     run_into(numbers, [session.program("rand"), PEER_SEED, draws * sum(shape) * problem.rank])
     rows = make(np.fromfile(numbers, np.int32)).reshape(-1, problem.rank)
     start = formats.write_factors(session.scratch / "start.npz", np.split(rows, np.cumsum(shape)[:-1]))
-    return [path, "--init", start]
+    return session.path(problem.data), start
 
 
 def splatt(session: Session, problem: Problem, ranks: int = 1) -> Fitting:
@@ -63,7 +65,7 @@ def splatt(session: Session, problem: Problem, ranks: int = 1) -> Fitting:
         min(printed_iteration(r.numbers(r"\((\S+)s\) +fit"), r.numbers(r"CPD +(\S+)s")[0], 1e-3) for r in runs),
         [1 - fit for fit in runs[0].numbers(r"fit = (\S+)")],
         1e-5,
-        lambda: libc_start(session, problem, 2, lambda n: n[::2] * (3 / RAND_MAX) * (2 * (n[1::2] & 1) - 1)),
+        functools.partial(libc_start, session, problem, 2, lambda n: n[::2] * (3 / RAND_MAX) * (2 * (n[1::2] & 1) - 1)),
         min(runs, key=lambda each: each.seconds),
     )
 
@@ -77,7 +79,7 @@ def alto(session: Session, problem: Problem) -> Fitting:
         min(printed_iteration(r.numbers(each), r.numbers(total)[0], 1e-4) for r in runs),
         [1 - fit for fit in runs[0].numbers(r"fit: (\S+)")],
         1e-6,
-        lambda: libc_start(session, problem, 1, lambda numbers: numbers / RAND_MAX),
+        functools.partial(libc_start, session, problem, 1, lambda numbers: numbers / RAND_MAX),
     )
 
 
@@ -103,10 +105,10 @@ def planc(session: Session, problem: Problem, counts: Sequence[int] = ()) -> Fit
     traces = {grid: planc_trace(session, problem, grid) for grid in planc_grids(session, problem.data, counts)}
     grid = min(traces, key=lambda each: median_iteration(traces[each]))
 
-    def first_iterate() -> Words:
+    def first_iterate(_: Shape) -> tuple[Path, Path]:
         planc_trace(session, problem, grid, "-t", 1, "-o", session.scratch / "planc")
         model = session.scratch / f"planc_mode0_{math.prod(grid)}"
-        return [session.path(inputs.planc_input(problem.data)), "--init", model]
+        return session.path(inputs.planc_input(problem.data)), model
 
     return Fitting(median_iteration(traces[grid]), [step.error for step in traces[grid][1:]], 1e-5, first_iterate)
 
@@ -122,8 +124,8 @@ def in_python(solver: python_peers.Solver, session: Session, problem: Problem) -
     return Fitting(
         median_iteration(trace),
         [step.error for step in trace],
-        max(1e-6, ROUNDING[problem.precision]),
-        lambda: [path, "--init", formats.write_factors(session.scratch / "start.npz", start)],
+        1e-6,
+        lambda _: (path, formats.write_factors(session.scratch / "start.npz", start)),
     )
 
 

@@ -1,7 +1,6 @@
 """`predict` and `recommend`. The C call and its peer work in memory, and the command from file to text."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ import scipy.sparse
 from . import als, cp, formats, inputs, sparse
 from .als import Training
 from .cp_peers import Problem
-from .formats import library
 from .process import run, run_into
 from .records import CALL, COMMAND, ROUNDING, Comparison, Records, agree
 from .session import Input, Job, Part, Session
@@ -87,15 +85,11 @@ def implicit_lists(session: Session, arrays: Any, length: int, of_items: bool) -
     """The seconds and the scores, from polyad's factors."""
     users, items, rows = arrays["user_factors"], arrays["item_factors"], arrays["rated_items"]
     rated = scipy.sparse.csr_matrix((np.ones(len(rows), np.float32), rows, arrays["rated_starts"]))
-    peer = als.implicit_model(session, factors=users.shape[1], use_gpu=False)
-    peer.user_factors, peer.item_factors = users, items
-    find: Callable[[], Any] = (
-        (lambda: peer.similar_items(np.arange(len(items)), length + 1)[1][:, 1:])  # the first is the item itself
-        if of_items
-        else (lambda: peer.recommend(np.arange(len(users)), rated, length)[1])
-    )
-    with library("threadpoolctl").threadpool_limits(1, "blas"):
-        return session.time(find)
+    with als.implicit_model(session, factors=users.shape[1], use_gpu=False) as peer:
+        peer.user_factors, peer.item_factors = users, items
+        if of_items:  # the first of a list is the item itself
+            return session.time(lambda: peer.similar_items(np.arange(len(items)), length + 1)[1][:, 1:])
+        return session.time(lambda: peer.recommend(np.arange(len(users)), rated, length)[1])
 
 
 def compare_lists(model: Input, length: int, of_items: bool, table: str, session: Session) -> Records:

@@ -50,16 +50,27 @@ def least_seconds(command: Words) -> float:
     return min(run(command).seconds for _ in range(START_REPEATS))
 
 
-def time_start(table: str, verb: str, data: Input, words: Words, session: Session) -> Records:
-    """With the default options. No Python peer can be faster than loading NumPy."""
+def whole_command(session: Session, verb: str, data: Input, *words: object) -> dict[str, float]:
+    """With the default options."""
+    return {COMMAND: least_seconds([session.build / "polyad", verb, session.path(data), *words, "--quiet"])}
+
+
+def time_ten_entries(session: Session) -> Records:
+    yield Comparison(START, whole_command(session, "cp", TEN_ENTRIES, "--rank", 2), {})
+
+
+def compare_start(verb: str, data: Input, words: Words, session: Session) -> Records:
+    """No Python peer can be faster than loading NumPy."""
     path = session.path(data)
-    ours = least_seconds([session.build / "polyad", verb, path, *words, "--quiet"])
     if path.suffix == ".tns":
-        peers = {"SPLATT": ["splatt", "cpd", path, "-r", 2, "--nowrite"], "ALTO": ["cpd64", "-i", path, "-r", 2]}
+        peers = {
+            "SPLATT": ["splatt", "cpd", path, "-r", 2, "--nowrite"],
+            "ALTO": ["cpd64", "-i", path, "-r", 2, "-l", "als", "-m", 50],
+        }
     else:
         peers = {"NumPy: import": [sys.executable, "-c", "import numpy"]}
     theirs = session.ask({name: functools.partial(least_seconds, command) for name, command in peers.items()})
-    yield Comparison(table, {COMMAND: ours}, theirs if table != START else {})
+    yield Comparison("Start-up", whole_command(session, verb, data, *words), theirs)
 
 
 def worker_spans(trace: Path) -> list[Any]:
@@ -96,8 +107,8 @@ def time_tracing(data: Input, session: Session) -> Records:
     yield check_spans(session, problem)
 
 
-def start_job(verb: str, data: Input, *words: object, table: str = "Start-up") -> Job:
-    return Job(f"polyad {verb}", functools.partial(time_start, table, verb, data, words), [data])
+def start_job(verb: str, data: Input, *words: object) -> Job:
+    return Job(f"polyad {verb}", functools.partial(compare_start, verb, data, words), [data])
 
 
 TRACED_INPUTS = [inputs.SPARSE[f"{name}-like"] for name in ("uber", "nips", "chicago")]
@@ -105,9 +116,9 @@ TARGETS = Part(
     "overheads",
     [
         Job("polyad_plan_run", time_replay),
-        start_job("cp", TEN_ENTRIES, "--rank", 2, table=START),
+        Job("polyad cp", time_ten_entries, [TEN_ENTRIES]),
         Job("waves", time_warm_calls),
-        Job("size", time_cholesky),
+        Job("Cholesky", time_cholesky),
         *(Job(inputs.stem(data), functools.partial(time_tracing, data), [data]) for data in TRACED_INPUTS),
     ],
     [

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import cp, python_peers
 from .cp_peers import Problem, inputs_for, planc_grids, planc_trace
-from .process import Stop, Trace, follow, run
+from .process import Trace, follow, run
 from .records import CALL, COMMAND, Comparison, Records
 from .session import Job, Session
 
@@ -46,7 +46,9 @@ def seconds_to(goal: float, trace: Trace) -> float:
 
 
 def run_peer(session: Session, race: Race, name: str, seed: int) -> Trace:
-    stop: Stop = lambda trace: trace[-1].seconds >= race.seconds  # noqa: E731
+    def stop(trace: Trace) -> bool:
+        return trace[-1].seconds >= race.seconds
+
     if name in PLANC_SOLVERS:
         problem = replace(race.problem, solver=PLANC_SOLVERS[name], peer_iterations=10**6)
         return planc_trace(session, problem, planc_grids(session, problem.data, [session.threads])[-1], stop=stop)

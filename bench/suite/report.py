@@ -34,7 +34,8 @@ def amount(value: float, unit: str) -> str:
 
 def table(rows: Sequence[Cells]) -> str:
     """Columns that are empty throughout are left out."""
-    columns = list(dict.fromkeys(name for row in rows for name, cell in row.items() if cell != ""))
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = [name for name in names if any(row.get(name, "") != "" for row in rows)]
     texts = [[c if isinstance(c := row.get(name, ""), str) else number(c) for name in columns] for row in rows]
     rules = ["--:" if any(not isinstance(row.get(name, ""), str) for row in rows) else "---" for name in columns]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [columns, rules, *texts])
