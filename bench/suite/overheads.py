@@ -60,13 +60,10 @@ def time_ten_entries(session: Session) -> Records:
 
 
 def compare_start(verb: str, data: Input, words: Words, session: Session) -> Records:
-    """No Python peer can be faster than loading NumPy."""
+    """No Python peer can be faster than loading NumPy, and ALTO takes a second to start."""
     path = session.path(data)
     if path.suffix == ".tns":
-        peers = {
-            "SPLATT": ["splatt", "cpd", path, "-r", 2, "--nowrite"],
-            "ALTO": ["cpd64", "-i", path, "-r", 2, "-l", "als", "-m", 50],
-        }
+        peers = {"SPLATT": ["splatt", "cpd", path, "-r", 2, "--nowrite"]}
     else:
         peers = {"NumPy: import": [sys.executable, "-c", "import numpy"]}
     theirs = session.ask({name: functools.partial(least_seconds, command) for name, command in peers.items()})
