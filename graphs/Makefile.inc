@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	graphs/cp/duplicates.c graphs/cp/duplicates.h \
 	graphs/cp/export.c \
 	graphs/cp/grouping.c graphs/cp/grouping.h \
+	graphs/cp/holed.c graphs/cp/holes.c graphs/cp/holes.h \
 	graphs/cp/judge.c \
 	graphs/cp/layout.c graphs/cp/layout.h \
 	graphs/cp/methods.c \

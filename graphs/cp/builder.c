@@ -155,19 +155,21 @@ static void add_residual(struct builder *builder, polyad_data *residual)
 }
 
 /* A rank may have no part of the tensor, and still joins in the sums. */
-static const struct source *source_of(const polyad_tensor *tensor)
+static const struct source *source_of(const struct census *census)
 {
     static const struct source nothing = {0};
-    if (tensor->entries == 0)
+    if (census->tensor.entries == 0)
         return &nothing;
-    return is_dense(tensor) ? &polyad_cp_dense_source : &polyad_cp_sparse_source;
+    if (census->holes.count)
+        return &polyad_cp_holed_source;
+    return is_dense(&census->tensor) ? &polyad_cp_dense_source : &polyad_cp_sparse_source;
 }
 
 struct builder polyad_cp_builder(struct solver *solver)
 {
     return (struct builder){.solver = solver,
                             .problem = solver->problem,
-                            .source = source_of(&solver->problem->census.tensor),
+                            .source = source_of(&solver->problem->census),
                             .graph = solver->graph};
 }
 

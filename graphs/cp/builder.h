@@ -14,6 +14,7 @@ struct contraction_data {
 /* A dense tensor's data, and which partial results are current at this point: each comes from the one before. */
 struct chain_data {
     polyad_data *tensor; /* the caller's array, unless it is set before the data is added */
+    polyad_data *result; /* where MTTKRPs go, if not to the builder's */
     polyad_data *tables[2];
     polyad_data *partials[POLYAD_MAX_ORDER];
     uint32_t modes[POLYAD_MAX_ORDER]; /* that each still has */
@@ -81,7 +82,7 @@ struct source {
     void (*note_change)(struct builder *builder, int mode); /* optional */
 };
 
-extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source;
+extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source, polyad_cp_holed_source;
 
 /* The squared residual, by a way in which nothing that matters cancels. */
 void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual);

@@ -175,6 +175,21 @@ static struct findings combine(const struct survey *survey)
     return all;
 }
 
+static polyad_status leave_out_missing(polyad_context *context, struct survey *survey)
+{
+    struct census *census = survey->census;
+    if (census->allows_holes && is_dense(&census->tensor))
+        POLYAD_TRY(polyad_holes_find(context, &census->tensor, survey->parts, survey->firsts, &census->holes));
+    if (census->holes.count) {
+        census->tensor.values = census->holes.filled;
+        return POLYAD_OK;
+    }
+    POLYAD_TRY(polyad_gather_observed(context, survey->parts, survey->firsts, &census->tensor, &census->copy));
+    memcpy(census->tensor.shape, census->shape, sizeof census->shape);
+    survey->parts.items = census->tensor.entries;
+    return POLYAD_OK;
+}
+
 static polyad_status measure(polyad_context *context, struct survey *survey, polyad_type precision)
 {
     struct census *census = survey->census;
@@ -186,9 +201,7 @@ static polyad_status measure(polyad_context *context, struct survey *survey, pol
         POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_MAX, POLYAD_F64, most, 2));
     if (most[0] > 0) {
         census->summary.missing = all.missing;
-        POLYAD_TRY(polyad_gather_observed(context, survey->parts, survey->firsts, &census->tensor, &census->copy));
-        memcpy(census->tensor.shape, census->shape, sizeof census->shape);
-        survey->parts.items = tensor->entries;
+        POLYAD_TRY(leave_out_missing(context, survey));
         return measure(context, survey, precision);
     }
     if (!is_dense(tensor))
@@ -267,7 +280,7 @@ polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *t
     polyad_free(survey.firsts);
     POLYAD_TRY(status);
 
-    census->summary.entries = census->tensor.entries - census->summary.duplicates;
+    census->summary.entries = census->tensor.entries - census->summary.duplicates - census->holes.count;
     if (census->is_spread)
         POLYAD_TRY(add_up_ranks(context, census));
     census->summary.norm = sqrt((double)census->squared_norm) / census->reading.scale;

@@ -2,14 +2,17 @@
 #ifndef GRAPHS_CP_CENSUS_H
 #define GRAPHS_CP_CENSUS_H
 
+#include "graphs/cp/holes.h"
 #include "graphs/cp/tensor.h"
 
 struct census {
-    bool is_spread; /* the tensor is this rank's part, and the figures are to be those of the whole */
-    /* The caller's, with a dense block's shape and `entries`; or, if that has NaN, a copy of its other entries. */
+    bool is_spread;    /* the tensor is this rank's part, and the figures are to be those of the whole */
+    bool allows_holes; /* a dense tensor with few NaN is to stay dense; `holes` must then be freed */
+    /* The caller's, with a dense block's shape and `entries`; or, if that has NaN, a copy without them. */
     polyad_tensor tensor;
     int64_t shape[POLYAD_MAX_ORDER]; /* of the whole */
     void *copy;
+    struct holes holes;
     polyad_tensor_summary summary;
     int64_t *slice_counts[POLYAD_MAX_ORDER]; /* the entries with each index, unless it is dense */
     uint8_t *slice_kinds[POLYAD_MAX_ORDER];  /* each index's row_kind, on several ranks */
@@ -18,7 +21,7 @@ struct census {
     double magnitude;                        /* their absolute sum */
 };
 
-/* `census` starts zeroed but for `is_spread`, and must be freed after a failure too. Its figures outlast that. */
+/* `census` starts zeroed but for its two flags, and must be freed after a failure too. Its figures outlast that. */
 polyad_status polyad_census_take(polyad_context *context, const polyad_tensor *tensor, polyad_type precision,
                                  struct census *census);
 void polyad_census_free_counts(struct census *census);

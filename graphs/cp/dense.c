@@ -166,8 +166,9 @@ static void add_step(struct builder *builder, uint32_t summed)
     uint32_t kept = (data->depth ? data->modes[data->depth - 1] : (1U << tensor->order) - 1) & ~summed;
     uint32_t lower = kept & ((1U << __builtin_ctz(summed)) - 1);
     uint32_t slower = tensor->storage == POLYAD_DENSE_C ? lower : kept & ~lower;
+    polyad_data *result = data->result ? data->result : builder->mttkrp;
     struct contraction_job job = {.codelet = data->depth ? &polyad_codelet_multi_ttv : &polyad_codelet_partial_mttkrp,
-                                  .out = __builtin_popcount(kept) == 1 ? builder->mttkrp : data->partials[data->depth],
+                                  .out = __builtin_popcount(kept) == 1 ? result : data->partials[data->depth],
                                   .in = data->depth ? data->partials[data->depth - 1] : data->tensor,
                                   .factor = add_table(builder, summed),
                                   .outer = polyad_cells_of(tensor, slower),

@@ -56,7 +56,9 @@ static double block_error(const polyad_call *call, const struct problem *problem
 {
     const polyad_tensor *tensor = &problem->census.tensor;
     int mode = mode_at(tensor, problem->order - 1);
-    const polyad_view values = call->operands[FACTORS + problem->order];
+    /* Where there are holes, the caller's values show them. They never change, so they are read where they are. */
+    const void *values =
+        has_missing(problem) ? problem->census.holes.values : call->operands[FACTORS + problem->order].address;
     int rank = (int)problem->rank;
     double *slower = call->workspace;
     double *fastest = slower + BLOCK * problem->rank;
@@ -71,10 +73,12 @@ static double block_error(const polyad_call *call, const struct problem *problem
     for (int64_t done = 0; done < range_length(fibres) * length; done += run) {
         int64_t first = (fibres.begin + done / length) * problem->shape[mode] + along.begin;
         for (int64_t j = 0; j < run; j++)
-            errors[done + j] = real_at(values.address, values.type, first + j) * scale;
+            errors[done + j] = real_at(values, tensor->value_type, first + j) * scale;
     }
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)range_length(fibres), length, rank, -1, slower, rank,
                 fastest, rank, 1, errors, length);
+    for (int64_t i = 0; has_missing(problem) && i < range_length(fibres) * length; i++)
+        errors[i] = isnan(errors[i]) ? 0 : errors[i];
     return cblas_ddot((int)range_length(fibres) * length, errors, 1, errors, 1);
 }
 

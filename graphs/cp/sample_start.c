@@ -171,7 +171,7 @@ polyad_status polyad_cp_sample_start(const struct problem *problem, polyad_cp_mo
     const polyad_cp_options *options = &problem->options;
     struct sample sample = {.problem = problem, .tensor = problem->census.tensor};
     if (!options->accelerate || options->initial || options->max_iterations == 0 || problem->order < 3 ||
-        !is_dense(&sample.tensor) || problem->census.summary.entries < LEAST_CELLS ||
+        !is_dense(&sample.tensor) || has_missing(problem) || problem->census.summary.entries < LEAST_CELLS ||
         !choose_shape(problem, &sample.tensor))
         return POLYAD_OK;
     polyad_status status = make_start(&sample, start);

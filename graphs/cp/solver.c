@@ -79,6 +79,17 @@ static polyad_status fit_chain_to_blocks(struct problem *problem)
     return POLYAD_OK;
 }
 
+/* On a CPU, a block's systems stay in the cache until they are solved. */
+static polyad_status lay_out_holes(struct problem *problem, int64_t system_columns)
+{
+    const int64_t least_rows = 16;
+    const int64_t gpu_bytes = 64 << 20;
+    int64_t bytes = problem->placement.gpus ? gpu_bytes : polyad_context_cache_bytes(problem->context) / 2;
+    int64_t rows = larger(least_rows, bytes / system_columns / (int64_t)polyad_type_size(problem->type));
+    return polyad_holes_lay_out(problem->context, &problem->census.tensor, hole_tiles(problem), rows,
+                                &problem->census.holes);
+}
+
 static polyad_status prepare_dense(struct problem *problem)
 {
     for (int mode = 0; mode < problem->order; mode++) {
@@ -91,8 +102,11 @@ static polyad_status prepare_dense(struct problem *problem)
     if (problem->ranks > 1)
         POLYAD_TRY(fit_chain_to_blocks(problem));
     problem->mttkrp_cost = problem->chain.cost;
+    int64_t system_columns = polyad_system_columns(problem->rank, problem->type);
+    problem->mttkrp_cost.flops += 2 * (double)problem->census.holes.count * (double)system_columns * problem->order;
     POLYAD_TRY(polyad_cp_choose_methods(problem));
-    return polyad_cp_settle(problem, &(struct layout_style){0});
+    POLYAD_TRY(polyad_cp_settle(problem, &(struct layout_style){0}));
+    return has_missing(problem) ? lay_out_holes(problem, system_columns) : POLYAD_OK;
 }
 
 void polyad_cp_take_sizes(struct problem *problem, const polyad_cp_model *model)
@@ -123,6 +137,7 @@ void polyad_cp_free_problem(struct problem *problem)
     polyad_cp_free_shares(problem);
     polyad_free(problem->peaks.highest);
     polyad_tree_free(&problem->tree);
+    polyad_holes_free(&problem->census.holes);
     polyad_census_free(&problem->census);
     polyad_spread_free(&problem->spread);
 }
@@ -164,6 +179,7 @@ static polyad_status solve(struct problem *problem, const polyad_tensor *tensor,
     POLYAD_TRY(polyad_spread(problem->context, tensor, options->grid, &problem->spread));
     tensor = &problem->spread.part;
     problem->census.is_spread = true;
+    problem->census.allows_holes = polyad_context_ranks(problem->context) == 1;
     if (polyad_cp_wants_svd_start(tensor, options, model->rank)) {
         POLYAD_TRY(polyad_cp_svd_start(problem->context, tensor, options, model->rank, start));
         options->initial = start;

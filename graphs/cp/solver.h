@@ -98,7 +98,13 @@ struct solver {
 
 static inline bool has_missing(const struct problem *problem)
 {
-    return problem->census.tensor.storage == POLYAD_OBSERVED;
+    return problem->census.tensor.storage == POLYAD_OBSERVED || problem->census.holes.count;
+}
+
+/* The tasks that share a mode's systems, where a dense tensor has holes. */
+static inline int64_t hole_tiles(const struct problem *problem)
+{
+    return problem->placement.workers > 1 ? 2 * problem->placement.workers : 1;
 }
 
 static inline struct outcome first_outcome(int start)

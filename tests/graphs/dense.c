@@ -75,6 +75,42 @@ START_TEST(single_precision)
 }
 END_TEST
 
+/* In turn: scattered holes; one hole, so that blocks have none; an empty slice; and a model that is only evaluated. */
+START_TEST(holes_give_the_iterates_of_the_observed_entries)
+{
+    static const polyad_tensor shapes[] = {{.order = 4, .shape = {7, 12, 5, 9}},
+                                           {.order = 2, .shape = {66000, 3}},
+                                           {.order = 3, .shape = {30, 9, 41}},
+                                           {.order = 3, .shape = {30, 9, 41}}};
+    int kind = _i % LENGTH(shapes);
+    seed_random((uint64_t)_i);
+    polyad_tensor listed = all_cells(&shapes[kind], 3, 1, 0.5);
+    for (int64_t entry = 0; entry < listed.entries; entry++)
+        if (kind == 1 ? entry == 65999 : random_real() < 0.3 || (kind == 2 && index_at(&listed, 1, entry) == 4))
+            ((double *)listed.values)[entry] = NAN;
+    listed.storage = POLYAD_OBSERVED;
+    bool single = _i == LENGTH(shapes);
+    polyad_tensor dense =
+        dense_copy(&listed, _i % 2 ? POLYAD_DENSE_C : POLYAD_DENSE_FORTRAN, single ? POLYAD_F32 : POLYAD_F64);
+    polyad_cp_model start = random_model(&listed, kind == 1 ? 1 : 5);
+    polyad_cp_options options = exact_options(&start, kind == 3 ? 0 : 4);
+    options.held_modes = _i == 0 ? 2 : 0;
+    polyad_cp_model models[2];
+    polyad_cp_report reports[2];
+    for (int i = 0; i < 2; i++) {
+        models[i] = new_model(&listed, start.rank, i && single ? POLYAD_F32 : POLYAD_F64);
+        assert_ok(polyad_cp(test_context(_i ? 1 : 2), i ? &dense : &listed, &options, &models[i], &reports[i]));
+    }
+    ck_assert_double_eq_tol(reports[0].fit, reports[1].fit, single ? 1e-4 : 1e-10);
+    ck_assert_double_le(model_distance(&models[0], &models[1]), single ? 5e-3 : 1e-7);
+    for (int i = 0; i < 2; i++)
+        polyad_cp_model_free(&models[i]);
+    polyad_cp_model_free(&start);
+    free_tensor(&dense);
+    free_tensor(&listed);
+}
+END_TEST
+
 START_TEST(chains_save_passes_within_their_memory)
 {
     static const struct {
@@ -158,6 +194,7 @@ void add_dense_tests(Suite *suite)
     tcase_add_loop_test(tests, c_order, 0, LENGTH(problems));
     tcase_add_loop_test(tests, fortran_order, 0, LENGTH(problems));
     tcase_add_loop_test(tests, single_precision, 0, LENGTH(problems));
+    tcase_add_loop_test(tests, holes_give_the_iterates_of_the_observed_entries, 0, 5);
     tcase_add_loop_test(tests, chains_save_passes_within_their_memory, 0, 6);
     tcase_add_loop_test(tests, the_fit_is_true_near_one_at_any_scale, 0, 4);
     tcase_add_test(tests, a_summary_counts_what_is_missing_and_negative);
