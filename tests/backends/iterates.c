@@ -90,7 +90,8 @@ START_TEST(missing_values_with_and_without_a_constraint)
 {
     struct trial trial;
     begin_trial(&trial, problems[TABLED]);
-    make_dense(&trial.tensor, 0.3);
+    /* Few holes are listed, and with many the observed values are. */
+    make_dense(&trial.tensor, _i ? 0.3 : 0.5);
     trial.options.nonnegative_modes = _i ? UINT32_MAX : 0;
     trial.options.l2[1] = 0.1;
     run_trial_on_cpu(&trial);
