@@ -1,6 +1,7 @@
 /* A numeric or sparse variable of a MATLAB file. Messages give only the cause until the end. */
 #include "io/arrays.h"
 #include "io/choice.h"
+#include "io/dealer.h"
 #include "io/image.h"
 #include "io/matlab/loader.h"
 #include "io/matlab/matlab.h"
@@ -11,7 +12,8 @@
 #include <sys/param.h>
 
 enum {
-    MAX_DEFLATE_RATIO = 1032
+    MAX_DEFLATE_RATIO = 1032,
+    FEWEST_BANDS = 4
 };
 
 static const struct element_type {
@@ -35,8 +37,9 @@ typedef struct reader {
     int64_t number; /* of the chosen among all variables */
     bool in_pieces;
     matvar_t *variable;
-    polyad_array values; /* without bytes, if they are read in pieces */
-    int64_t next;        /* element */
+    polyad_array values; /* all; or if they are read in pieces, a band of them */
+    int64_t band_first, band_end, band_cells;
+    int64_t next; /* element */
     double *joined;
     polyad_image inflated;
 } reader;
@@ -45,6 +48,11 @@ static const char *const class_names[] = {
     [MAT_C_SPARSE] = "sparse", [MAT_C_DOUBLE] = "double", [MAT_C_SINGLE] = "single", [MAT_C_INT8] = "int8",
     [MAT_C_UINT8] = "uint8",   [MAT_C_INT16] = "int16",   [MAT_C_UINT16] = "uint16", [MAT_C_INT32] = "int32",
     [MAT_C_UINT32] = "uint32", [MAT_C_INT64] = "int64",   [MAT_C_UINT64] = "uint64"};
+
+static bool is_hdf5(const reader *r)
+{
+    return r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT73;
+}
 
 static void copy_shape(const matvar_t *variable, int64_t *shape)
 {
@@ -77,8 +85,7 @@ static polyad_status check_outline(reader *r, const matvar_t *variable)
     if (elements / MAX_DEFLATE_RATIO > r->image->count)
         return polyad_fail(POLYAD_ERROR_INPUT, "it declares %s, more than the file can hold",
                            polyad_format_shape(outline.order, shape).text);
-    r->in_pieces = r->request->input->sink && !is_sparse && !variable->isComplex &&
-                   (elements <= INT_MAX || r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT73);
+    r->in_pieces = r->request->input->sink && !is_sparse && !variable->isComplex && (elements <= INT_MAX || is_hdf5(r));
     return r->in_pieces ? POLYAD_OK : polyad_require_memory(2.0 * (double)elements * sizeof(double), "its elements");
 }
 
@@ -167,14 +174,14 @@ static polyad_status take_sparse(reader *r, polyad_tensor_file *file)
 }
 
 /*
- * Reads the largest box of up to `*count` next elements, and stores their number. Version 7.3 is slow to give them in
- * any other way.
+ * Reads the largest box of up to `*count` elements after the band, and stores their number. Version 7.3 is slow to give
+ * them in any other way.
  */
 static int read_box(const reader *r, void *bytes, int64_t *count)
 {
     const polyad_npy_array *array = &r->values.type;
     int start[POLYAD_MAX_ORDER], stride[POLYAD_MAX_ORDER], edge[POLYAD_MAX_ORDER];
-    int64_t rest = r->next, cells = 1;
+    int64_t rest = r->band_end, cells = 1;
     bool is_whole = true; /* along all earlier modes */
     for (int n = 0; n < array->dimensions; rest /= array->shape[n++]) {
         start[n] = (int)(rest % array->shape[n]);
@@ -187,33 +194,52 @@ static int read_box(const reader *r, void *bytes, int64_t *count)
     return r->matio.Mat_VarReadData(r->mat, r->variable, bytes, start, stride, edge);
 }
 
+static polyad_status read_band(reader *r)
+{
+    const polyad_npy_array *array = &r->values.type;
+    r->band_first = r->band_end;
+    for (int64_t end = MIN(r->band_first + r->band_cells, array->elements), count; r->band_end < end;
+         r->band_end += count) {
+        char *bytes = (char *)r->values.bytes + (r->band_end - r->band_first) * array->element_bytes;
+        count = end - r->band_end;
+        if (is_hdf5(r) ? read_box(r, bytes, &count)
+                       : r->matio.Mat_VarReadDataLinear(r->mat, r->variable, bytes, (int)r->band_end, 1, (int)count))
+            return polyad_fail(POLYAD_ERROR_INPUT, "its values are damaged");
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status read_elements(void *stream, void *bytes, int64_t byte_count)
 {
     reader *r = stream;
-    int size = r->values.type.element_bytes, error = 0;
-    for (int64_t left = byte_count / size, count; left > 0 && !error; left -= count) {
-        count = left;
-        if (r->values.bytes)
-            memcpy(bytes, (const char *)r->values.bytes + r->next * size, (size_t)byte_count);
-        else if (r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT73)
-            error = read_box(r, bytes, &count);
-        else
-            error = r->matio.Mat_VarReadDataLinear(r->mat, r->variable, bytes, (int)r->next, 1, (int)count);
-        bytes = (char *)bytes + count * size;
-        r->next += count;
+    int size = r->values.type.element_bytes;
+    for (int64_t end = r->next + byte_count / size, count; r->next < end; r->next += count) {
+        POLYAD_TRY(r->next == r->band_end ? read_band(r) : POLYAD_OK);
+        count = MIN(end, r->band_end) - r->next;
+        bytes = mempcpy(bytes, (char *)r->values.bytes + (r->next - r->band_first) * size, (size_t)(count * size));
     }
-    return error ? polyad_fail(POLYAD_ERROR_INPUT, "its values are damaged") : POLYAD_OK;
+    return POLYAD_OK;
+}
+
+/* HDF5 inflates a chunk anew for each band that cuts it, so there the bands are as large as a rank's part. */
+static polyad_status make_band(reader *r, int64_t cells)
+{
+    for (size_t i = 0; i < sizeof element_types / sizeof *element_types; i++)
+        if (element_types[i].class == r->variable->class_type)
+            r->values.type = array_of(&element_types[i], cells);
+    const polyad_dealer *dealer = r->request->input->dealer;
+    int ranks = dealer ? polyad_context_ranks(dealer->context) : 1;
+    r->band_cells = MAX(POLYAD_PIECE_CELLS, is_hdf5(r) ? howmany(cells, MAX(ranks, FEWEST_BANDS)) : 0);
+    return polyad_allocate(&r->values.bytes, r->band_cells, (size_t)r->values.type.element_bytes, "its elements");
 }
 
 static polyad_status take_dense(reader *r, polyad_tensor_file *file)
 {
     polyad_npy_array *array = &r->values.type;
     int64_t cells = polyad_cell_count(&file->tensor);
-    if (!r->in_pieces)
-        POLYAD_TRY(describe_values(r->variable, r->variable->data, cells, &r->values, &r->joined));
-    for (size_t i = 0; r->in_pieces && i < sizeof element_types / sizeof *element_types; i++)
-        if (element_types[i].class == r->variable->class_type)
-            *array = array_of(&element_types[i], cells);
+    POLYAD_TRY(r->in_pieces ? make_band(r, cells)
+                            : describe_values(r->variable, r->variable->data, cells, &r->values, &r->joined));
+    r->band_end = r->in_pieces ? 0 : array->elements;
     array->fortran_order = true;
     array->dimensions = file->tensor.order;
     memcpy(array->shape, file->tensor.shape, sizeof array->shape);
@@ -239,7 +265,7 @@ static void close_file(reader *r)
 static polyad_status begin_pieces(reader *r)
 {
     r->variable = r->matio.Mat_VarReadInfo(r->mat, r->choice.chosen);
-    if (!r->variable || !r->variable->compression || r->matio.Mat_GetVersion(r->mat) != MAT_FT_MAT5)
+    if (!r->variable || !r->variable->compression || is_hdf5(r))
         return POLYAD_OK;
     close_file(r);
     POLYAD_TRY(polyad_image_create("its variable", &r->inflated));
@@ -275,14 +301,15 @@ static polyad_status read_image(const polyad_read_request *request, const polyad
     polyad_matio_leave(&r.matio);
     polyad_image_close(&r.inflated);
     polyad_free(r.joined);
+    polyad_free(r.in_pieces ? r.values.bytes : NULL);
     return status;
 }
 
 polyad_status polyad_matlab_read(const polyad_read_request *request, polyad_tensor_file *file)
 {
     polyad_image image;
-    bool is_hdf5 = polyad_input_starts_with(request->input, POLYAD_MATLAB_HDF5_MAGIC);
-    polyad_status status = (is_hdf5 ? polyad_image_open_named : polyad_image_open)(request->input, &image);
+    bool needs_name = polyad_input_starts_with(request->input, POLYAD_MATLAB_HDF5_MAGIC);
+    polyad_status status = (needs_name ? polyad_image_open_named : polyad_image_open)(request->input, &image);
     if (status == POLYAD_OK)
         status = polyad_blame_input(request, read_image(request, &image, file));
     polyad_image_close(&image);
