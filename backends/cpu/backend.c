@@ -1,7 +1,5 @@
 #include "backends/cpu/backend.h"
 
-#include "codelets/dense.h"
-#include "codelets/rows.h"
 #include "runtime/environment.h"
 #include "runtime/openmp.h"
 
@@ -27,50 +25,66 @@ static bool has_avx512(void)
 }
 #endif
 
+enum {
+    TABLES_PER_TYPE = 2
+};
+
+/* clang-format off */
+#define VECTOR_TABLES(set) \
+    .f64 = {polyad_cpu_f64_##set, polyad_cpu_solvers_f64_##set}, \
+    .f32 = {polyad_cpu_f32_##set, polyad_cpu_solvers_f32_##set}
+/* clang-format on */
+
 /* From the narrowest to the widest. */
 static const struct instruction_set {
     const char *name;
     bool (*is_present)(void);
     int64_t vector_bytes;
-    const struct backend_entry *f64, *f32;
-    const struct backend_entry *f64_solvers, *f32_solvers;
+    const struct vector_entry *f64[TABLES_PER_TYPE], *f32[TABLES_PER_TYPE];
 } instruction_sets[] = {
-    {"baseline", always, 16, polyad_cpu_f64_baseline, polyad_cpu_f32_baseline, polyad_cpu_solvers_f64_baseline,
-     polyad_cpu_solvers_f32_baseline},
+    {"baseline", always, 16, VECTOR_TABLES(baseline)},
 #ifdef __x86_64__
-    {"avx2", has_avx2, 32, polyad_cpu_f64_avx2, polyad_cpu_f32_avx2, polyad_cpu_solvers_f64_avx2,
-     polyad_cpu_solvers_f32_avx2},
-    {"avx512", has_avx512, 64, polyad_cpu_f64_avx512, polyad_cpu_f32_avx512, polyad_cpu_solvers_f64_avx512,
-     polyad_cpu_solvers_f32_avx512},
+    {"avx2", has_avx2, 32, VECTOR_TABLES(avx2)},
+    {"avx512", has_avx512, 64, VECTOR_TABLES(avx512)},
 #endif
 };
 
 static const struct backend_entry *const scalar_tables[] = {polyad_cpu_small, polyad_cpu_inverses,
                                                             polyad_cpu_preparations};
 
-/* The widest that the processor has and the rows fit, up to the one that POLYAD_ISA names. */
-static const struct instruction_set *widest_set(const polyad_view *rows)
+static bool takes(const struct vector_entry *entry, polyad_type type, int64_t vector_bytes, const polyad_call *call)
+{
+    const polyad_view *rows =
+        &call->operands[entry->operand == LAST_OPERAND ? call->operand_count - 1 : entry->operand];
+    return rows->type == type &&
+           (entry->any_width || rows->columns * (int64_t)polyad_type_size(type) % vector_bytes == 0);
+}
+
+static const polyad_implementation *find_in_set(const struct instruction_set *set, const polyad_codelet *codelet,
+                                                const polyad_call *call)
+{
+    for (polyad_type type = POLYAD_F64; type <= POLYAD_F32; type++)
+        for (int table = 0; table < TABLES_PER_TYPE; table++)
+            for (const struct vector_entry *entry = (type == POLYAD_F32 ? set->f32 : set->f64)[table]; entry->codelet;
+                 entry++)
+                if (entry->codelet == codelet && takes(entry, type, set->vector_bytes, call))
+                    return &entry->implementation;
+    return NULL;
+}
+
+/* Of the widest set that takes the call and that the processor has, up to the one that POLYAD_ISA names. */
+static const polyad_implementation *find_vector_kernel(const polyad_codelet *codelet, const polyad_call *call)
 {
     const char *limit = polyad_getenv("POLYAD_ISA");
-    int64_t row_bytes = rows->columns * (int64_t)polyad_type_size(rows->type);
-    const struct instruction_set *best = instruction_sets;
-    for (size_t i = 0; i < LENGTH(instruction_sets); i++) {
-        if (instruction_sets[i].is_present() && row_bytes % instruction_sets[i].vector_bytes == 0)
-            best = &instruction_sets[i];
-        if (limit && strcmp(limit, instruction_sets[i].name) == 0)
+    const polyad_implementation *widest = NULL;
+    for (const struct instruction_set *set = instruction_sets; set < instruction_sets + LENGTH(instruction_sets);
+         set++) {
+        const polyad_implementation *found = set->is_present() ? find_in_set(set, codelet, call) : NULL;
+        widest = found ? found : widest;
+        if (limit && strcmp(limit, set->name) == 0)
             break;
     }
-    return best;
-}
-
-static const struct backend_entry *vector_table(const polyad_view *rows)
-{
-    return rows->type == POLYAD_F32 ? widest_set(rows)->f32 : widest_set(rows)->f64;
-}
-
-static const struct backend_entry *solver_table(const polyad_view *rows)
-{
-    return rows->type == POLYAD_F32 ? widest_set(rows)->f32_solvers : widest_set(rows)->f64_solvers;
+    return widest;
 }
 
 static const polyad_implementation *find(const polyad_codelet *codelet, const polyad_call *call)
@@ -82,15 +96,7 @@ static const polyad_implementation *find(const polyad_codelet *codelet, const po
         if (found)
             return found;
     }
-    const polyad_implementation *solver = call->operand_count ? look_up(solver_table(call->operands), codelet) : NULL;
-    if (solver)
-        return solver;
-    /* These take rows of any width. */
-    if (codelet == &polyad_codelet_partial_mttkrp || codelet == &polyad_codelet_cholesky_inverse)
-        return look_up(vector_table(&(polyad_view){.type = call->operands[0].type}), codelet);
-    if (codelet == &polyad_codelet_row_solve)
-        return look_up(vector_table(&call->operands[ROW_SOLVE_SYSTEMS]), codelet);
-    return call->operand_count ? look_up(vector_table(&call->operands[call->operand_count - 1]), codelet) : NULL;
+    return find_vector_kernel(codelet, call);
 }
 
 /* An OpenBLAS that is built on OpenMP sets the calling thread's OpenMP count as well, and that is the host's. */

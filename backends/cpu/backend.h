@@ -4,16 +4,32 @@
 
 #include "backends/table.h"
 
-extern const struct backend_entry polyad_cpu_small[], polyad_cpu_inverses[];
+extern const struct backend_entry polyad_cpu_small[], polyad_cpu_inverses[], polyad_cpu_preparations[];
 
-/* For each type and instruction set. They take calls whose last operand has rows of whole vectors. */
-extern const struct backend_entry polyad_cpu_f64_baseline[], polyad_cpu_f64_avx2[], polyad_cpu_f64_avx512[];
-extern const struct backend_entry polyad_cpu_f32_baseline[], polyad_cpu_f32_avx2[], polyad_cpu_f32_avx512[];
+enum {
+    LAST_OPERAND = -1
+};
 
-/* Updating a factor. The solvers' tables take calls whose first operand has rows of whole vectors. */
-extern const struct backend_entry polyad_cpu_preparations[];
-extern const struct backend_entry polyad_cpu_solvers_f64_baseline[], polyad_cpu_solvers_f32_baseline[];
-extern const struct backend_entry polyad_cpu_solvers_f64_avx2[], polyad_cpu_solvers_f32_avx2[];
-extern const struct backend_entry polyad_cpu_solvers_f64_avx512[], polyad_cpu_solvers_f32_avx512[];
+/* A kernel for one type and instruction set. It takes a call whose `operand` has that type and rows of whole vectors.
+ */
+struct vector_entry {
+    const polyad_codelet *codelet; /* NULL ends a table */
+    polyad_implementation implementation;
+    int operand;
+    bool any_width; /* only the type must match */
+};
+
+#define DECLARE_VECTOR_TABLES(set) \
+    extern const struct vector_entry polyad_cpu_f64_##set[], polyad_cpu_f32_##set[], polyad_cpu_solvers_f64_##set[], \
+        polyad_cpu_solvers_f32_##set[]
+
+DECLARE_VECTOR_TABLES(baseline);
+DECLARE_VECTOR_TABLES(avx2);
+DECLARE_VECTOR_TABLES(avx512);
+
+static inline double *f64_row(const polyad_view *matrix, int64_t row)
+{
+    return (double *)matrix->address + row * matrix->stride;
+}
 
 #endif

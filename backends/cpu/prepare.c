@@ -7,11 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static double *row_of(const polyad_view *matrix, int64_t row)
-{
-    return (double *)matrix->address + row * matrix->stride;
-}
-
 static polyad_status cp_equilibrate(const polyad_call *call)
 {
     const struct equilibrate_arguments *given = call->arguments;
@@ -19,24 +14,24 @@ static polyad_status cp_equilibrate(const polyad_call *call)
     const polyad_view *scales = &call->operands[1];
     const polyad_view *product = &call->operands[3];
     double *weights = call->operands[2].address;
-    double *inverse_roots = row_of(scales, SCALE_OF_MTTKRP);
+    double *inverse_roots = f64_row(scales, SCALE_OF_MTTKRP);
     for (int scale = 0; scale < SCALE_ROWS; scale++)
-        memset(row_of(scales, scale), 0, (size_t)scales->columns * sizeof(double));
+        memset(f64_row(scales, scale), 0, (size_t)scales->columns * sizeof(double));
     for (int64_t r = 0; r < system->rows; r++) {
-        if (row_of(product, r)[r] < DBL_MIN)
+        if (f64_row(product, r)[r] < DBL_MIN)
             continue;
-        double root = sqrt(row_of(product, r)[r]);
-        double expected = weights[r] * root * sqrt(row_of(&call->operands[4], r)[r]);
+        double root = sqrt(f64_row(product, r)[r]);
+        double expected = weights[r] * root * sqrt(f64_row(&call->operands[4], r)[r]);
         expected = fmin(fmax(expected, given->least_weight), given->greatest_weight);
-        row_of(scales, SCALE_TO_SOLVER)[r] = weights[r] * root;
+        f64_row(scales, SCALE_TO_SOLVER)[r] = weights[r] * root;
         inverse_roots[r] = 1 / root;
-        row_of(scales, SCALE_FROM_SOLVER)[r] = 1 / expected;
+        f64_row(scales, SCALE_FROM_SOLVER)[r] = 1 / expected;
         weights[r] = expected / root;
     }
     for (int64_t i = 0; i < system->rows; i++) {
-        double *row = row_of(system, i);
+        double *row = f64_row(system, i);
         for (int64_t j = 0; j < system->rows; j++)
-            row[j] = row_of(product, i)[j] * (inverse_roots[i] * inverse_roots[j]);
+            row[j] = f64_row(product, i)[j] * (inverse_roots[i] * inverse_roots[j]);
         for (int64_t j = system->rows; j < system->columns; j++)
             row[j] = 0;
         row[i] = inverse_roots[i] > 0 ? 1 + given->l2 : 0;
@@ -47,17 +42,17 @@ static polyad_status cp_equilibrate(const polyad_call *call)
 static polyad_status cp_unscale(const polyad_call *call)
 {
     const polyad_view *solver = &call->operands[0];
-    const double *of_mttkrp = row_of(&call->operands[2], SCALE_OF_MTTKRP);
-    const double *from_solver = row_of(&call->operands[2], SCALE_FROM_SOLVER);
+    const double *of_mttkrp = f64_row(&call->operands[2], SCALE_OF_MTTKRP);
+    const double *from_solver = f64_row(&call->operands[2], SCALE_FROM_SOLVER);
     for (int64_t i = 0; i < solver->rows; i++) {
-        const double *inverse = row_of(&call->operands[1], i);
+        const double *inverse = f64_row(&call->operands[1], i);
         if (solver->type == POLYAD_F32)
             for (int64_t j = 0; j < solver->columns; j++)
                 ((float *)solver->address)[i * solver->stride + j] =
                     (float)(inverse[j] * of_mttkrp[i] * from_solver[j]);
         else
             for (int64_t j = 0; j < solver->columns; j++)
-                row_of(solver, i)[j] = inverse[j] * of_mttkrp[i] * from_solver[j];
+                f64_row(solver, i)[j] = inverse[j] * of_mttkrp[i] * from_solver[j];
     }
     return POLYAD_OK;
 }
@@ -67,8 +62,8 @@ static polyad_status copy_system(const polyad_call *call)
     const polyad_view *system = &call->operands[1];
     size_t row_bytes = (size_t)system->columns * sizeof(double);
     for (int64_t i = 0; i < system->rows; i++)
-        memcpy(row_of(&call->operands[0], i), row_of(system, i), row_bytes);
-    memset(row_of(&call->operands[0], system->rows), 0, row_bytes);
+        memcpy(f64_row(&call->operands[0], i), f64_row(system, i), row_bytes);
+    memset(f64_row(&call->operands[0], system->rows), 0, row_bytes);
     return POLYAD_OK;
 }
 
@@ -79,18 +74,18 @@ static void invert_shifted(const polyad_call *call, double shift)
     int rank = (int)call->operands[1].rows;
     copy_system(call);
     for (int k = 0; k < rank; k++) {
-        if (row_of(&call->operands[1], k)[k] == 0)
+        if (f64_row(&call->operands[1], k)[k] == 0)
             continue;
-        double *pivot_row = row_of(inverse, k);
+        double *pivot_row = f64_row(inverse, k);
         double pivot = pivot_row[k] + shift;
         pivot_row[k] = 1;
         cblas_dscal(rank, 1 / pivot, pivot_row, 1);
         for (int i = 0; i < rank; i++) {
             if (i == k)
                 continue;
-            double multiple = row_of(inverse, i)[k];
-            row_of(inverse, i)[k] = 0;
-            cblas_daxpy(rank, -multiple, pivot_row, 1, row_of(inverse, i), 1);
+            double multiple = f64_row(inverse, i)[k];
+            f64_row(inverse, i)[k] = 0;
+            cblas_daxpy(rank, -multiple, pivot_row, 1, f64_row(inverse, i), 1);
         }
     }
 }
@@ -100,9 +95,9 @@ static polyad_status admm_prepare(const polyad_call *call)
     const polyad_view *system = &call->operands[1];
     double penalty = 1;
     for (int64_t r = 0; r < system->rows; r++)
-        penalty = fmax(penalty, row_of(system, r)[r]);
+        penalty = fmax(penalty, f64_row(system, r)[r]);
     invert_shifted(call, penalty);
-    row_of(&call->operands[0], system->rows)[ADMM_PENALTY] = penalty;
+    f64_row(&call->operands[0], system->rows)[ADMM_PENALTY] = penalty;
     return POLYAD_OK;
 }
 
@@ -124,7 +119,7 @@ static double eigenvalue_bound(const polyad_view *matrix, int64_t rank, double *
         for (int64_t i = 0; i < rank; i++) {
             image[i] = 0;
             for (int64_t j = 0; j < rank; j++)
-                image[i] += fabs(row_of(matrix, i)[j]) * x[j];
+                image[i] += fabs(f64_row(matrix, i)[j]) * x[j];
             if (x[i] > 0)
                 bound = fmax(bound, image[i] / x[i]);
         }
@@ -142,8 +137,8 @@ static polyad_status nesterov_prepare(const polyad_call *call)
     double inverse_least = fmin(eigenvalue_bound(prepared, rank, call->workspace), 1 / NESTEROV_PROXIMITY);
     double root_condition = sqrt(fmax(greatest * inverse_least, 1));
     copy_system(call);
-    row_of(prepared, rank)[NESTEROV_STEP] = 1 / greatest;
-    row_of(prepared, rank)[NESTEROV_MOMENTUM] = (root_condition - 1) / (root_condition + 1);
+    f64_row(prepared, rank)[NESTEROV_STEP] = 1 / greatest;
+    f64_row(prepared, rank)[NESTEROV_MOMENTUM] = (root_condition - 1) / (root_condition + 1);
     return POLYAD_OK;
 }
 

@@ -7,11 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static double *row_of(const polyad_view *matrix, int64_t row)
-{
-    return (double *)matrix->address + row * matrix->stride;
-}
-
 static polyad_status zero(const polyad_call *call)
 {
     const polyad_view *out = &call->operands[0];
@@ -29,7 +24,7 @@ static void mirror_lower_triangle(const polyad_view matrix)
         int64_t end = first + band < matrix.rows ? first + band : matrix.rows;
         for (int64_t j = 0; j < end; j++)
             for (int64_t i = j < first ? first : j + 1; i < end; i++)
-                row_of(&matrix, j)[i] = row_of(&matrix, i)[j];
+                f64_row(&matrix, j)[i] = f64_row(&matrix, i)[j];
     }
 }
 
@@ -37,12 +32,12 @@ static polyad_status hadamard(const polyad_call *call)
 {
     const polyad_view *out = &call->operands[0];
     for (int64_t i = 0; i < out->rows; i++) {
-        double *row = row_of(out, i);
+        double *row = f64_row(out, i);
         for (int64_t j = 0; j <= i; j++)
             row[j] = 1;
         for (int input = 1; input < call->operand_count; input++)
             for (int64_t j = 0; j <= i; j++)
-                row[j] *= row_of(&call->operands[input], i)[j];
+                row[j] *= f64_row(&call->operands[input], i)[j];
         for (int64_t j = out->rows; j < out->columns; j++)
             row[j] = 0;
     }
@@ -61,9 +56,9 @@ static polyad_status cp_residual(const polyad_call *call)
     for (int64_t i = 0; i < product->rows; i++) {
         double row_sum = -2 * dots[i];
         for (int64_t j = 0; j < product->rows; j++)
-            row_sum += row_of(product, i)[j] * weights[j];
+            row_sum += f64_row(product, i)[j] * weights[j];
         residual += weights[i] * row_sum;
-        magnitude += weights[i] * weights[i] * row_of(product, i)[i];
+        magnitude += weights[i] * weights[i] * f64_row(product, i)[i];
     }
     *(double *)call->operands[0].address = residual;
     *(int32_t *)call->operands[1].address = residual < arguments->least_share * magnitude;

@@ -19,18 +19,24 @@
 #define PASTE_NAME(type, set) polyad_cpu_##type##_##set
 #define TABLE_NAME(type, set) PASTE_NAME(type, set)
 
-const struct backend_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
-    {&polyad_codelet_partial_mttkrp, {.run = partial_mttkrp, .workspace = partial_mttkrp_workspace}},
-    {&polyad_codelet_multi_ttv, {.run = multi_ttv, .workspace = multi_ttv_workspace}},
-    {&polyad_codelet_khatri_rao, {.run = khatri_rao}},
-    {&polyad_codelet_mttkrp, {.run = mttkrp}},
-    {&polyad_codelet_gemm, {.run = gemm}},
-    {&polyad_codelet_gram, {.run = gram}},
-    {&polyad_codelet_column_dots, {.run = column_dots}},
-    {&polyad_codelet_sum, {.run = sum}},
-    {&polyad_codelet_best_items, {.run = best_items, .workspace = best_items_workspace}},
+const struct vector_entry TABLE_NAME(TYPE, INSTRUCTION_SET)[] = {
+    {&polyad_codelet_partial_mttkrp,
+     {.run = partial_mttkrp, .workspace = partial_mttkrp_workspace},
+     .operand = 0,
+     .any_width = true},
+    {&polyad_codelet_multi_ttv, {.run = multi_ttv, .workspace = multi_ttv_workspace}, .operand = LAST_OPERAND},
+    {&polyad_codelet_khatri_rao, {.run = khatri_rao}, .operand = LAST_OPERAND},
+    {&polyad_codelet_mttkrp, {.run = mttkrp}, .operand = LAST_OPERAND},
+    {&polyad_codelet_gemm, {.run = gemm}, .operand = LAST_OPERAND},
+    {&polyad_codelet_gram, {.run = gram}, .operand = LAST_OPERAND},
+    {&polyad_codelet_column_dots, {.run = column_dots}, .operand = LAST_OPERAND},
+    {&polyad_codelet_sum, {.run = sum}, .operand = LAST_OPERAND},
+    {&polyad_codelet_best_items, {.run = best_items, .workspace = best_items_workspace}, .operand = LAST_OPERAND},
 #ifdef HAS_INVERSE
-    {&polyad_codelet_cholesky_inverse, {.run = cholesky_inverse, .workspace = cholesky_inverse_workspace}},
+    {&polyad_codelet_cholesky_inverse,
+     {.run = cholesky_inverse, .workspace = cholesky_inverse_workspace},
+     .operand = 0,
+     .any_width = true},
 #endif
     ROW_ENTRIES,
     QR_ENTRIES,

@@ -17,14 +17,21 @@ size_t QR_KERNEL(solve_bytes)(const polyad_call *call);
 
 /* clang-format off */
 #define QR_ENTRIES \
-    {&polyad_codelet_qr_panel, {.run = QR_KERNEL(add), .workspace = QR_KERNEL(add_bytes)}}, \
-    {&polyad_codelet_qr_adapt, {.run = QR_KERNEL(add), .workspace = QR_KERNEL(add_bytes)}}, \
-    {&polyad_codelet_qr_gram, {.run = QR_KERNEL(gram), .workspace = QR_KERNEL(work_bytes)}}, \
-    {&polyad_codelet_qr_gram_adapt, {.run = QR_KERNEL(gram), .workspace = QR_KERNEL(work_bytes)}}, \
-    {&polyad_codelet_qr_cholesky, {.run = QR_KERNEL(cholesky), .workspace = QR_KERNEL(work_bytes)}}, \
-    {&polyad_codelet_qr_reveal, {.run = QR_KERNEL(reveal), .workspace = QR_KERNEL(reveal_bytes)}}, \
-    {&polyad_codelet_qr_solve, {.run = QR_KERNEL(solve), .workspace = QR_KERNEL(solve_bytes)}}, \
-    {&polyad_codelet_qr_basis, {.run = QR_KERNEL(basis)}}
+    {&polyad_codelet_qr_panel, {.run = QR_KERNEL(add), .workspace = QR_KERNEL(add_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_adapt, {.run = QR_KERNEL(add), .workspace = QR_KERNEL(add_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_gram, {.run = QR_KERNEL(gram), .workspace = QR_KERNEL(work_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_gram_adapt, {.run = QR_KERNEL(gram), .workspace = QR_KERNEL(work_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_cholesky, {.run = QR_KERNEL(cholesky), .workspace = QR_KERNEL(work_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_reveal, {.run = QR_KERNEL(reveal), .workspace = QR_KERNEL(reveal_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_solve, {.run = QR_KERNEL(solve), .workspace = QR_KERNEL(solve_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_qr_basis, {.run = QR_KERNEL(basis)}, .operand = LAST_OPERAND}
 /* clang-format on */
 
 #endif

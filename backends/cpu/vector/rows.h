@@ -16,10 +16,14 @@ size_t ROW_KERNEL(als_cg_bytes)(const polyad_call *call);
 
 /* clang-format off */
 #define ROW_ENTRIES \
-    {&polyad_codelet_row_systems, {.run = ROW_KERNEL(systems), .workspace = ROW_KERNEL(systems_bytes)}}, \
-    {&polyad_codelet_row_solve, {.run = ROW_KERNEL(solve), .workspace = ROW_KERNEL(solve_bytes)}}, \
-    {&polyad_codelet_als_solve, {.run = ROW_KERNEL(als_solve), .workspace = ROW_KERNEL(als_solve_bytes)}}, \
-    {&polyad_codelet_als_cg, {.run = ROW_KERNEL(als_cg), .workspace = ROW_KERNEL(als_cg_bytes)}}
+    {&polyad_codelet_row_systems, {.run = ROW_KERNEL(systems), .workspace = ROW_KERNEL(systems_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_row_solve, {.run = ROW_KERNEL(solve), .workspace = ROW_KERNEL(solve_bytes)}, \
+     .operand = ROW_SOLVE_SYSTEMS}, \
+    {&polyad_codelet_als_solve, {.run = ROW_KERNEL(als_solve), .workspace = ROW_KERNEL(als_solve_bytes)}, \
+     .operand = LAST_OPERAND}, \
+    {&polyad_codelet_als_cg, {.run = ROW_KERNEL(als_cg), .workspace = ROW_KERNEL(als_cg_bytes)}, \
+     .operand = LAST_OPERAND}
 /* clang-format on */
 
 #endif
