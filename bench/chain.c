@@ -1,6 +1,7 @@
 /* chain --device cuda|opencl: times a loop whose body is a chain of tiny kernels, each waiting for the one before. */
 #include "bench/words.h"
-#include "codelets/sums.h"
+
+#include <polyad/builtin.h>
 
 enum {
     KERNELS = 50,

@@ -2,7 +2,6 @@
 #include "backends/cpu/backend.h"
 #include "bench/require.h"
 #include "codelets/padded.h"
-#include "codelets/tall.h"
 
 #include <cblas.h>
 #include <math.h>

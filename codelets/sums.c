@@ -1,5 +1,4 @@
-#include "codelets/sums.h"
-
+/* Sums in a fixed order: each task adds to a part of its own, and one node adds the parts. */
 #include "codelets/padded.h"
 
 #include <polyad/builder.h>

@@ -1,5 +1,4 @@
-#include "codelets/tall.h"
-
+/* Products of tall, padded matrices in f32 or f64. Sums over rows are kept in f64. */
 #include "codelets/padded.h"
 
 #include <polyad/builder.h>

@@ -50,11 +50,16 @@ struct solve_arguments {
 struct nonnegative_solver {
     const char *name;
     const polyad_codelet *prepare, *solve;
-    int64_t (*prepared_rows)(int64_t rank);
     bool has_state;
     int least_steps, most_steps; /* that are worth taking for one MTTKRP */
     int step_products;           /* about how many products with G take as long as a step */
 };
+
+/* `prepared` is a small matrix and then one row of constants. */
+static inline int64_t prepared_rows(int64_t rank)
+{
+    return rank + 1;
+}
 
 extern const struct nonnegative_solver polyad_solver_mu, polyad_solver_hals, polyad_solver_bpp, polyad_solver_admm,
     polyad_solver_nesterov;

@@ -10,8 +10,7 @@ enum {
     LAST_OPERAND = -1
 };
 
-/* A kernel for one type and instruction set. It takes a call whose `operand` has that type and rows of whole vectors.
- */
+/* A kernel for one type and instruction set. It takes calls whose `operand` is of that type, in whole vectors. */
 struct vector_entry {
     const polyad_codelet *codelet; /* NULL ends a table */
     polyad_implementation implementation;

@@ -2,7 +2,6 @@
 #include "codelets/small.h"
 #include "backends/cpu/backend.h"
 #include "codelets/cp.h"
-#include "codelets/sums.h"
 
 #include <math.h>
 #include <string.h>

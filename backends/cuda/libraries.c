@@ -3,7 +3,6 @@
 
 #include "codelets/dense.h"
 #include "codelets/small.h"
-#include "codelets/tall.h"
 
 enum {
     /* Below these the shared kernels should be as fast, and a run is spared loading a library. */

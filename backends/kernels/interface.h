@@ -85,8 +85,7 @@ enum {
     INVERSE_SOLUTION,
     INVERSE_VECTORS,
     INVERSE_ROTATIONS,
-    INVERSE_INFO,
-    INVERSE_OPERANDS
+    INVERSE_INFO
 };
 
 /* A group's tile of a partial MTTKRP, and how many terms it takes at a time. */

@@ -1,7 +1,7 @@
 /* Launching the kernels of sums.cl. */
 #include "backends/kernels/launch.h"
 
-#include "codelets/sums.h"
+#include <polyad/builtin.h>
 
 polyad_status polyad_launch_zero(const polyad_call *call)
 {

@@ -1,7 +1,7 @@
 /* Launching the kernels of tall.cl. */
 #include "backends/kernels/launch.h"
 
-#include "codelets/tall.h"
+#include <polyad/builtin.h>
 
 enum {
     /* Sums over rows are cut into parts of at least so many rows, and at most so many threads. */

@@ -24,7 +24,6 @@ const polyad_codelet polyad_codelet_bpp = {.name = "bpp",
 const struct nonnegative_solver polyad_solver_bpp = {.name = "bpp",
                                                      .prepare = &polyad_codelet_copy_system,
                                                      .solve = &polyad_codelet_bpp,
-                                                     .prepared_rows = polyad_prepared_rows,
                                                      .least_steps = 1,
                                                      .most_steps = 1,
                                                      .step_products = 60};

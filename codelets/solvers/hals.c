@@ -10,7 +10,6 @@ const polyad_codelet polyad_codelet_hals = {.name = "hals",
 const struct nonnegative_solver polyad_solver_hals = {.name = "hals",
                                                       .prepare = &polyad_codelet_copy_system,
                                                       .solve = &polyad_codelet_hals,
-                                                      .prepared_rows = polyad_prepared_rows,
                                                       .least_steps = 1,
                                                       .most_steps = 40,
                                                       .step_products = 1};

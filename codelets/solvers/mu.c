@@ -13,7 +13,6 @@ const polyad_codelet polyad_codelet_mu = {.name = "mu",
 const struct nonnegative_solver polyad_solver_mu = {.name = "mu",
                                                     .prepare = &polyad_codelet_copy_system,
                                                     .solve = &polyad_codelet_mu,
-                                                    .prepared_rows = polyad_prepared_rows,
                                                     .least_steps = 2,
                                                     .most_steps = 20,
                                                     .step_products = 1};

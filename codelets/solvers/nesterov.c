@@ -18,7 +18,6 @@ const polyad_codelet polyad_codelet_nesterov = {.name = "nesterov",
 const struct nonnegative_solver polyad_solver_nesterov = {.name = "nesterov",
                                                           .prepare = &polyad_codelet_nesterov_prepare,
                                                           .solve = &polyad_codelet_nesterov,
-                                                          .prepared_rows = polyad_prepared_rows,
                                                           .least_steps = 10,
                                                           .most_steps = 40,
                                                           .step_products = 1};

@@ -3,11 +3,6 @@
 #include "codelets/padded.h"
 #include "codelets/small.h"
 
-int64_t polyad_prepared_rows(int64_t rank)
-{
-    return rank + 1;
-}
-
 static polyad_status expect_like_first(const polyad_call *call, int operand)
 {
     const polyad_view *first = &call->operands[0];
@@ -27,7 +22,7 @@ polyad_status polyad_check_prepare(const polyad_call *call)
     const polyad_view *system = &call->operands[1];
     POLYAD_TRY(polyad_expect_padded(call, 1));
     POLYAD_TRY(polyad_expect_small(call, 1, 1));
-    return polyad_expect(call, 0, POLYAD_F64, polyad_prepared_rows(system->rows), system->columns);
+    return polyad_expect(call, 0, POLYAD_F64, prepared_rows(system->rows), system->columns);
 }
 
 polyad_status polyad_check_signed_solve(const polyad_call *call)
@@ -37,8 +32,8 @@ polyad_status polyad_check_signed_solve(const polyad_call *call)
     POLYAD_TRY(polyad_expect_blocks(call, SOLVE_PREPARED));
     if (call->operand_count > SOLVE_STATE)
         POLYAD_TRY(expect_like_first(call, SOLVE_STATE));
-    return polyad_expect(call, SOLVE_PREPARED, POLYAD_F64,
-                         polyad_prepared_rows(rank >= 1 && rank <= columns ? rank : columns), columns);
+    return polyad_expect(call, SOLVE_PREPARED, POLYAD_F64, prepared_rows(rank >= 1 && rank <= columns ? rank : columns),
+                         columns);
 }
 
 polyad_status polyad_check_nonnegative_solve(const polyad_call *call)

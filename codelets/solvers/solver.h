@@ -17,9 +17,6 @@ extern const polyad_codelet polyad_codelet_nesterov_prepare;
 extern const polyad_codelet polyad_codelet_mu, polyad_codelet_hals, polyad_codelet_bpp, polyad_codelet_admm,
     polyad_codelet_nesterov;
 
-/* Every solver's `prepared` is a small matrix and then one row of constants. */
-int64_t polyad_prepared_rows(int64_t rank);
-
 static inline int64_t solve_rank(const polyad_call *call)
 {
     return call->operands[SOLVE_PREPARED].rows - 1;

@@ -1,8 +1,6 @@
 #include "graphs/als/builder.h"
 
 #include "codelets/small.h"
-#include "codelets/sums.h"
-#include "codelets/tall.h"
 
 #include <polyad/builder.h>
 

@@ -1,10 +1,10 @@
 /* polyad_als: running the iterations, judging them, and reporting. */
 #include "graphs/als/builder.h"
 
-#include "codelets/tall.h"
 #include "graphs/checkpoint.h"
 
 #include <math.h>
+#include <polyad/builtin.h>
 #include <polyad/trace.h>
 
 struct training {

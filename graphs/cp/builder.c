@@ -4,7 +4,6 @@
 #include "codelets/cp.h"
 #include "codelets/rows.h"
 #include "codelets/small.h"
-#include "codelets/sums.h"
 
 polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view)
 {

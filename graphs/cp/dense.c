@@ -2,7 +2,6 @@
 #include "graphs/cp/builder.h"
 
 #include "codelets/dense.h"
-#include "codelets/sums.h"
 
 #include <math.h>
 

@@ -3,7 +3,6 @@
 
 #include "codelets/rows.h"
 #include "codelets/small.h"
-#include "codelets/tall.h"
 
 #include <math.h>
 
@@ -57,7 +56,7 @@ void polyad_cp_add_preparation(struct update *update)
     if (method->solver) {
         if (!builder->prepared[update->mode])
             builder->prepared[update->mode] =
-                polyad_cp_scratch(builder, "prepared system", POLYAD_F64, method->solver->prepared_rows(problem->rank));
+                polyad_cp_scratch(builder, "prepared system", POLYAD_F64, prepared_rows(problem->rank));
         update->prepared = builder->prepared[update->mode];
         POLYAD_GRAPH_ADD(builder->graph, method->solver->prepare, &method->arguments, polyad_whole(update->prepared),
                          polyad_whole(builder->system));

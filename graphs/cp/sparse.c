@@ -2,7 +2,6 @@
 #include "graphs/cp/builder.h"
 
 #include "codelets/rows.h"
-#include "codelets/sums.h"
 
 /* A contraction whose nodes are being added. */
 struct sweep {

@@ -2,7 +2,6 @@
 #include "codelets/dense.h"
 #include "codelets/rows.h"
 #include "codelets/small.h"
-#include "codelets/tall.h"
 #include "graphs/cp/solver.h"
 
 static double seconds_in(const polyad_plan *plan, const polyad_codelet *const *codelets)

@@ -1,9 +1,6 @@
 /* Updating one mode: its MTTKRP, the new rows, and the sums over them that later steps need. */
 #include "graphs/cp/builder.h"
 
-#include "codelets/sums.h"
-#include "codelets/tall.h"
-
 enum {
     /* Multiply-adds that are worth a task. */
     LEAST_PART_PRODUCTS = 1 << 20,

@@ -8,5 +8,4 @@ libcore_la_SOURCES += io/ratings/export.c io/ratings/tensor.c
 libcore_la_SOURCES += graphs/als/lists/entries.h graphs/als/lists/evaluate.c graphs/als/lists/new_users.c \
 	graphs/als/lists/predict.c graphs/als/lists/rated.c graphs/als/lists/recommend.c graphs/als/lists/search.c \
 	graphs/als/lists/search.h
-libcore_la_SOURCES += codelets/best_items.c codelets/best_items.h
 vector_sources += backends/cpu/vector/best_items.h

@@ -1,5 +1,5 @@
 /* The built-in codelets against plain loops, and the inverses against LAPACK's SVD. */
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 #include "codelets/small.h"
 #include "tests/backends/cases.h"
 

@@ -159,7 +159,7 @@ polyad_view solve(const struct problem *problem, const struct nonnegative_solver
     polyad_tile start = wrap(graph, problem->start);
     polyad_tile m = wrap(graph, problem->m);
     polyad_tile state = wrap(graph, make_matrix(problem, problem->recipe.type, problem->recipe.rows));
-    polyad_tile prepared = wrap(graph, make_matrix(problem, POLYAD_F64, solver->prepared_rows(problem->recipe.rank)));
+    polyad_tile prepared = wrap(graph, make_matrix(problem, POLYAD_F64, prepared_rows(problem->recipe.rank)));
     polyad_tile system = wrap(graph, problem->system);
     assert_ok(POLYAD_GRAPH_ADD(graph, solver->prepare, NULL, prepared, system));
     for (int sweep = 0; sweep < sweeps; start = turns[sweep++ % 2])

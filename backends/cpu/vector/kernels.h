@@ -9,8 +9,6 @@
 #include "backends/cpu/vector/row_products.h"
 #include "backends/cpu/vector/rows.h"
 #include "backends/cpu/vector/sums.h"
-#include "codelets/sums.h"
-#include "codelets/tall.h"
 
 #ifdef HAS_INVERSE
 #include "backends/cpu/vector/cholesky_inverse.h"

@@ -1,7 +1,7 @@
 /* The device tests on the mock, and those that need to see or to choose what the GPUs do. */
 #include "tests/backends/mock_cuda/mock.h"
 
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 #include "tests/backends/cases.h"
 
 #include <stdlib.h>

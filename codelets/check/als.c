@@ -1,6 +1,6 @@
 /* What the codelets of als.h, and the variants of `row systems`, should give: plain loops over whole matrices. */
 #include "codelets/als.h"
-#include "codelets/check_cases.h"
+#include "codelets/check/cases.h"
 #include "codelets/padded.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef CODELETS_CHECK_CASES_H
 #define CODELETS_CHECK_CASES_H
 
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 
 #define AT(specimen, row, column) (*expected_at(specimen, row, column))
 #define OPERANDS(...) ((struct specimen *const[]){__VA_ARGS__, NULL})

@@ -1,5 +1,5 @@
 /* What the dense contractions should give, by the plainest loops. */
-#include "codelets/check_cases.h"
+#include "codelets/check/cases.h"
 
 #include "codelets/dense.h"
 

@@ -1,5 +1,5 @@
 /* What the codelets of rows.h should give: sums by plain loops, and systems that are built from their solutions. */
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 
 #include "codelets/rows.h"
 #include "codelets/update.h"

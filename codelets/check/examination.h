@@ -1,6 +1,6 @@
 /* Checking the built-in codelets: a graph with a node or more of each, and what plain loops say they should give. */
-#ifndef CODELETS_CHECK_H
-#define CODELETS_CHECK_H
+#ifndef CODELETS_CHECK_EXAMINATION_H
+#define CODELETS_CHECK_EXAMINATION_H
 
 #include <polyad/plan.h>
 

@@ -1,5 +1,5 @@
 /* Running an examination on a context's device. */
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 
 #include "codelets/padded.h"
 

@@ -1,11 +1,9 @@
 /* What each built-in codelet should give, by the plainest loops. They share nothing with any backend. */
-#include "codelets/check_cases.h"
+#include "codelets/check/cases.h"
 
 #include "codelets/cp.h"
 #include "codelets/mttkrp.h"
 #include "codelets/small.h"
-#include "codelets/sums.h"
-#include "codelets/tall.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* What the codelets of qr.h should give: by Gram matrices and Cholesky in plain loops, and from known answers. */
-#include "codelets/check.h"
+#include "codelets/check/examination.h"
 
 #include "codelets/qr.h"
 

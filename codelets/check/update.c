@@ -1,5 +1,5 @@
 /* What the codelets that update a factor should give. The solvers must find a solution that was planted. */
-#include "codelets/check_cases.h"
+#include "codelets/check/cases.h"
 
 #include "codelets/solvers/solver.h"
 
@@ -116,7 +116,7 @@ static void add_solver(struct examination *examination, const struct planted *pl
                        const struct nonnegative_solver *solver, double proximity)
 {
     struct specimen *m = planted_m(examination, planted, proximity);
-    struct specimen *prepared = output(examination, POLYAD_F64, solver->prepared_rows(examination->rank));
+    struct specimen *prepared = output(examination, POLYAD_F64, prepared_rows(examination->rank));
     struct specimen *solution = output(examination, examination->type, block_rows(examination));
     struct specimen *state = solver->has_state
                                  ? polyad_check_matrix(examination, examination->type, m->view.rows, m->view.columns, 0)
