@@ -10,7 +10,7 @@
 #endif
 
 /* NULL, after saying that the test is skipped, if there is no such device. */
-static polyad_context *context_on(polyad_device device)
+static polyad_context *device_context(polyad_device device)
 {
     polyad_context_options options;
     polyad_context_options_init(&options);
@@ -48,7 +48,7 @@ void run_device_trials(polyad_context *context, polyad_device device, int count)
 
 START_TEST(a_device_agrees_with_lapack)
 {
-    polyad_context *context = context_on((polyad_device)_i);
+    polyad_context *context = device_context((polyad_device)_i);
     if (!context)
         return;
     run_device_trials(context, (polyad_device)_i, 40);
@@ -68,7 +68,7 @@ static polyad_status read_corners(void *user, const polyad_qr_batch *batch)
 
 START_TEST(results_can_stay_on_the_device)
 {
-    polyad_context *context = context_on(POLYAD_DEVICE_OPENCL);
+    polyad_context *context = device_context(POLYAD_DEVICE_OPENCL);
     if (!context)
         return;
     polyad_qr_options options = options_of(1, 2);
