@@ -14,7 +14,7 @@
 #define SHORT_RUN 24
 /* What partial results may take beside the tensor, unless nothing smaller is possible. */
 #define MEMORY_SHARE 0.42
-#define LEAST_MEMORY 16e6
+#define LEAST_MEMORY 48e6
 
 struct chooser {
     const polyad_tensor *tensor;

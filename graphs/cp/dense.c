@@ -10,6 +10,8 @@ enum {
     /* Multiply-adds that are worth a task, and those that are worth another one on the same worker. */
     LEAST_TILE_PRODUCTS = 1 << 19,
     FULL_TILE_PRODUCTS = 1 << 23,
+    /* Those that take as long as fetching a value. */
+    FETCHING_PRODUCTS = 8,
     /* Tiles are cut at multiples of so many bytes of the tensor, which suits the kernels' blocks. */
     GRAIN_BYTES = 192,
     /* A tile that is streamed takes at most this share of a GPU's memory. */
@@ -62,26 +64,40 @@ static int64_t grain_of(const struct problem *problem)
     return GRAIN_BYTES / (int64_t)polyad_type_size(problem->type);
 }
 
-/* Each tile reads the whole factor, so they are as few as keep the workers level. */
+/* As few as keep the workers level. */
 static int64_t count_tiles(const struct problem *problem, const struct contraction_job *job)
 {
-    const int64_t fetching = 8; /* a value from memory, in multiply-adds */
     int64_t workers = problem->placement.workers;
-    int64_t per_item =
-        job->codelet == &polyad_codelet_multi_ttv ? fetching * problem->columns : larger(fetching, problem->columns);
+    int64_t per_item = job->codelet == &polyad_codelet_multi_ttv ? FETCHING_PRODUCTS * problem->columns
+                                                                 : larger(FETCHING_PRODUCTS, problem->columns);
     int64_t products = job->outer * job->inner * job->width * per_item;
     int64_t each = workers > 1 ? smaller(MOST_TILES_PER_WORKER, divide_up(products, workers * FULL_TILE_PRODUCTS)) : 1;
     return smaller(workers * each, products / LEAST_TILE_PRODUCTS + 1);
 }
 
-/* The summed index is cut only where the others are too short, because its parts must then be added. */
+/* Each cut of the rows reads the factor again, and each cut of the summed index leaves a part to be added. */
+static int64_t count_inner_cuts(const struct contraction_job *job, int64_t tiles)
+{
+    const int64_t part_passes = 8;
+    int64_t rows = job->outer * job->width;
+    int64_t best = 1;
+    for (int64_t cuts = 2; cuts <= tiles; cuts++)
+        if (tiles % cuts == 0 && tiles / cuts * job->inner + part_passes * cuts * rows <
+                                     tiles / best * job->inner + part_passes * best * rows)
+            best = cuts;
+    return best;
+}
+
+/* The summed index is also cut where the others are too short for the workers. */
 static struct cuts choose_cuts(const struct problem *problem, const struct contraction_job *job)
 {
     int workers = problem->placement.workers;
     int64_t rows = job->outer * job->width;
     int64_t tiles = count_tiles(problem, job);
-    int64_t row_tiles = smaller(tiles, divide_up(rows, grain_of(problem)));
-    struct cuts cuts = {smaller(job->outer, row_tiles), smaller(job->inner, smaller(tiles, workers) / row_tiles), 1};
+    int64_t inner_cuts = count_inner_cuts(job, tiles);
+    int64_t row_tiles = smaller(tiles / inner_cuts, divide_up(rows, grain_of(problem)));
+    inner_cuts = larger(inner_cuts, smaller(tiles, workers) / row_tiles);
+    struct cuts cuts = {smaller(job->outer, row_tiles), smaller(job->inner, inner_cuts), 1};
     cuts.width = smaller(divide_up(row_tiles, cuts.outer), divide_up(job->width, grain_of(problem)));
 
     double bytes = (double)(rows * job->inner) * (double)polyad_type_size(problem->census.tensor.value_type);
@@ -135,6 +151,21 @@ static void add_contraction(const struct builder *builder, const struct contract
                          polyad_whole(parts));
 }
 
+static void add_khatri_rao(const struct builder *builder, polyad_data *out, polyad_tile table, int mode)
+{
+    const struct problem *problem = builder->problem;
+    int64_t size = problem->shape[mode];
+    int64_t tiles = table.rows * size * problem->columns * FETCHING_PRODUCTS / LEAST_TILE_PRODUCTS + 1;
+    struct parts parts = {.items = table.rows,
+                          .count = smaller(smaller(tiles, problem->placement.workers), table.rows)};
+    for (int64_t part = 0; part < parts.count; part++) {
+        struct range rows = polyad_part(parts, part);
+        POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_khatri_rao, NULL,
+                         polyad_rows(out, rows.begin * size, range_length(rows) * size), rows_of(table.data, rows),
+                         polyad_whole(builder->factors[mode]));
+    }
+}
+
 /* The Khatri-Rao product of some factors in memory order. The two tables take turns, so that the last is the first. */
 static polyad_data *add_table(const struct builder *builder, uint32_t modes)
 {
@@ -147,9 +178,7 @@ static polyad_data *add_table(const struct builder *builder, uint32_t modes)
             continue;
         polyad_data *next = table ? builder->chain.tables[(left - 1) % 2] : builder->factors[mode];
         if (table)
-            POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_khatri_rao, NULL,
-                             polyad_rows(next, 0, rows * tensor->shape[mode]), polyad_rows(table, 0, rows),
-                             polyad_whole(builder->factors[mode]));
+            add_khatri_rao(builder, next, polyad_rows(table, 0, rows), mode);
         table = next;
         rows *= tensor->shape[mode];
         left--;

@@ -8,6 +8,7 @@
 enum {
     /* A piece of the factor and these rows of `out` stay in the second-level cache. */
     FIBER_TERMS = 256,
+    LONG_FIBER_TERMS = 1024,
     FIBER_ROWS = 576,
     FIBER_LOOKAHEAD_BYTES = 8192
 };
@@ -32,7 +33,7 @@ static int64_t stray_columns(const struct contraction *job)
 {
     const int64_t folding = 8; /* what ending a dot product costs, in multiply-adds */
     int64_t strays = job->shape.rank % VECTOR_LANES;
-    int64_t terms = lesser(job->factor.rows, FIBER_TERMS);
+    int64_t terms = lesser(job->factor.rows, job->slab_terms);
     bool pays = (strays + strays % 2) * (terms * 5 / 4 / VECTOR_LANES + folding) < terms;
     return pays || is_narrow(job) ? strays : 0;
 }
@@ -44,10 +45,11 @@ static void pack_strays(const struct contraction *job, struct slab slab, int64_t
 {
     int64_t whole = slab.terms / VECTOR_LANES * VECTOR_LANES;
     int64_t overlap = VECTOR_LANES - slab.terms % VECTOR_LANES;
-    memset(job->sums, 0, (size_t)pieces_of(strays, 2) * 2 * FIBER_TERMS * sizeof(scalar));
+    for (int64_t c = 0; c < strays + strays % 2; c++)
+        memset(job->sums + c * LONG_FIBER_TERMS, 0, (size_t)(pieces_of(slab.terms, VECTOR_LANES) * VECTOR_BYTES));
     for (int64_t c = 0; c < strays; c++)
         for (int64_t k = 0; k < slab.terms; k++)
-            job->sums[c * FIBER_TERMS + k + (k < whole ? 0 : overlap)] =
+            job->sums[c * LONG_FIBER_TERMS + k + (k < whole ? 0 : overlap)] =
                 row_at(&job->factor, slab.term + k)[job->shape.rank - strays + c];
 }
 
@@ -61,7 +63,7 @@ static void multiply_stray_pair(struct block_product *product, int rows, const s
         UNROLLED (int i = 0; i < PRODUCT_ROWS; i++)
             UNROLLED (int c = 0; c < 2; c++)
                 sums[i][c] += *(const vector *)(left + lesser(i, rows - 1) * product->left_row_stride) *
-                              *(const vector *)(pair + c * FIBER_TERMS + k);
+                              *(const vector *)(pair + c * LONG_FIBER_TERMS + k);
     }
     UNROLLED (int first = 0; first < PRODUCT_ROWS; first += VECTOR_LANES / 2) {
         vector square[VECTOR_LANES];
@@ -108,8 +110,16 @@ static void contract_along_factor(const struct contraction *job, struct slab sla
         product.right = row_at(&job->factor, slab.term);
         multiply_panels(&product, rows, vectors);
         for (int64_t c = 0; c < strays; c += 2)
-            multiply_stray_pair(&product, rows, job->sums + c * FIBER_TERMS,
+            multiply_stray_pair(&product, rows, job->sums + c * LONG_FIBER_TERMS,
                                 row_at(&job->out, row) + vectors * VECTOR_LANES + c);
         fetch_factor(job, next, (row - slab.row) / PRODUCT_ROWS, pieces_of(slab.rows, PRODUCT_ROWS));
     }
+}
+
+/* Memory comes faster in long runs, but a plain sum of so many terms would lose too much in f32. */
+static void size_slabs_along_factor(struct contraction *job)
+{
+    bool is_accurate = sizeof(scalar) == sizeof(double) || is_narrow(job);
+    job->slab_rows = FIBER_ROWS;
+    job->slab_terms = job->is_plain && has_low_rank(job) && is_accurate ? LONG_FIBER_TERMS : FIBER_TERMS;
 }

@@ -11,12 +11,6 @@ enum {
     SLAB_BYTES = 1 << 19
 };
 
-/* With two blocks of columns, copying a panel gains nothing. */
-INLINE bool has_low_rank(const struct contraction *job)
-{
-    return job->shape.rank <= 2 * PRODUCT_ROWS;
-}
-
 /* A panel's sums have a row for each column of `out`. */
 static void write_panel(const struct contraction *job, const scalar *sums, int64_t row, int64_t rows)
 {

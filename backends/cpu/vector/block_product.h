@@ -9,7 +9,9 @@ enum {
     PRODUCT_VECTORS = 3,
     PANEL_LANES = PRODUCT_VECTORS * VECTOR_LANES,
     /* Terms of a sum between two bursts of prefetches. */
-    PRODUCT_BURST = 8
+    PRODUCT_BURST = 8,
+    /* That are fetched at one step. */
+    FETCHED_BYTES = 4 * CACHE_LINE
 };
 
 INLINE int64_t lesser(int64_t a, int64_t b)
@@ -26,7 +28,7 @@ INLINE int64_t pieces_of(int64_t count, int64_t size)
 struct lookahead {
     uintptr_t run;
     int64_t offset, run_bytes, stride;
-    int64_t lines_left, lines_per_burst;
+    int64_t steps_left, steps_per_burst;
 };
 
 INLINE struct lookahead look_ahead(uintptr_t first, int64_t runs, int64_t run_bytes, int64_t stride, int64_t bursts)
@@ -36,21 +38,22 @@ INLINE struct lookahead look_ahead(uintptr_t first, int64_t runs, int64_t run_by
         runs = 1;
     }
     /* A run may begin within a line. */
-    int64_t run_lines = pieces_of(run_bytes, CACHE_LINE) + 1;
+    int64_t run_steps = pieces_of(run_bytes + CACHE_LINE, FETCHED_BYTES);
     return (struct lookahead){
-        first, 0, run_lines * CACHE_LINE, stride, runs * run_lines, pieces_of(runs * run_lines, bursts)};
+        first, 0, run_steps * FETCHED_BYTES, stride, runs * run_steps, pieces_of(runs * run_steps, bursts)};
 }
 
 INLINE void fetch_burst(struct lookahead *ahead)
 {
-    int64_t lines = lesser(ahead->lines_per_burst, ahead->lines_left);
+    int64_t steps = lesser(ahead->steps_per_burst, ahead->steps_left);
     uintptr_t run = ahead->run;
     int64_t offset = ahead->offset;
-    ahead->lines_left -= lines;
-    for (; lines > 0; lines--) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the operand, where no pointer may. */
-        __builtin_prefetch((const void *)(run + (uintptr_t)offset), 0, 2);
-        offset += CACHE_LINE;
+    ahead->steps_left -= steps;
+    for (; steps > 0; steps--) {
+        UNROLLED (int line = 0; line < FETCHED_BYTES; line += CACHE_LINE)
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the operand, where no pointer may. */
+            __builtin_prefetch((const void *)(run + (uintptr_t)(offset + line)), 0, 2);
+        offset += FETCHED_BYTES;
         if (offset == ahead->run_bytes) {
             offset = 0;
             run += (uintptr_t)ahead->stride;

@@ -37,6 +37,12 @@ INLINE bool is_narrow(const struct contraction *job)
     return job->out.columns < VECTOR_LANES;
 }
 
+/* Memory then bounds the speed, and packing the tensor gains nothing. */
+INLINE bool has_low_rank(const struct contraction *job)
+{
+    return job->shape.rank <= 2 * PRODUCT_ROWS;
+}
+
 INLINE const char *value_at(const struct contraction *job, int64_t item)
 {
     return (const char *)job->tensor.address + item * job->value_bytes;

@@ -8,7 +8,9 @@ enum {
 
 static size_t partial_mttkrp_workspace(const polyad_call *call)
 {
-    return (size_t)(PACKED_SCALARS + SLAB_ROWS * call->operands[0].columns) * sizeof(scalar);
+    int64_t columns = call->operands[0].columns;
+    return (size_t)(PACKED_SCALARS + SLAB_ROWS * columns + LONG_FIBER_TERMS * lesser(columns, VECTOR_LANES)) *
+           sizeof(scalar);
 }
 
 /* Narrow rows are all dot products along the factor, and those need a whole vector of terms. */
@@ -45,12 +47,9 @@ static struct contraction plan_contraction(const polyad_call *call)
                               .is_plain = is_plain,
                               .value_scale = is_plain ? 1 : shape->scale,
                               .sum_scale = is_plain ? (scalar)shape->scale : 1,
-                              .slab_rows = FIBER_ROWS,
-                              .slab_terms = FIBER_TERMS,
                               .packed = call->workspace,
                               .sums = (scalar *)call->workspace + PACKED_SCALARS};
-    if (!sums_fibers(&job))
-        size_slabs_along_tensor(&job);
+    (sums_fibers(&job) ? size_slabs_along_factor : size_slabs_along_tensor)(&job);
     return job;
 }
 
