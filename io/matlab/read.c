@@ -85,7 +85,10 @@ static polyad_status check_outline(reader *r, const matvar_t *variable)
     if (elements / MAX_DEFLATE_RATIO > r->image->count)
         return polyad_fail(POLYAD_ERROR_INPUT, "it declares %s, more than the file can hold",
                            polyad_format_shape(outline.order, shape).text);
-    r->in_pieces = r->request->input->sink && !is_sparse && !variable->isComplex && (elements <= INT_MAX || is_hdf5(r));
+    /* Read whole, a variable is held twice, and the usual plain one comes as quickly in pieces. */
+    bool is_plain = r->matio.Mat_GetVersion(r->mat) == MAT_FT_MAT5 && !variable->compression;
+    r->in_pieces = (r->request->input->sink || is_plain) && !is_sparse && !variable->isComplex &&
+                   (elements <= INT_MAX || is_hdf5(r));
     return r->in_pieces ? POLYAD_OK : polyad_require_memory(2.0 * (double)elements * sizeof(double), "its elements");
 }
 
