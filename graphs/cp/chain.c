@@ -5,9 +5,10 @@
 #include <math.h>
 
 /* Costs are in bytes of a pass over memory. */
-#define FLOPS_PER_BYTE 8.0
-/* A partial result is written, mostly behind the arithmetic, and read twice. */
-#define PARTIAL_PASSES 2.5
+#define FLOPS_PER_BYTE 6.0
+/* A partial result is fetched and written during the pass, which arithmetic may hide, and then read twice. */
+#define WRITING_PASSES 2.0
+#define READING_PASSES 2.0
 /* Making and summing a short row of one takes as long as one of so many bytes. */
 #define LEAST_ROW_BYTES 64.0
 /* Runs of the tensor that are shorter than this are gathered first, which costs about another pass over memory. */
@@ -19,7 +20,7 @@
 struct chooser {
     const polyad_tensor *tensor;
     int updated[POLYAD_MAX_ORDER], update_count; /* in a sweep */
-    double row_bytes, tensor_bytes, pass_cost, memory;
+    double row_bytes, tensor_bytes, arithmetic, memory;
 };
 
 int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes)
@@ -58,8 +59,10 @@ static double cost_of(const struct chooser *chooser, uint32_t summed)
     int64_t run = run_length(chooser->tensor, summed);
     double gathering = run > 1 && run < SHORT_RUN ? chooser->tensor_bytes : 0;
     double bytes = result_bytes(chooser, summed);
-    double results = PARTIAL_PASSES * bytes * fmax(1, LEAST_ROW_BYTES / chooser->row_bytes);
-    return chooser->pass_cost + gathering + results * (bytes > chooser->memory ? beyond_memory : 1);
+    double results =
+        bytes * fmax(1, LEAST_ROW_BYTES / chooser->row_bytes) * (bytes > chooser->memory ? beyond_memory : 1);
+    return fmax(chooser->arithmetic, chooser->tensor_bytes + WRITING_PASSES * results) + gathering +
+           READING_PASSES * results;
 }
 
 /* How many updates from `first` on a pass serves. No mode's comes twice. */
@@ -106,7 +109,7 @@ void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, in
     struct chooser chooser = {.tensor = tensor,
                               .row_bytes = (double)row_bytes,
                               .tensor_bytes = bytes,
-                              .pass_cost = fmax(bytes, flops / FLOPS_PER_BYTE),
+                              .arithmetic = flops / FLOPS_PER_BYTE,
                               .memory = fmax(LEAST_MEMORY, MEMORY_SHARE * bytes)};
     for (int mode = 0; mode < tensor->order; mode++)
         if (updated_modes >> mode & 1)
@@ -124,6 +127,6 @@ void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, in
         chain->most_partial_rows = larger(chain->most_partial_rows, partial_rows(tensor, summed));
         chain->most_table_rows = larger(chain->most_table_rows, table_rows(tensor, summed));
         chain->cost.flops += flops / chain->sweeps;
-        chain->cost.bytes += (bytes / 2 + PARTIAL_PASSES * result_bytes(&chooser, summed)) / chain->sweeps;
+        chain->cost.bytes += (bytes / 2 + READING_PASSES * result_bytes(&chooser, summed)) / chain->sweeps;
     }
 }

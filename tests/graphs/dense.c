@@ -119,7 +119,7 @@ START_TEST(chains_save_passes_within_their_memory)
         double passes; /* in a sweep */
     } cases[] = {{{.order = 3, .shape = {400, 400, 400}}, 32, 1.5},
                  {{.order = 4, .shape = {200, 200, 200, 200}}, 16, 4.0 / 3},
-                 {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 4.0 / 3},
+                 {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 2},
                  {{.order = 4, .shape = {90, 90, 90, 90}}, 104, 2},
                  {{.order = 3, .shape = {2000, 500, 40}}, 32, 2},
                  {{.order = 2, .shape = {8000, 4000}}, 32, 2}};
