@@ -80,7 +80,7 @@ static polyad_status weigh_slices(polyad_context *context, struct weighing *weig
     }
     int64_t fibre = larger(1, tensor->shape[mode_at(tensor, tensor->order - 1)]);
     struct parts parts = polyad_parts(context, tensor->entries / fibre, 8 * (double)fibre);
-    parts.count = smaller(parts.count, 1 + tensor->entries / CELLS_PER_SUM / weighing->length);
+    parts.count = smaller(parts.count, 1 + tensor->entries / larger(1, CELLS_PER_SUM * weighing->length));
     POLYAD_TRY(
         polyad_allocate(&weighing->squares, larger(1, parts.count) * weighing->length, sizeof(double), "a sample"));
     POLYAD_TRY(polyad_for_each_part(context, "weigh slices", parts, weigh_fibres, weighing));

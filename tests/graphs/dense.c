@@ -117,12 +117,10 @@ START_TEST(chains_save_passes_within_their_memory)
         polyad_tensor tensor;
         int64_t columns;
         double passes; /* in a sweep */
-    } cases[] = {{{.order = 3, .shape = {400, 400, 400}}, 32, 1.5},
-                 {{.order = 4, .shape = {200, 200, 200, 200}}, 16, 4.0 / 3},
-                 {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 2},
-                 {{.order = 4, .shape = {90, 90, 90, 90}}, 104, 2},
-                 {{.order = 3, .shape = {2000, 500, 40}}, 32, 2},
-                 {{.order = 2, .shape = {8000, 4000}}, 32, 2}};
+    } cases[] = {
+        {{.order = 3, .shape = {400, 400, 400}}, 32, 1.5}, {{.order = 4, .shape = {200, 200, 200, 200}}, 16, 4.0 / 3},
+        {{.order = 4, .shape = {90, 90, 90, 90}}, 16, 2},  {{.order = 4, .shape = {90, 90, 90, 90}}, 104, 2},
+        {{.order = 3, .shape = {2000, 500, 40}}, 32, 2},   {{.order = 2, .shape = {8000, 4000}}, 32, 2}};
     const polyad_tensor *tensor = &cases[_i].tensor;
     struct chain chain;
     polyad_chain_choose(tensor, UINT32_MAX, cases[_i].columns, 8 * cases[_i].columns, &chain);
