@@ -25,17 +25,9 @@ polyad_status polyad_labels_npz_item(const polyad_labels *labels, const char *na
     return POLYAD_OK;
 }
 
-static uint64_t load_unsigned(const unsigned char *bytes, int count, bool big_endian)
-{
-    uint64_t value = 0;
-    for (int i = 0; i < count; i++)
-        value = value << 8 | bytes[big_endian ? i : count - 1 - i];
-    return value;
-}
-
 static size_t spell_integer(const polyad_npy_array *array, const unsigned char *element, char *text)
 {
-    uint64_t bits = load_unsigned(element, array->element_bytes, array->big_endian);
+    uint64_t bits = polyad_npy_load_bits(element, array->element_bytes, array->big_endian);
     uint64_t sign = UINT64_C(1) << (8 * array->element_bytes - 1);
     if (array->kind == 'u')
         return (size_t)sprintf(text, "%" PRIu64, bits);

@@ -24,13 +24,6 @@ typedef enum accepted {
 
 static const char magic[] = POLYAD_NPY_MAGIC;
 
-static inline uint64_t load_bits(const unsigned char *bytes, int count, bool big_endian)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, (size_t)count);
-    return big_endian ? be64toh(bits) >> (64 - 8 * count) : le64toh(bits);
-}
-
 static polyad_status bad_header(const char *key)
 {
     return polyad_fail(POLYAD_ERROR_INPUT, "its .npy header has no valid '%s'", key);
@@ -116,7 +109,7 @@ static polyad_status read_header(const polyad_npy_source *source, accepted also,
         return polyad_fail(POLYAD_ERROR_INPUT, "it is not a .npy array of version 1 to 3");
     int length_bytes = version == 1 ? 2 : 4;
     POLYAD_TRY(source->read(source->stream, length_field, length_bytes));
-    int64_t length = (int64_t)load_bits(length_field, length_bytes, false);
+    int64_t length = (int64_t)polyad_npy_load_bits(length_field, length_bytes, false);
     if (length > MAX_DICTIONARY_BYTES)
         return polyad_fail(POLYAD_ERROR_INPUT, "its .npy header has %" PRId64 " bytes, but the limit is %d", length,
                            MAX_DICTIONARY_BYTES);
@@ -166,7 +159,7 @@ static inline double load_element(const polyad_npy_array *array, int width, cons
     union {
         uint64_t bits;
         double real;
-    } wide = {load_bits(bytes, width, array->big_endian)};
+    } wide = {polyad_npy_load_bits(bytes, width, array->big_endian)};
     union {
         uint32_t bits;
         float real;

@@ -2,7 +2,9 @@
 #ifndef IO_NPY_H
 #define IO_NPY_H
 
+#include <endian.h>
 #include <polyad/io.h>
+#include <string.h>
 
 /* Room for any header that polyad writes. */
 #define POLYAD_NPY_HEADER_BYTES 512
@@ -57,5 +59,13 @@ size_t polyad_npy_format_header_of(char kind, size_t element_bytes, int dimensio
 
 /* The same in either order. The elements are in the machine's byte order, and not complex. */
 size_t polyad_npy_format_header_for(const polyad_npy_array *array, char header[POLYAD_NPY_HEADER_BYTES]);
+
+/* An element of up to eight bytes, as an unsigned number. */
+static inline uint64_t polyad_npy_load_bits(const unsigned char *bytes, int count, bool big_endian)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, (size_t)count);
+    return big_endian ? be64toh(bits) >> (64 - 8 * count) : le64toh(bits);
+}
 
 #endif

@@ -50,17 +50,25 @@ bool polyad_accept_word(const char **field, const char *word)
     return end != NULL;
 }
 
-polyad_quotation polyad_quote_field(const char *field)
+polyad_quotation polyad_quote(const char *text, size_t length)
 {
     polyad_quotation quotation = {"\""};
-    size_t length = 1;
-    for (; !polyad_ends_field(*field) && length + sizeof "\\xff...\"" <= sizeof quotation.text; field++) {
-        unsigned char byte = (unsigned char)*field;
-        length += (size_t)snprintf(quotation.text + length, sizeof quotation.text - length,
-                                   byte > ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+    size_t used = 1, done = 0;
+    for (; done < length && used + sizeof "\\xff...\"" <= sizeof quotation.text; done++) {
+        unsigned char byte = (unsigned char)text[done];
+        used += (size_t)snprintf(quotation.text + used, sizeof quotation.text - used,
+                                 byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
     }
-    snprintf(quotation.text + length, sizeof quotation.text - length, "%s\"", polyad_ends_field(*field) ? "" : "...");
+    snprintf(quotation.text + used, sizeof quotation.text - used, "%s\"", done == length ? "" : "...");
     return quotation;
+}
+
+polyad_quotation polyad_quote_field(const char *field)
+{
+    size_t length = 0;
+    while (length < sizeof(polyad_quotation) && !polyad_ends_field(field[length]))
+        length++;
+    return polyad_quote(field, length);
 }
 
 static bool is_digit(char c)

@@ -60,11 +60,14 @@ int polyad_count_fields(const char *text, const char **end);
 /* Moves `*field` to the next field if it is this word, in any case. */
 bool polyad_accept_word(const char **field, const char *word);
 
-/* A field made fit for a message: in quotes, cut short, and with its odd bytes spelled out. */
+/* Text made fit for a message: in quotes, cut short, and with its odd bytes spelled out. */
 typedef struct polyad_quotation {
     char text[64];
 } polyad_quotation;
 
+polyad_quotation polyad_quote(const char *text, size_t length);
+
+/* The same for the field that starts here. */
 polyad_quotation polyad_quote_field(const char *field);
 
 enum {

@@ -305,16 +305,7 @@ polyad_status polyad_table_label(const polyad_table *table, int64_t line, polyad
 
 polyad_quotation polyad_field_quotation(polyad_field field)
 {
-    polyad_quotation quotation = {"\""};
-    size_t length = 1;
-    int i = 0;
-    for (; i < field.length && length + sizeof "\\xff...\"" <= sizeof quotation.text; i++) {
-        unsigned char byte = (unsigned char)field.text[i];
-        length += (size_t)snprintf(quotation.text + length, sizeof quotation.text - length,
-                                   byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
-    }
-    snprintf(quotation.text + length, sizeof quotation.text - length, "%s\"", i == field.length ? "" : "...");
-    return quotation;
+    return polyad_quote(field.text, (size_t)field.length);
 }
 
 /* One that has been guarded counts too, so that taking one apostrophe away always gives the text back. */

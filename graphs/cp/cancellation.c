@@ -12,19 +12,6 @@
 #define OPPOSITE_COSINE (-0.85)
 #define LARGE_SHARE 0.5
 
-static double model_norm(const struct cosines *cosines, int64_t rank)
-{
-    const double *sizes = cosines->sizes[0];
-    double largest = 0;
-    for (int64_t r = 0; r < rank; r++)
-        largest = fmax(largest, sizes[r]);
-    double sum = 0;
-    for (int64_t r = 0; largest > 0 && r < rank; r++)
-        for (int64_t s = 0; s < rank; s++)
-            sum += sizes[r] / largest * cosines->between[r * rank + s] * (sizes[s] / largest);
-    return largest * sqrt(fmax(sum, 0));
-}
-
 /* A matrix always has a best model. So, as a rule, has a tensor with fewer places than the model has free values. */
 static bool can_diverge(const polyad_cp_model *model)
 {
@@ -43,7 +30,7 @@ static bool can_diverge(const polyad_cp_model *model)
 static polyad_cp_cancellation worst_pair(const struct cosines *cosines, const polyad_cp_model *model)
 {
     int64_t rank = model->rank;
-    double large = can_diverge(model) ? LARGE_SHARE * model_norm(cosines, rank) : INFINITY;
+    double large = can_diverge(model) ? LARGE_SHARE * polyad_norm_from_cosines(cosines, rank) : INFINITY;
     polyad_cp_cancellation worst = {.cosine = 1};
     for (int64_t r = 0; r < rank; r++) {
         for (int64_t s = r + 1; s < rank; s++) {

@@ -101,3 +101,14 @@ polyad_status polyad_find_cosines(polyad_context *context, const polyad_cp_model
         POLYAD_TRY(multiply_by_mode(context, a, b, mode, cosines->between, cosines->sizes[1] + rank));
     return POLYAD_OK;
 }
+
+double polyad_norm_from_cosines(const struct cosines *cosines, int64_t rank)
+{
+    const double *sizes = cosines->sizes[0];
+    double largest = 0, squares = 0;
+    for (int64_t r = 0; r < rank; r++)
+        largest = fmax(largest, sizes[r]);
+    for (int64_t i = 0; i < rank * rank && largest > 0; i++)
+        squares += sizes[i / rank] / largest * (sizes[i % rank] / largest) * cosines->between[i];
+    return largest * sqrt(fmax(squares, 0));
+}

@@ -23,4 +23,7 @@ struct cosines {
 polyad_status polyad_find_cosines(polyad_context *context, const polyad_cp_model *a, const polyad_cp_model *b,
                                   struct cosines *cosines);
 
+/* A model's norm, from the cosines of its components with each other. */
+double polyad_norm_from_cosines(const struct cosines *cosines, int64_t rank);
+
 #endif

@@ -5,17 +5,6 @@
 #include <math.h>
 #include <polyad/sizes.h>
 
-static double norm_of(const struct cosines *cosines, int64_t rank)
-{
-    const double *sizes = cosines->sizes[0];
-    double largest = 0, squares = 0;
-    for (int64_t r = 0; r < rank; r++)
-        largest = fmax(largest, sizes[r]);
-    for (int64_t i = 0; i < rank * rank && largest > 0; i++)
-        squares += sizes[i / rank] / largest * (sizes[i % rank] / largest) * cosines->between[i];
-    return largest * sqrt(fmax(squares, 0));
-}
-
 polyad_status polyad_cp_model_norm(polyad_context *context, const polyad_cp_model *model, double *norm)
 {
     if (!context || !model || !norm)
@@ -23,7 +12,7 @@ polyad_status polyad_cp_model_norm(polyad_context *context, const polyad_cp_mode
     POLYAD_TRY(polyad_check_model(model, "the model"));
     struct cosines cosines = {0};
     polyad_status status = polyad_find_cosines(context, model, model, &cosines);
-    *norm = status == POLYAD_OK ? norm_of(&cosines, model->rank) : NAN;
+    *norm = status == POLYAD_OK ? polyad_norm_from_cosines(&cosines, model->rank) : NAN;
     polyad_free(cosines.between);
     return status;
 }

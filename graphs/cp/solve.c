@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-double polyad_cp_chance_weight(const struct problem *problem)
+/* The weight that a component of random columns can expect. */
+static double chance_weight(const struct problem *problem)
 {
     double weight = sqrt((double)problem->census.squared_norm);
     /* Where values are missing, there are more than the norm has counted. */
@@ -19,7 +20,7 @@ double polyad_cp_chance_weight(const struct problem *problem)
 
 static double greatest_weight(const struct problem *problem)
 {
-    double weight = 1e3 * polyad_cp_chance_weight(problem);
+    double weight = 1e3 * chance_weight(problem);
     for (int mode = 0; mode < problem->order; mode++)
         weight *= sqrt((double)whole_rows(problem, mode));
     return weight;
@@ -49,7 +50,7 @@ void polyad_cp_add_preparation(struct update *update)
     const struct problem *problem = builder->problem;
     const struct method *method = &problem->methods[update->mode];
     polyad_data *product = polyad_cp_add_gram_product(builder, update->mode);
-    struct equilibrate_arguments arguments = {polyad_cp_chance_weight(problem), greatest_weight(problem), method->l2};
+    struct equilibrate_arguments arguments = {chance_weight(problem), greatest_weight(problem), method->l2};
     POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_cp_equilibrate, &arguments, polyad_whole(builder->system),
                      polyad_whole(builder->scales), polyad_whole(builder->weights), polyad_whole(product),
                      polyad_whole(builder->grams[update->mode]));

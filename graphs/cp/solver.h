@@ -211,9 +211,6 @@ polyad_status polyad_cp_for_indices(const struct solver *solver, const char *nam
 /* Adds the iterations to the solver's graph: from the factors and weights as they are, until the judge says stop. */
 polyad_status polyad_cp_build(struct solver *solver);
 
-/* The weight that a component of random columns can expect. */
-double polyad_cp_chance_weight(const struct problem *problem);
-
 /* Sets the factors and weights for a start, counted from 1. */
 polyad_status polyad_cp_load_start(struct solver *solver, int start);
 polyad_status polyad_cp_load_random_start(struct solver *solver, int start); /* held factors stay */
