@@ -40,3 +40,6 @@ runtime_libruntime_la_SOURCES = \
 
 pkginclude_HEADERS += include/polyad/build.h
 runtime_libruntime_la_SOURCES += runtime/build.c
+runtime_libruntime_la_SOURCES += runtime/trace/curves.c runtime/trace/describe.c runtime/trace/gather.c \
+	runtime/trace/hooks.h runtime/trace/lanes.c runtime/trace/record.c runtime/trace/trace.c runtime/trace/trace.h \
+	runtime/trace/variable.c runtime/watched_matrix.c runtime/watched_matrix.h

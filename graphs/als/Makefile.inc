@@ -1,4 +1,4 @@
-pkginclude_HEADERS += include/polyad/als.h
+pkginclude_HEADERS += include/polyad/als.h include/polyad/recommend.h
 
 libcore_la_SOURCES += \
 	graphs/als/blocks.c \
@@ -13,4 +13,11 @@ libcore_la_SOURCES += \
 	graphs/als/request.c graphs/als/request.h \
 	graphs/als/scale.c \
 	graphs/als/train.c \
-	graphs/als/tune.c
+	graphs/als/tune.c \
+	graphs/als/lists/entries.h \
+	graphs/als/lists/evaluate.c \
+	graphs/als/lists/new_users.c \
+	graphs/als/lists/predict.c \
+	graphs/als/lists/rated.c \
+	graphs/als/lists/recommend.c \
+	graphs/als/lists/search.c graphs/als/lists/search.h

@@ -1,7 +1,4 @@
 pkginclude_HEADERS += include/polyad/trace.h
-runtime_libruntime_la_SOURCES += runtime/trace/curves.c runtime/trace/describe.c runtime/trace/gather.c \
-	runtime/trace/hooks.h runtime/trace/lanes.c runtime/trace/record.c runtime/trace/trace.c runtime/trace/trace.h \
-	runtime/trace/variable.c runtime/watched_matrix.c runtime/watched_matrix.h
 
 noinst_LTLIBRARIES += io/libtrace.la
 libcore_la_LIBADD += io/libtrace.la
