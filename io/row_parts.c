@@ -3,6 +3,11 @@
 
 #include <polyad/ranks.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum {
+    SLICE_BYTES = 1 << 20
+};
 
 static polyad_status open_parts(polyad_context *context, const char *path, const polyad_read_options *options,
                                 polyad_row_file *file)
@@ -43,7 +48,7 @@ struct reading {
     int64_t count;
     polyad_type type;
     bool as_complex;
-    char *whole, *received;
+    char *slice;
     int64_t *counts;
 };
 
@@ -54,22 +59,44 @@ static int64_t rows_before(const struct reading *reading, int rank)
     return reading->count / ranks * rank + (rank < extra ? rank : extra);
 }
 
-static polyad_status deal(struct reading *reading, void *rows, int64_t own)
+static size_t row_bytes_of(const struct reading *reading)
+{
+    return (size_t)reading->file->columns * polyad_type_size(reading->type) * (reading->as_complex ? 2 : 1);
+}
+
+/* Of the rows from `first` to `end`, appends this rank's to `*rows`. */
+static polyad_status deal_slice(const struct reading *reading, int64_t first, int64_t end, char **rows)
 {
     int ranks = polyad_context_ranks(reading->context);
-    size_t row_bytes = (size_t)reading->file->columns * polyad_type_size(reading->type) * (reading->as_complex ? 2 : 1);
+    if (polyad_context_rank(reading->context) == 0) {
+        POLYAD_TRY(
+            polyad_row_file_read(reading->file, end - first, reading->type, reading->as_complex, reading->slice));
+        for (int rank = 0; rank < ranks; rank++) {
+            int64_t begin = MAX(first, rows_before(reading, rank)), stop = MIN(end, rows_before(reading, rank + 1));
+            reading->counts[rank] = MAX(stop - begin, 0);
+        }
+    }
+    char *received;
+    POLYAD_TRY(polyad_ranks_exchange(reading->context, row_bytes_of(reading), reading->slice, reading->counts,
+                                     &received, reading->counts + ranks));
+    if (reading->counts[ranks])
+        *rows = mempcpy(*rows, received, (size_t)reading->counts[ranks] * row_bytes_of(reading));
+    polyad_free(received);
+    return POLYAD_OK;
+}
+
+/* The count grows with the ranks, so rank 0 has only a slice of it at a time. */
+static polyad_status deal(struct reading *reading, char *rows)
+{
+    int ranks = polyad_context_ranks(reading->context);
+    int64_t most = SLICE_BYTES / (int64_t)row_bytes_of(reading) + 1;
     POLYAD_TRY(polyad_allocate(&reading->counts, 2 * ranks, sizeof *reading->counts, "rows for other ranks"));
     if (polyad_context_rank(reading->context) == 0) {
-        POLYAD_TRY(polyad_allocate(&reading->whole, reading->count, row_bytes, "rows for other ranks"));
-        POLYAD_TRY(
-            polyad_row_file_read(reading->file, reading->count, reading->type, reading->as_complex, reading->whole));
-        for (int rank = 0; rank < ranks; rank++)
-            reading->counts[rank] = rows_before(reading, rank + 1) - rows_before(reading, rank);
+        POLYAD_TRY(polyad_row_file_check_left(reading->file, reading->count));
+        POLYAD_TRY(polyad_allocate(&reading->slice, most, row_bytes_of(reading), "rows for other ranks"));
     }
-    POLYAD_TRY(polyad_ranks_exchange(reading->context, row_bytes, reading->whole, reading->counts, &reading->received,
-                                     reading->counts + ranks));
-    if (own)
-        memcpy(rows, reading->received, (size_t)own * row_bytes);
+    for (int64_t first = 0; first < reading->count; first += most)
+        POLYAD_TRY(deal_slice(reading, first, MIN(first + most, reading->count), &rows));
     return POLYAD_OK;
 }
 
@@ -92,10 +119,9 @@ polyad_status polyad_row_file_read_part(polyad_context *context, polyad_row_file
     if (polyad_context_ranks(context) == 1)
         return polyad_row_file_read(file, count, type, as_complex, rows);
     polyad_ranks_begin(context);
-    polyad_status status = polyad_ranks_end(context, file->is_dealt ? deal(&reading, rows, *own_count)
+    polyad_status status = polyad_ranks_end(context, file->is_dealt ? deal(&reading, rows)
                                                                     : read_own(&reading, rows, *own_count));
-    polyad_free(reading.whole);
-    polyad_free(reading.received);
+    polyad_free(reading.slice);
     polyad_free(reading.counts);
     return status;
 }

@@ -202,6 +202,15 @@ void polyad_table_sniff(const polyad_input *input, polyad_table *table)
     }
 }
 
+/* Whether the window ends within the first rows, though no line in it is too long. */
+static bool cuts_sample(const polyad_input *input)
+{
+    polyad_line line = {0};
+    while (line.number <= SAMPLE_ROWS && next_line(input, &line))
+        continue;
+    return !input->ended && line.number <= SAMPLE_ROWS && input->end <= line.number * POLYAD_MAX_LINE_BYTES;
+}
+
 polyad_status polyad_table_open(polyad_input *input, polyad_table *table)
 {
     POLYAD_TRY(polyad_input_extend(input, SAMPLE_BYTES));
@@ -209,6 +218,8 @@ polyad_status polyad_table_open(polyad_input *input, polyad_table *table)
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "%s is binary data or UTF-16 text, expected a table of text; save it as CSV in UTF-8",
                            input->name);
+    while (cuts_sample(input))
+        POLYAD_TRY(polyad_input_extend(input, input->end + input->end / 2));
     polyad_table_sniff(input, table);
     return POLYAD_OK;
 }

@@ -97,6 +97,8 @@ static void adjust_environment(struct environment *environment, const struct cor
                                "STARPU_OPENCL_ONLY_ON_CPUS"};
     for (size_t i = 0; i < sizeof overruled / sizeof *overruled; i++)
         polyad_environment_set(environment, overruled[i], NULL);
+    /* Submitting would wait for workers that sleep until it is done, or for the worker that is submitting. */
+    polyad_environment_set(environment, "STARPU_LIMIT_MAX_SUBMITTED_TASKS", NULL);
     /* StarPU lists OpenCL devices once in a process. With all of them listed, the numbers are the backend's. */
     polyad_environment_set(environment, "STARPU_OPENCL_ON_CPUS", "1");
     /* StarPU misreads masks that have gaps or half cores; it is told the hardware threads instead. */

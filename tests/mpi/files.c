@@ -37,6 +37,9 @@ static void write_dense_files(polyad_context *context)
     write_as(context, &dense, "tensor/dense.tensor", NULL);
     write_as(context, &dense, "ratings/dense.npz", NULL);
     write_as(context, &dense, "rows/dense.mtx", NULL);
+    polyad_tensor wide = dense;
+    wide.shape[1] *= SLICES;
+    write_as(context, &wide, "rows/wide.npz", NULL);
     for (int rank = 0; rank < 3; rank++) {
         dense.values = values + rank;
         write_as(context, &dense, (const char *[]){"own0.npy", "own1.npy", "own2.npy"}[rank], NULL);
@@ -106,6 +109,8 @@ static const char *const scripts[] = {
         "tensor/table.csv"),
     AWK("print \"who,what,value\"; for (i = 0; i < 9000; i++) printf \"u%d,i%d,%1000d\\n\", 9000 - i, i % 31, i",
         "long") " && gzip -1 <long >tensor/labels.csv.gz",
+    /* The last column is empty for megabytes, but not in all the rows that tell a table's layout. */
+    AWK("for (i = 0; i < 9; i++) printf \"%d.5,%700000d.5,%s\\n\", i % 2, i, i < 8 ? \"\" : 2.5", "tensor/wide.csv"),
     "head -n 900 tensor/table.csv >rows/table.csv && (cat rows/table.csv; echo total,1,2,3) >tensor/bad.csv",
     AWK("print \"user,item,rating\"; for (i = 0; i < 900; i++) print i * i % 53 \",\" i % 7 \",\" i % 5",
         "tensor/ratings.csv"),

@@ -98,6 +98,14 @@ START_TEST(the_host_is_left_as_it_was)
 }
 END_TEST
 
+START_TEST(a_limit_on_submitted_tasks_does_not_hang_a_run)
+{
+    setenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS", "0", 1);
+    setenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS", "0", 1);
+    use_workers(test_context(2));
+}
+END_TEST
+
 START_TEST(workers_sleep_between_calls)
 {
     use_workers(test_context(2));
@@ -150,6 +158,7 @@ void add_context_tests(Suite *suite)
     tcase_add_test(tests, bad_options_are_refused);
     tcase_add_loop_test(tests, threads_are_cores_unless_more_are_asked_for, 0, 3);
     tcase_add_test(tests, the_host_is_left_as_it_was);
+    tcase_add_test(tests, a_limit_on_submitted_tasks_does_not_hang_a_run);
     tcase_add_test(tests, workers_sleep_between_calls);
     tcase_add_test(tests, a_hosts_starpu_is_used_and_left_running);
 }
