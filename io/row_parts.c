@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 enum {
-    SLICE_BYTES = 1 << 20
+    SLICE_ELEMENTS = 1 << 17
 };
 
 static polyad_status open_parts(polyad_context *context, const char *path, const polyad_read_options *options,
@@ -89,7 +89,7 @@ static polyad_status deal_slice(const struct reading *reading, int64_t first, in
 static polyad_status deal(struct reading *reading, char *rows)
 {
     int ranks = polyad_context_ranks(reading->context);
-    int64_t most = SLICE_BYTES / (int64_t)row_bytes_of(reading) + 1;
+    int64_t most = SLICE_ELEMENTS / reading->file->columns + 1;
     POLYAD_TRY(polyad_allocate(&reading->counts, 2 * ranks, sizeof *reading->counts, "rows for other ranks"));
     if (polyad_context_rank(reading->context) == 0) {
         POLYAD_TRY(polyad_row_file_check_left(reading->file, reading->count));
@@ -119,8 +119,8 @@ polyad_status polyad_row_file_read_part(polyad_context *context, polyad_row_file
     if (polyad_context_ranks(context) == 1)
         return polyad_row_file_read(file, count, type, as_complex, rows);
     polyad_ranks_begin(context);
-    polyad_status status = polyad_ranks_end(context, file->is_dealt ? deal(&reading, rows)
-                                                                    : read_own(&reading, rows, *own_count));
+    polyad_status status =
+        polyad_ranks_end(context, file->is_dealt ? deal(&reading, rows) : read_own(&reading, rows, *own_count));
     polyad_free(reading.slice);
     polyad_free(reading.counts);
     return status;
