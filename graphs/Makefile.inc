@@ -2,6 +2,11 @@ pkginclude_HEADERS += include/polyad/cp_plan.h include/polyad/qr_graph.h include
 
 libcore_la_SOURCES += \
 	graphs/checkpoint.h \
+	graphs/ranges.c graphs/ranges.h \
+	graphs/tensor.c graphs/tensor.h \
+	graphs/tune.c graphs/tune.h
+
+libcore_la_SOURCES += \
 	graphs/cp/agreement.c \
 	graphs/cp/axis.c graphs/cp/axis.h \
 	graphs/cp/builder.c graphs/cp/builder.h \
@@ -34,7 +39,6 @@ libcore_la_SOURCES += \
 	graphs/cp/plots.c \
 	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \
-	graphs/cp/ranges.c graphs/cp/ranges.h \
 	graphs/cp/request.c \
 	graphs/cp/revive.c \
 	graphs/cp/sample_start.c \
@@ -52,11 +56,10 @@ libcore_la_SOURCES += \
 	graphs/cp/starts.c \
 	graphs/cp/subgraph.c \
 	graphs/cp/svd_start.c \
-	graphs/cp/tensor.c graphs/cp/tensor.h \
 	graphs/cp/tiling.c graphs/cp/tiling.h \
 	graphs/cp/times.c \
 	graphs/cp/tree.c graphs/cp/tree.h \
-	graphs/cp/tune.c graphs/cp/tune.h \
+	graphs/cp/tune.c \
 	graphs/cp/unit_norm.c graphs/cp/unit_norm.h \
 	graphs/cp/update.c
 

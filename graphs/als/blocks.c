@@ -35,7 +35,7 @@ static int64_t segments_in(const struct als_side *side, const struct als_block *
 {
     int64_t count = 0;
     for (int64_t row = block->rows.begin; block->is_exact && row < block->rows.end; row++)
-        count += (length_of(side, row) + MTTKRP_ORDERED_SEGMENT - 1) / MTTKRP_ORDERED_SEGMENT;
+        count += divide_up(length_of(side, row), MTTKRP_ORDERED_SEGMENT);
     return count;
 }
 

@@ -114,7 +114,7 @@ static void add_systems(const struct pass *pass, polyad_tile systems, struct ran
 static int64_t pieces_in(const struct pass *pass, const struct als_block *block)
 {
     int64_t most = pass->builder->problem->choice.block_entries;
-    return pass->updates ? (range_length(block->entries) + most - 1) / most : 1;
+    return pass->updates ? divide_up(range_length(block->entries), most) : 1;
 }
 
 /* The workers share a row that is longer than a block. Returns the pieces' systems. */

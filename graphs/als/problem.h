@@ -8,8 +8,8 @@
 
 #include "codelets/als.h"
 #include "graphs/als/request.h"
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <polyad/als.h>
 #include <polyad/ranks.h>

@@ -2,7 +2,7 @@
 #ifndef GRAPHS_ALS_REQUEST_H
 #define GRAPHS_ALS_REQUEST_H
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 #include <polyad/als.h>
 

@@ -1,5 +1,5 @@
 /* Timing the variants on made-up ratings. */
-#include "graphs/cp/tune.h"
+#include "graphs/tune.h"
 #include "graphs/als/problem.h"
 
 #include <math.h>

@@ -5,8 +5,8 @@
 #ifndef GRAPHS_CP_AXIS_H
 #define GRAPHS_CP_AXIS_H
 
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 /* Which of 64 tuples occur, and how many before them do. */
 struct tuple_word {

@@ -3,7 +3,7 @@
 #define GRAPHS_CP_CENSUS_H
 
 #include "graphs/cp/holes.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 struct census {
     bool is_spread;    /* the tensor is this rank's part, and the figures are to be those of the whole */

@@ -1,6 +1,6 @@
 #include "graphs/cp/chain.h"
 
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 #ifndef GRAPHS_CP_CHAIN_H
 #define GRAPHS_CP_CHAIN_H
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 enum {
     MOST_CHAIN_UPDATES = POLYAD_MAX_ORDER * POLYAD_MAX_ORDER
@@ -25,11 +25,5 @@ void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, in
 
 /* The product of the sizes of some modes. */
 int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes);
-
-/* The mode at a place in memory order, from the slowest. */
-static inline int mode_at(const polyad_tensor *tensor, int place)
-{
-    return tensor->storage == POLYAD_DENSE_C ? place : tensor->order - 1 - place;
-}
 
 #endif

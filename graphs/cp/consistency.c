@@ -4,9 +4,9 @@
  */
 #include "graphs/cp/cosines.h"
 #include "graphs/cp/model.h"
-#include "graphs/cp/ranges.h"
 #include "graphs/cp/spread.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <inttypes.h>
 #include <lapacke.h>

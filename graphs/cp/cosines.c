@@ -1,7 +1,7 @@
 #include "graphs/cp/cosines.h"
 
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <inttypes.h>
 #include <math.h>

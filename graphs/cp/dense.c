@@ -30,11 +30,6 @@ struct cuts {
     int64_t outer, inner, width;
 };
 
-static int64_t divide_up(int64_t count, int64_t by)
-{
-    return (count + by - 1) / by;
-}
-
 static const polyad_tensor *tensor_of(const struct builder *builder)
 {
     return &builder->problem->census.tensor;

@@ -1,7 +1,7 @@
 /* Entries are dealt into buckets by a hash of their place, so that each bucket's hash table fits a cache. */
 #include "graphs/cp/duplicates.h"
 
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <polyad/ranks.h>
 

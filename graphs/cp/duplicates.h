@@ -2,7 +2,7 @@
 #ifndef GRAPHS_CP_DUPLICATES_H
 #define GRAPHS_CP_DUPLICATES_H
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 /* Counts the entries that repeat a place, and sums the square of each place's total. Observed ones may not repeat. */
 polyad_status polyad_sum_duplicates(polyad_context *context, const polyad_tensor *tensor, struct value_reading reading,

@@ -1,7 +1,7 @@
 #include "graphs/cp/grid.h"
 
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <polyad/ranks.h>
 

@@ -62,7 +62,7 @@ static struct parts tiles_of(const struct problem *problem, int mode)
 static int64_t most_block_rows(const struct problem *problem, int mode)
 {
     struct parts rows = problem->census.holes.lists[mode].rows;
-    return (rows.items + rows.count - 1) / rows.count;
+    return divide_up(rows.items, rows.count);
 }
 
 static struct block_needs block_needs(const struct problem *problem, int mode)

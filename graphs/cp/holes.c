@@ -1,6 +1,6 @@
 #include "graphs/cp/holes.h"
 
-#include "graphs/cp/chain.h"
+#include "graphs/tensor.h"
 
 #include <polyad/memory.h>
 
@@ -146,7 +146,7 @@ polyad_status polyad_holes_lay_out(polyad_context *context, const polyad_tensor 
     holes->format = (struct entry_format){sizeof(float), sizeof(uint16_t), true};
     for (int mode = 0; mode < tensor->order; mode++) {
         int64_t rows = tensor->shape[mode];
-        int64_t blocks = larger(least_blocks, (rows + most_block_rows - 1) / most_block_rows);
+        int64_t blocks = larger(least_blocks, divide_up(rows, most_block_rows));
         holes->lists[mode].rows = (struct parts){.items = rows, .count = smaller(rows, blocks)};
         if (rows > UINT16_MAX)
             holes->format.index_bytes = sizeof(uint32_t);

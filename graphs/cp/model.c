@@ -1,6 +1,6 @@
 #include "graphs/cp/model.h"
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,5 @@
 #include "graphs/cp/observed.h"
 
-#include "graphs/cp/chain.h"
-
 #include <math.h>
 
 struct gathering {

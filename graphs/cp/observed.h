@@ -1,8 +1,8 @@
 #ifndef GRAPHS_CP_OBSERVED_H
 #define GRAPHS_CP_OBSERVED_H
 
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 /*
  * Replaces a tensor by a POLYAD_OBSERVED one of its entries that are not NaN, all in one block that the caller frees.

@@ -1,7 +1,6 @@
 #include "graphs/cp/peaks.h"
 
-#include "graphs/cp/chain.h"
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <polyad/ranks.h>
 

@@ -2,8 +2,8 @@
  * A planted tensor is a list of slots, each with a place and a value that follow from its number alone. A sparse one
  * has a slot for each place of each component, and drops those that an earlier component has listed.
  */
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <Random123/philox.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A model's values at chosen places. */
 #include "graphs/cp/model.h"
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 struct prediction {
     const polyad_cp_model *model;

@@ -5,7 +5,7 @@
 #ifndef GRAPHS_CP_SHARES_H
 #define GRAPHS_CP_SHARES_H
 
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <polyad/ranks.h>
 #include <polyad/tensor.h>

@@ -1,8 +1,7 @@
 /* Priority sampling, after Duffield, Lund and Thorup: the slices with the largest weight over a uniform number. */
 #include "graphs/cp/slices.h"
 
-#include "graphs/cp/chain.h"
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <polyad/ranks.h>
 

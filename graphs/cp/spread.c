@@ -1,6 +1,6 @@
 #include "graphs/cp/spread.h"
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 #include <polyad/ranks.h>
 

@@ -3,9 +3,9 @@
  * The cuts come from a sample. They may fall inside a slice, so that heavy slices and short modes are shared out too;
  * but entries at one place always stay together.
  */
-#include "graphs/cp/ranges.h"
 #include "graphs/cp/spread.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <polyad/ranks.h>
 

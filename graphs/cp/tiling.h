@@ -2,7 +2,7 @@
 #ifndef GRAPHS_CP_TILING_H
 #define GRAPHS_CP_TILING_H
 
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 /* One call of the MTTKRP codelet. */
 struct block {

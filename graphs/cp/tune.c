@@ -1,5 +1,5 @@
 /* Measuring where the schedules and inverses overtake each other, on made-up tensors. */
-#include "graphs/cp/tune.h"
+#include "graphs/tune.h"
 
 #include <polyad/cp.h>
 
@@ -120,16 +120,6 @@ static polyad_status tune(struct trial *trial, int64_t entries, polyad_cp_tuning
     POLYAD_TRY(limit_entries(trial, &entries));
     POLYAD_TRY(tune_schedule(trial, entries, tuning));
     return tune_inverse(trial, tuning);
-}
-
-polyad_status polyad_place_for_tuning(const polyad_context *context, polyad_placement *placement)
-{
-    polyad_placement small;
-    POLYAD_TRY(polyad_context_place(context, &(polyad_job_size){0}, &small));
-    POLYAD_TRY(polyad_context_place(context, &(polyad_job_size){.cost.flops = 1e18, .passes = 1}, placement));
-    if (small.device != placement->device || placement->device == POLYAD_DEVICE_ALL)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "tuning needs one kind of device: cpu, cuda or opencl");
-    return POLYAD_OK;
 }
 
 polyad_status polyad_cp_tune(polyad_context *context, polyad_cp_tuning *tuning)

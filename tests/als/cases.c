@@ -1,6 +1,6 @@
 #include "tests/als/cases.h"
 
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 #include <lapacke.h>
 #include <math.h>

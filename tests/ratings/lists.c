@@ -1,5 +1,5 @@
 /* Lists and their accuracy, against plain loops. */
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 #include "tests/ratings/cases.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define TESTS_ROWS_CASES_H
 
 #include "codelets/rows.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 #include "tests/support.h"
 
 void add_solve_tests(Suite *suite);

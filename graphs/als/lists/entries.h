@@ -3,8 +3,8 @@
 #define GRAPHS_ALS_LISTS_ENTRIES_H
 
 #include "graphs/als/request.h"
-#include "graphs/cp/ranges.h"
-#include "graphs/cp/tensor.h"
+#include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <polyad/recommend.h>
 

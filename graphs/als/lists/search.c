@@ -41,7 +41,7 @@ static polyad_status allocate_operands(struct searching *s)
     const polyad_als_model *model = s->search->candidates;
     const polyad_rated *excluded = s->search->excluded;
     int64_t count = s->search->count, length = smaller(s->lists->length, model->items);
-    int64_t panels = (model->items + PANEL_ITEMS - 1) / PANEL_ITEMS;
+    int64_t panels = divide_up(model->items, PANEL_ITEMS);
     int64_t listed = excluded && excluded->users ? excluded->starts[excluded->users] : 0;
     const polyad_view views[OPERANDS] = {
         [BEST_ITEMS] = {NULL, POLYAD_I32, count, length, length},

@@ -1,6 +1,6 @@
 /* Cutting a long loop into ranges for the workers. */
-#ifndef GRAPHS_CP_RANGES_H
-#define GRAPHS_CP_RANGES_H
+#ifndef GRAPHS_RANGES_H
+#define GRAPHS_RANGES_H
 
 #include <polyad/context.h>
 
@@ -21,6 +21,11 @@ static inline int64_t smaller(int64_t a, int64_t b)
 static inline int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+static inline int64_t divide_up(int64_t count, int64_t by)
+{
+    return (count + by - 1) / by;
 }
 
 /* `items` cut evenly into `count` parts. */

@@ -1,4 +1,4 @@
-#include "graphs/cp/tensor.h"
+#include "graphs/tensor.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-/* Reading the caller's coordinate arrays, whatever their types. */
-#ifndef GRAPHS_CP_TENSOR_H
-#define GRAPHS_CP_TENSOR_H
+/* Checking and reading the caller's tensors, whatever their types. */
+#ifndef GRAPHS_TENSOR_H
+#define GRAPHS_TENSOR_H
 
 #include <polyad/tensor.h>
 
@@ -15,6 +15,12 @@ static inline bool is_dense(const polyad_tensor *tensor)
 static inline bool has_block(const polyad_tensor *tensor)
 {
     return is_dense(tensor) && tensor->block;
+}
+
+/* The mode at a place in memory order, from the slowest. */
+static inline int mode_at(const polyad_tensor *tensor, int place)
+{
+    return tensor->storage == POLYAD_DENSE_C ? place : tensor->order - 1 - place;
 }
 
 static inline bool is_allowed_value(const polyad_tensor *tensor, double value)

@@ -1,5 +1,6 @@
-#ifndef GRAPHS_CP_TUNE_H
-#define GRAPHS_CP_TUNE_H
+/* What the tuning of CP and of ALS share. */
+#ifndef GRAPHS_TUNE_H
+#define GRAPHS_TUNE_H
 
 #include <polyad/context.h>
 

@@ -1,4 +1,4 @@
-#include "graphs/cp/ranges.h"
+#include "graphs/ranges.h"
 
 #include <math.h>
 
