@@ -45,7 +45,9 @@ libcore_la_SOURCES += \
 	io/spell.c \
 	io/splatt.c \
 	io/table.c io/table.h \
+	io/table_fields.c \
 	io/table_sniff.c \
+	io/table_write.c \
 	io/tensor_labels.c \
 	io/text.c io/text.h \
 	io/toolbox.c io/toolbox.h \
