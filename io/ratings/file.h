@@ -42,9 +42,13 @@ polyad_status polyad_ratings_file_reserve(polyad_ratings_file *file, int64_t cap
 /* Appends `count` entries that lie at or after the end. */
 void polyad_ratings_file_pull(polyad_ratings_file *file, int64_t first, int64_t count);
 
-/* Reads an input that has just been opened. The caller frees the file if this fails. */
+/*
+ * Reads an input that has just been opened. The caller frees the file if this fails. `*rounded` is as in
+ * polyad_rows_state.
+ */
 polyad_status polyad_ratings_read_input(polyad_context *context, polyad_input *input,
-                                        const polyad_ratings_read_options *options, polyad_ratings_file *file);
+                                        const polyad_ratings_read_options *options, polyad_ratings_file *file,
+                                        bool *rounded);
 
 /* Fills a zeroed recommender from a CP model of two modes, in any format. The caller frees it if this fails. */
 polyad_status polyad_recommender_import(const char *path, polyad_recommender *recommender);

@@ -21,7 +21,8 @@ static polyad_status begin_text(polyad_input *input, const polyad_ratings_read_o
 }
 
 polyad_status polyad_ratings_read_input(polyad_context *context, polyad_input *input,
-                                        const polyad_ratings_read_options *options, polyad_ratings_file *file)
+                                        const polyad_ratings_read_options *options, polyad_ratings_file *file,
+                                        bool *rounded)
 {
     polyad_ratings_layout layout = {0};
     polyad_read_request request = {.context = context, .input = input};
@@ -32,6 +33,7 @@ polyad_status polyad_ratings_read_input(polyad_context *context, polyad_input *i
     polyad_rows_state state = {.keeps_lines = options->pairs && !layout.in_blocks};
     if (layout.table.first_row.number)
         POLYAD_TRY(polyad_ratings_read_rows(context, input, &layout, &state, file));
+    *rounded = state.rounded;
     polyad_ratings *ratings = &file->ratings;
     if (!ratings->entries && !options->pairs)
         return polyad_ratings_refuse_empty(input);
@@ -80,7 +82,7 @@ static polyad_status read_path(polyad_context *context, const char *path, const 
         polyad_ranks_begin(context);
         status = polyad_ranks_end(context, read_part(&dealer, options, file));
     } else if ((status = polyad_input_open(&input, path)) == POLYAD_OK) {
-        status = polyad_ratings_read_input(context, &input, options, file);
+        status = polyad_ratings_read_input(context, &input, options, file, &(bool){false});
     }
     polyad_input_close(&input);
     if (status != POLYAD_OK) {

@@ -43,6 +43,15 @@ static bool are_known(const int32_t *rows, int count)
     return signs >= 0;
 }
 
+static polyad_status check_large(const reader *r, int64_t line, polyad_field field, double rating)
+{
+    if (r->file->ratings.value_type == POLYAD_F32 && fabs(rating) > FLT_MAX)
+        return polyad_text_fail(r->input, line, "the rating %g is too large for f32: use --precision f64", rating);
+    if (polyad_was_rounded(field.text, rating))
+        __atomic_store_n(&r->state->rounded, true, __ATOMIC_RELAXED);
+    return POLYAD_OK;
+}
+
 /* Stores the ratings from `begin` to before `end`, of rows whose first is entry number `first`. */
 static polyad_status store_ratings(const reader *r, const split_rows *rows, int begin, int end, int64_t first)
 {
@@ -53,9 +62,8 @@ static polyad_status store_ratings(const reader *r, const split_rows *rows, int 
         double value;
         POLYAD_TRY(polyad_table_number(table, rows->lines[i], rows->fields[i * width + column],
                                        "a rating, which is a finite number", &value));
-        if (file.ratings.value_type == POLYAD_F32 && fabs(value) > FLT_MAX)
-            return polyad_text_fail(r->input, rows->lines[i], "the rating %g is too large for f32: use --precision f64",
-                                    value);
+        if (fabs(value) >= 0x1p53)
+            POLYAD_TRY(check_large(r, rows->lines[i], rows->fields[i * width + column], value));
         store_rating(&file, first + i, value);
     }
     return POLYAD_OK;

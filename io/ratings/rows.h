@@ -13,6 +13,7 @@ typedef struct polyad_rows_state {
     int64_t capacity;  /* of the file's arrays */
     int32_t open_item; /* of the last block that was opened */
     bool keeps_lines;  /* not for pieces */
+    bool rounded;      /* a rating is a whole number that a double does not hold */
 } polyad_rows_state;
 
 /* Adds to a file that has its tables of ids, in whatever order the ids are met. Free it even if this fails. */

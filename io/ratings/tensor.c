@@ -5,7 +5,6 @@
 #include "io/ratings/parts.h"
 #include "io/repeats.h"
 
-#include <math.h>
 #include <strings.h>
 
 enum {
@@ -107,7 +106,6 @@ static polyad_status take_ratings(polyad_ratings_file *from, polyad_tensor_file 
         arrays.indices[USER][e] = user_rows(from)[e] + file->tensor.index_base;
         arrays.indices[ITEM][e] = item_rows(from)[e] + file->tensor.index_base;
         arrays.values[e] = ratings->values ? ((const double *)ratings->values)[e] : 1;
-        file->rounded |= fabs(arrays.values[e]) >= 0x1p53;
     }
     return ratings->values ? keep_last_ratings(file, &arrays) : POLYAD_OK;
 }
@@ -158,7 +156,8 @@ static polyad_status read_ratings(const polyad_read_request *request, polyad_ten
     if (request->input->dealer)
         return deal_ratings(request->input->dealer, &layout, file);
     polyad_ratings_file ratings = {0};
-    polyad_status status = polyad_ratings_read_input(request->context, request->input, &options, &ratings);
+    polyad_status status =
+        polyad_ratings_read_input(request->context, request->input, &options, &ratings, &file->rounded);
     if (status == POLYAD_OK)
         status = polyad_blame_input(request, take_ratings(&ratings, file));
     polyad_ratings_file_free(&ratings);

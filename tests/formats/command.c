@@ -129,6 +129,9 @@ START_TEST(convert_does_not_round_whole_numbers_in_text)
     run(0, "polyad convert a.tns - --to frostt --lossy && polyad convert exact.tns - --to frostt");
     ck_assert_str_eq(last.out, "1 1 1 -9007199254740992\n1 1 9007199254740992\n1 2 9007199254740994\n"
                                "2 1 9.9999999999999992e+22\n2 2 9007199254740994\n");
+    write_text("exact.csv", "user,item,rating\na,x,1e20\nb,x,9007199254740994\n");
+    run(0, "polyad convert exact.csv - --to csv");
+    assert_contains(last.out, "a,x,1e+20\nb,x,9007199254740994\n");
 }
 
 START_TEST(convert_names_what_would_be_lost)
