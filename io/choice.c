@@ -1,7 +1,7 @@
 #include "io/choice.h"
 
 #include "io/cells.h"
-#include "io/table.h"
+#include "io/scan.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,8 +17,8 @@ void polyad_choice_offer(polyad_choice *choice, const char *name, int dimensions
 {
     size_t length = strlen(choice->list);
     snprintf(choice->list + length, sizeof choice->list - length, "%s%s (%s%s%s)", length ? ", " : "",
-             polyad_field_quotation((polyad_field){name, (int)strlen(name), false}).text,
-             polyad_format_shape(dimensions, shape).text, dimensions ? ", " : "", type);
+             polyad_quote(name, strlen(name)).text, polyad_format_shape(dimensions, shape).text, dimensions ? ", " : "",
+             type);
     choice->count++;
     if (choice->wanted && strcmp(choice->wanted, name) != 0)
         return;

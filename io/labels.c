@@ -96,8 +96,7 @@ static inline size_t number_count(const table *t)
     return NUMBERS_PER_SLOT * slot_count(t);
 }
 
-/* The number that a word of polyad_load_digits starts by spelling in the usual way, without a leading 0; or SIZE_MAX.
- */
+/* The number that the first `length` bytes of a word of polyad_load_digits spell without a leading 0; or SIZE_MAX. */
 static inline size_t number_in(uint64_t digits, size_t length)
 {
     bool is_number = length - 1 < MIN(polyad_count_digits(digits), KEY_BYTES) && (digits & 0xff || length == 1);
