@@ -90,22 +90,38 @@ static polyad_status run_command(const command *c, int argc, char **argv)
     return status;
 }
 
-static polyad_status run_without_command(char *const *words)
+static polyad_status refuse_command(const char *name)
+{
+    return polyad_fail(POLYAD_ERROR_ARGUMENT, "unknown command '%s'", name);
+}
+
+/* The words are help or --man, and perhaps a command's name. */
+static polyad_status explain(char *const *words)
 {
     const command *topic = words[1] ? find_command(words[1]) : NULL;
-    bool is_manual = strcmp(words[0], "--man") == 0;
-    if (topic && strcmp(words[0], "help") == 0)
+    if (words[1] && !topic && !asks_for_help(words))
+        return refuse_command(words[1]);
+    if (strcmp(words[0], "--man") == 0)
+        print_manual(commands, topic);
+    else if (topic)
         print_help(topic);
-    else if (strcmp(words[0], "help") == 0 || asks_for_help((char *[]){words[0], NULL}))
+    else
+        print_overview(stdout);
+    return POLYAD_OK;
+}
+
+static polyad_status run_without_command(char *const *words)
+{
+    if (strcmp(words[0], "help") == 0 || strcmp(words[0], "--man") == 0)
+        return explain(words);
+    if (asks_for_help((char *[]){words[0], NULL}))
         print_overview(stdout);
     else if (strcmp(words[0], "--version") == 0)
         print_version();
-    else if (is_manual && (topic || !words[1]))
-        print_manual(commands, topic);
     else if (strcmp(words[0], "--bash-completion") == 0)
         print_completion(commands);
     else
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "unknown command '%s'", words[is_manual]);
+        return refuse_command(words[0]);
     return POLYAD_OK;
 }
 
