@@ -19,7 +19,7 @@ polyad_status check_output(const polyad_context *context, const char *output, co
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output must be a file: results cannot go to standard output");
     if (is_same_file(output, input))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the output %s is the input file, which would be lost", output);
-    return polyad_check_writable(output);
+    return polyad_check_npz_path(output);
 }
 
 const char *input_name(const char *path)

@@ -14,7 +14,7 @@ static inline bool is_first_rank(const polyad_context *context)
 /* Whether `output` exists and is the file `input`, which may be "-". */
 bool is_same_file(const char *output, const char *input);
 
-/* Fails on the first rank if `output` is not NULL, and cannot be written or is the file `input`. */
+/* Fails on the first rank if `output` is not NULL, and cannot be written as a .npz file or is the file `input`. */
 polyad_status check_output(const polyad_context *context, const char *output, const char *input);
 
 /* What messages call a path. */

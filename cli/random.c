@@ -43,8 +43,6 @@ static polyad_status check_usage(const polyad_context *context, const char *path
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "--absent missing needs --entries, the number that are observed");
     if (!ends_with(path, given.entries ? ".tns" : ".npy"))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "OUT must end in .npy, or with --entries in .tns, not be '%s'", path);
-    if (common.output && strcmp(common.output, path) == 0)
-        return polyad_fail(POLYAD_ERROR_ARGUMENT, "--output takes a file for the model, other than OUT");
     return check_output(context, common.output, path);
 }
 
@@ -80,7 +78,7 @@ static polyad_status write_files(polyad_context *context, const char *path, poly
     polyad_status status = polyad_planted_write(context, path, planted, &entries);
     clear_progress();
     POLYAD_TRY(status);
-    POLYAD_TRY(check_output(context, common.output, path)); /* only now can another name for OUT be told */
+    POLYAD_TRY(check_output(context, common.output, path)); /* only now can a link to OUT be told */
     if (common.output)
         POLYAD_TRY(polyad_cp_model_write(common.output, polyad_planted_model(planted), NULL));
     note("wrote %" PRId64 " entr%s to %s, with seed %" PRId64, entries, entries == 1 ? "y" : "ies", path, given.seed);

@@ -22,6 +22,11 @@ static int suitability(const polyad_format *format, const polyad_write_request *
     return format->write_dense || format->write_sparse;
 }
 
+static bool has_any(const char *path, const char *endings)
+{
+    return endings && polyad_has_ending(path, endings);
+}
+
 /* Stores NULL if the path has no known ending. */
 static polyad_status choose_format(const polyad_write_request *request, const polyad_format **format)
 {
@@ -30,10 +35,29 @@ static polyad_status choose_format(const polyad_write_request *request, const po
     *format = NULL;
     for (const polyad_format *const *f = polyad_formats; *f; f++) {
         const char *endings = request->model && (*f)->model_endings ? (*f)->model_endings : (*f)->endings;
-        if (endings && polyad_has_ending(request->path, endings) &&
-            (!*format || suitability(*f, request) > suitability(*format, request)))
+        if (has_any(request->path, endings) && (!*format || suitability(*f, request) > suitability(*format, request)))
             *format = *f;
     }
+    return POLYAD_OK;
+}
+
+static bool names_another_format(const char *path)
+{
+    static const char further_endings[] = ".tsv .html .json .dot"; /* of what is only read, and of traces */
+    bool found = path[polyad_unpacked_length(path)] || polyad_has_ending(path, further_endings);
+    for (const polyad_format *const *f = polyad_formats; *f && !found; f++)
+        found = *f != &polyad_npz_format && (has_any(path, (*f)->endings) || has_any(path, (*f)->model_endings));
+    return found;
+}
+
+polyad_status polyad_check_npz_path(const char *path)
+{
+    POLYAD_TRY(polyad_check_writable(path));
+    if (names_another_format(path))
+        return polyad_fail(POLYAD_ERROR_ARGUMENT,
+                           "%s would be a NumPy archive under another format's name: end it in .npz. polyad convert "
+                           "turns a model into other formats",
+                           path);
     return POLYAD_OK;
 }
 

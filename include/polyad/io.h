@@ -179,4 +179,7 @@ POLYAD_API size_t polyad_spell_real(double value, int digits, char *text);
 /* Fails if a file could not be written at `path`, so that a long run need not find out last. It leaves no trace. */
 POLYAD_API polyad_status polyad_check_writable(const char *path);
 
+/* The same for a .npz file. It also fails if the name would pass for another format's, such as .csv or .gz. */
+POLYAD_API polyad_status polyad_check_npz_path(const char *path);
+
 #endif

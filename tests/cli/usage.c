@@ -5,6 +5,7 @@ static const struct {
 } misuses[] = {
     {"", "Usage: polyad"},
     {"cpd d.tns", "unknown command 'cpd'"},
+    {"help cpd", "unknown command 'cpd'"},
     {"cp --rank 1", "FILE is missing"},
     {"cp d.tns", "--rank is missing"},
     {"cp d.tns 5", "unexpected argument '5'"},
@@ -33,6 +34,10 @@ static const struct {
     {"cp d.tns --rank 1 --output ./d.tns", "is the input file"},
     {"cp - --rank 1 --output d.tns <d.tns", "is the input file"},
     {"cp d.tns --rank 1 --output -", "standard output"},
+    {"cp absent --rank 1 --output m.CSV", "m.CSV would be a NumPy archive"},
+    {"cp absent --rank 1 --checkpoint m.ktensor", "end it in .npz"},
+    {"als absent --rank 1 --output m.npz.gz", "end it in .npz"},
+    {"qr absent --window 4 --output r.json", "end it in .npz"},
     {"cp d.tns --rank 3:2", "the smaller first"},
     {"cp d.tns --rank 1:2:3", "two ends"},
     {"cp d.tns --rank 2:", "not '2:'"},
@@ -53,8 +58,7 @@ static const struct {
     {"random t.npy --shape 2x2 --rank 1 --entries 2", "with --entries in .tns"},
     {"random t.tns --shape 2x2 --rank 1 --entries 5", "1 to 4 entries here, not 5"},
     {"random t.npy --shape 2x2 --rank 1 --absent missing", "needs --entries"},
-    {"random t.npy --shape 2x2 --rank 1 --output t.npy", "other than OUT"},
-    {"random t.npy --shape 2x2 --rank 1 --output ./t.npy", "would be lost"},
+    {"random t.npy --shape 2x2 --rank 1 --output ./t.npy", "end it in .npz"},
     {"random t.npy --shape 2x2 --rank 1 --noise 1e300", "the noise is"},
     {"predict m.npz", "PLACES is missing"},
 };
@@ -84,9 +88,18 @@ START_TEST(help_and_version_go_to_standard_output)
     assert_contains(last.out, polyad_version());
 }
 
+START_TEST(an_output_may_have_a_name_of_no_format)
+{
+    write_diagonal();
+    run(0, "polyad cp d.tns --rank 2 --output m.csv.v2 && polyad predict m.csv.v2 d.tns");
+    run(2, "ln -s t.npy link; polyad random t.npy --shape 2x2 --rank 1 --output link");
+    assert_contains(last.err, "would be lost");
+}
+
 void add_usage_case(Suite *suite)
 {
     TCase *tests = add_case(suite, "usage");
     tcase_add_loop_test(tests, bad_usage_exits_with_2, 0, LENGTH(misuses));
+    tcase_add_test(tests, an_output_may_have_a_name_of_no_format);
     tcase_add_test(tests, help_and_version_go_to_standard_output);
 }
