@@ -175,11 +175,11 @@ static struct findings combine(const struct survey *survey)
     return all;
 }
 
-static polyad_status leave_out_missing(polyad_context *context, struct survey *survey)
+static polyad_status leave_out_missing(polyad_context *context, struct survey *survey, double scale)
 {
     struct census *census = survey->census;
     if (census->allows_holes && is_dense(&census->tensor))
-        POLYAD_TRY(polyad_holes_find(context, &census->tensor, survey->parts, survey->firsts, &census->holes));
+        POLYAD_TRY(polyad_holes_find(context, &census->tensor, survey->parts, survey->firsts, scale, &census->holes));
     if (census->holes.count) {
         census->tensor.values = census->holes.filled;
         return POLYAD_OK;
@@ -201,7 +201,7 @@ static polyad_status measure(polyad_context *context, struct survey *survey, pol
         POLYAD_TRY(polyad_ranks_reduce(context, POLYAD_MAX, POLYAD_F64, most, 2));
     if (most[0] > 0) {
         census->summary.missing = all.missing;
-        POLYAD_TRY(leave_out_missing(context, survey));
+        POLYAD_TRY(leave_out_missing(context, survey, polyad_scale_for(most[1])));
         return measure(context, survey, precision);
     }
     if (!is_dense(tensor))

@@ -1,12 +1,13 @@
 #include "graphs/cp/holes.h"
 
-#include "graphs/tensor.h"
+#include "graphs/cp/slices.h"
 
 #include <polyad/memory.h>
 
-/* Beyond the first share a list of the observed entries is as fast; beyond the second, the subtraction cancels. */
+/* Beyond the first share a list of the observed entries is as fast; beyond the others, the subtraction cancels. */
 #define MOST_MISSING 0.4
 #define MOST_MISSING_IN_SLICE 0.75
+#define MOST_WEIGHT_MISSING_IN_SLICE 0.99
 
 static const char purpose[] = "a tensor's holes";
 
@@ -14,6 +15,9 @@ struct listing {
     const polyad_tensor *tensor;
     struct holes *holes;
     const int64_t *firsts;
+    double *shares;                       /* of the squared norm that each slice has, mode after mode */
+    double *lost;                         /* likewise: the share of a slice's weight that lies in its holes */
+    int64_t starts[POLYAD_MAX_ORDER + 1]; /* of the modes in both */
 };
 
 static polyad_status fill_part(void *argument, int64_t part, struct range cells)
@@ -39,6 +43,15 @@ static void locate(const polyad_tensor *tensor, int64_t cell, int64_t *indices)
     }
 }
 
+/* A cell weighs in its row's system about as much as the product of the shares of its other slices. */
+static double weight_of(const struct listing *listing, const int64_t *indices, int64_t mode)
+{
+    double weight = 1;
+    for (int other = 0; other < listing->tensor->order; other++)
+        weight *= other == mode ? 1 : listing->shares[listing->starts[other] + indices[other]];
+    return weight;
+}
+
 static polyad_status count_rows(void *argument, int64_t mode)
 {
     const struct listing *listing = argument;
@@ -48,16 +61,19 @@ static polyad_status count_rows(void *argument, int64_t mode)
         int64_t indices[POLYAD_MAX_ORDER] = {0};
         locate(listing->tensor, holes->cells[hole], indices);
         holes->lists[mode].row_ends[indices[mode]]++;
+        listing->lost[listing->starts[mode] + indices[mode]] += weight_of(listing, indices, mode);
     }
     return POLYAD_OK;
 }
 
-static bool has_bare_slice(const polyad_tensor *tensor, const struct holes *holes)
+static bool has_bare_slice(const struct listing *listing)
 {
+    const polyad_tensor *tensor = listing->tensor;
     for (int mode = 0; mode < tensor->order; mode++) {
         double most = MOST_MISSING_IN_SLICE * (double)tensor->entries / (double)tensor->shape[mode];
         for (int64_t row = 0; row < tensor->shape[mode]; row++)
-            if ((double)holes->lists[mode].row_ends[row] > most)
+            if ((double)listing->holes->lists[mode].row_ends[row] > most ||
+                listing->lost[listing->starts[mode] + row] > MOST_WEIGHT_MISSING_IN_SLICE)
                 return true;
     }
     return false;
@@ -68,8 +84,24 @@ static double listing_bytes(const struct listing *listing)
     return 16 * (double)listing->holes->count * listing->tensor->order * listing->tensor->order;
 }
 
+static polyad_status examine_slices(polyad_context *context, struct listing *listing, double scale)
+{
+    polyad_tensor filled = *listing->tensor;
+    filled.values = listing->holes->filled;
+    for (int mode = 0; mode < filled.order; mode++)
+        listing->starts[mode + 1] = listing->starts[mode] + filled.shape[mode];
+    POLYAD_TRY(polyad_weigh_slices(context, &filled, filled.shape, scale, &listing->shares));
+    double total = DBL_MIN;
+    for (int64_t row = 0; row < filled.shape[0]; row++)
+        total += listing->shares[row];
+    for (int64_t slice = 0; slice < listing->starts[filled.order]; slice++)
+        listing->shares[slice] /= total;
+    POLYAD_TRY(polyad_allocate(&listing->lost, listing->starts[filled.order], sizeof *listing->lost, purpose));
+    return polyad_for_each(context, "count holes", filled.order, listing_bytes(listing), count_rows, listing);
+}
+
 polyad_status polyad_holes_find(polyad_context *context, const polyad_tensor *tensor, struct parts parts,
-                                const int64_t *firsts, struct holes *holes)
+                                const int64_t *firsts, double scale, struct holes *holes)
 {
     int64_t count = tensor->entries - firsts[parts.count];
     if ((double)count > MOST_MISSING * (double)tensor->entries || count > INT32_MAX)
@@ -78,12 +110,14 @@ polyad_status polyad_holes_find(polyad_context *context, const polyad_tensor *te
     POLYAD_TRY(polyad_allocate(&holes->cells, count, sizeof *holes->cells, purpose));
     POLYAD_TRY(polyad_allocate(&holes->filled, tensor->entries, polyad_type_size(tensor->value_type),
                                "a copy of the tensor without its holes"));
-    struct listing listing = {tensor, holes, firsts};
+    struct listing listing = {.tensor = tensor, .holes = holes, .firsts = firsts};
     POLYAD_TRY(polyad_for_each_part(context, "fill holes", parts, fill_part, &listing));
-    POLYAD_TRY(polyad_for_each(context, "count holes", tensor->order, listing_bytes(&listing), count_rows, &listing));
-    if (has_bare_slice(tensor, holes))
+    polyad_status status = examine_slices(context, &listing, scale);
+    if (status == POLYAD_OK && has_bare_slice(&listing))
         polyad_holes_free(holes);
-    return POLYAD_OK;
+    polyad_free(listing.shares);
+    polyad_free(listing.lost);
+    return status;
 }
 
 /* Turns each row's count into its end. */
@@ -151,7 +185,7 @@ polyad_status polyad_holes_lay_out(polyad_context *context, const polyad_tensor 
         if (rows > UINT16_MAX)
             holes->format.index_bytes = sizeof(uint32_t);
     }
-    struct listing listing = {tensor, holes, NULL};
+    struct listing listing = {.tensor = tensor, .holes = holes};
     POLYAD_TRY(polyad_for_each(context, "list holes", tensor->order, listing_bytes(&listing), lay_out_mode, &listing));
     polyad_free(holes->cells);
     holes->cells = NULL;

@@ -31,10 +31,10 @@ struct holes {
 
 /*
  * Leaves `holes` zeroed unless they are few, in the whole and in every slice. Each part has `firsts[part]` observed
- * values before it. Free them also after a failure.
+ * values before it, and `scale` brings the values into range. Free them also after a failure.
  */
 polyad_status polyad_holes_find(polyad_context *context, const polyad_tensor *tensor, struct parts parts,
-                                const int64_t *firsts, struct holes *holes);
+                                const int64_t *firsts, double scale, struct holes *holes);
 
 /* Lists the holes for each mode, in at least so many blocks of at most so many rows. */
 polyad_status polyad_holes_lay_out(polyad_context *context, const polyad_tensor *tensor, int64_t least_blocks,

@@ -57,11 +57,13 @@ static bool end_warm_sweep(struct solver *solver, double fit, double *steering)
     return !solver->audience->interrupted;
 }
 
-/* No tolerance is needed to tell that, and the run must end for its components to be revived. */
-static bool is_stuck_at_zero(const struct problem *problem, const polyad_cp_progress *progress)
+/* A model that is stuck at zero pauses, whatever the tolerance, so that its components can be revived. */
+static bool awaits_revival(const struct solver *solver)
 {
     const double nothing = 1e-10;
-    return problem->revives && fabs(progress->fit) < nothing && fabs(progress->change) < nothing;
+    const polyad_cp_progress *progress = &solver->outcome.progress;
+    return solver->problem->revives && !solver->outcome.stays_dead && fabs(progress->fit) < nothing &&
+           fabs(progress->change) < nothing;
 }
 
 static polyad_status judge(const polyad_call *call)
@@ -88,11 +90,11 @@ static polyad_status judge(const polyad_call *call)
         steering[0] = next_relaxation(steering[0], progress->change, earlier_change);
     if (options->max_iterations > 0) {
         progress->iteration++;
-        outcome->converged = fabs(progress->change) < options->tolerance || is_stuck_at_zero(solver->problem, progress);
+        outcome->converged = fabs(progress->change) < options->tolerance;
         polyad_cp_plot_fit(solver->problem, progress);
         tell(options, solver->audience, progress);
     }
-    *stop = outcome->converged || solver->audience->interrupted || progress->iteration == options->max_iterations;
+    *stop = outcome->converged || !may_iterate(solver) || awaits_revival(solver);
     return POLYAD_OK;
 }
 

@@ -15,7 +15,8 @@ enum {
 
 /* The squared norms of all modes' slices in one row, for each part. */
 struct weighing {
-    const struct census *census;
+    const polyad_tensor *tensor;
+    double scale;
     int64_t firsts[POLYAD_MAX_ORDER]; /* where this rank's slices of a mode begin in the row */
     int64_t length;
     double *squares;
@@ -49,8 +50,8 @@ static inline double add_squares(const void *values, polyad_type type, double sc
 static polyad_status weigh_fibres(void *argument, int64_t part, struct range fibres)
 {
     const struct weighing *weighing = argument;
-    const polyad_tensor *tensor = &weighing->census->tensor;
-    const double scale = weighing->census->reading.scale;
+    const polyad_tensor *tensor = weighing->tensor;
+    const double scale = weighing->scale;
     double *squares = weighing->squares + part * weighing->length;
     int fastest = mode_at(tensor, tensor->order - 1);
     int64_t length = tensor->shape[fastest];
@@ -69,23 +70,23 @@ static polyad_status weigh_fibres(void *argument, int64_t part, struct range fib
     return POLYAD_OK;
 }
 
-/* Leaves the whole tensor's in the first row. */
-static polyad_status weigh_slices(polyad_context *context, struct weighing *weighing)
+polyad_status polyad_weigh_slices(polyad_context *context, const polyad_tensor *tensor, const int64_t *shape,
+                                  double scale, double **squares)
 {
-    const polyad_tensor *tensor = &weighing->census->tensor;
+    struct weighing weighing = {.tensor = tensor, .scale = scale};
     for (int mode = 0; mode < tensor->order; mode++) {
-        weighing->firsts[mode] = weighing->length + (has_block(tensor) ? tensor->block->first[mode] : 0);
-        weighing->length += weighing->census->shape[mode];
+        weighing.firsts[mode] = weighing.length + (has_block(tensor) ? tensor->block->first[mode] : 0);
+        weighing.length += shape[mode];
     }
     int64_t fibre = larger(1, tensor->shape[mode_at(tensor, tensor->order - 1)]);
     struct parts parts = polyad_parts(context, tensor->entries / fibre, 8 * (double)fibre);
-    parts.count = smaller(parts.count, 1 + tensor->entries / larger(1, CELLS_PER_SUM * weighing->length));
-    POLYAD_TRY(
-        polyad_allocate(&weighing->squares, larger(1, parts.count) * weighing->length, sizeof(double), "a sample"));
-    POLYAD_TRY(polyad_for_each_part(context, "weigh slices", parts, weigh_fibres, weighing));
-    for (int64_t i = weighing->length; i < parts.count * weighing->length; i++)
-        weighing->squares[i % weighing->length] += weighing->squares[i];
-    return polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_F64, weighing->squares, weighing->length);
+    parts.count = smaller(parts.count, 1 + tensor->entries / CELLS_PER_SUM / weighing.length);
+    POLYAD_TRY(polyad_allocate(squares, parts.count * weighing.length, sizeof **squares, "the slices' norms"));
+    weighing.squares = *squares;
+    POLYAD_TRY(polyad_for_each_part(context, "weigh slices", parts, weigh_fibres, &weighing));
+    for (int64_t i = weighing.length; i < parts.count * weighing.length; i++)
+        weighing.squares[i % weighing.length] += weighing.squares[i];
+    return polyad_ranks_reduce(context, POLYAD_SUM, POLYAD_F64, weighing.squares, weighing.length);
 }
 
 struct candidate {
@@ -133,12 +134,9 @@ static polyad_status draw_mode(const double *squares, int64_t size, double squar
     return POLYAD_OK;
 }
 
-static polyad_status draw_modes(polyad_context *context, struct weighing *weighing, uint64_t seed,
-                                const int64_t *counts, struct slice *const *lists)
+static polyad_status draw_modes(polyad_context *context, const struct census *census, const double *squares,
+                                uint64_t seed, const int64_t *counts, struct slice *const *lists)
 {
-    const struct census *census = weighing->census;
-    POLYAD_TRY(weigh_slices(context, weighing));
-    const double *squares = weighing->squares;
     for (int mode = 0; mode < census->tensor.order; squares += census->shape[mode++]) {
         seed = scramble(scramble(seed + 1));
         POLYAD_TRY(
@@ -152,8 +150,11 @@ static polyad_status draw_modes(polyad_context *context, struct weighing *weighi
 polyad_status polyad_draw_slices(polyad_context *context, const struct census *census, uint64_t seed,
                                  const int64_t *counts, struct slice *const *lists)
 {
-    struct weighing weighing = {.census = census};
-    polyad_status status = draw_modes(context, &weighing, seed, counts, lists);
-    polyad_free(weighing.squares);
+    double *squares = NULL;
+    polyad_status status =
+        polyad_weigh_slices(context, &census->tensor, census->shape, census->reading.scale, &squares);
+    if (status == POLYAD_OK)
+        status = draw_modes(context, census, squares, seed, counts, lists);
+    polyad_free(squares);
     return status;
 }

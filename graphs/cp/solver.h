@@ -61,6 +61,7 @@ struct outcome {
     double steering[2]; /* the relaxation, where 1 is the textbook's step; and the ridge, for missing values */
     int warm_sweeps;    /* that are left of the start, and are not counted as iterations */
     bool converged;
+    bool stays_dead; /* no component can be revived any more */
     int32_t singular;
     double first_ended, last_ended, fastest_seconds; /* iterations, on polyad_clock */
 };
@@ -110,6 +111,12 @@ static inline int64_t hole_tiles(const struct problem *problem)
 static inline struct outcome first_outcome(int start)
 {
     return (struct outcome){.progress = {.start = start, .fit = NAN}, .steering = {1, 0}};
+}
+
+static inline bool may_iterate(const struct solver *solver)
+{
+    return solver->outcome.progress.iteration < solver->problem->options.max_iterations &&
+           !solver->audience->interrupted;
 }
 
 static inline bool is_held(const struct problem *problem, int mode)

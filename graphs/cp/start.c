@@ -127,8 +127,10 @@ polyad_status polyad_cp_load_model(struct solver *solver, const polyad_cp_model 
         POLYAD_TRY(measure_columns(solver, model, mode, scales, weights));
         POLYAD_TRY(fill(&(struct filling){solver, mode, 1, model, scales, NULL}, fill_given));
     }
+    /* Row solves square the old rows. A start that far above the values has only its directions to give anyway. */
+    const double heaviest = has_missing(problem) && problem->options.max_iterations > 0 ? 1e100 : INFINITY;
     for (int64_t r = 0; r < problem->rank; r++)
-        solver->weights[r] = (double)fabsl(weights[r]);
+        solver->weights[r] = fmin((double)fabsl(weights[r]), heaviest);
     return POLYAD_OK;
 }
 

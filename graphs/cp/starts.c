@@ -141,14 +141,14 @@ static polyad_status run_to_end(struct race *race, struct solver *solver, bool i
     return POLYAD_OK;
 }
 
-/* Goes on from revived components, for as long as that gains more than the tolerance. */
+/* Goes on from revived components, for as long as that gains more than the tolerance; then ends a paused run. */
 static polyad_status run_revivals(struct race *race, struct solver *solver)
 {
     const polyad_cp_options *options = &race->problem->options;
     struct outcome *outcome = &solver->outcome;
     for (double earlier_fit = -INFINITY; outcome->progress.fit - earlier_fit > options->tolerance;) {
         bool revived = false;
-        if (outcome->progress.iteration < options->max_iterations && !race->audience.interrupted)
+        if (may_iterate(solver))
             POLYAD_TRY(polyad_cp_revive(race->problem, solver, &revived));
         if (!revived)
             break;
@@ -158,7 +158,8 @@ static polyad_status run_revivals(struct race *race, struct solver *solver)
         outcome->steering[0] = 1;
         POLYAD_TRY(run_to_end(race, solver, false));
     }
-    return POLYAD_OK;
+    outcome->stays_dead = true;
+    return !outcome->converged && may_iterate(solver) ? run_to_end(race, solver, false) : POLYAD_OK;
 }
 
 static polyad_status await_next(struct race *race)

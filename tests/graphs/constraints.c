@@ -261,6 +261,25 @@ START_TEST(mostly_negative_data_is_fitted_where_it_is_positive)
 }
 END_TEST
 
+START_TEST(without_a_tolerance_a_dead_model_runs_every_iteration)
+{
+    const double values[] = {-1, -2, -3, -4, -5, -6, -7, -8};
+    polyad_tensor tensor = {
+        .order = 3, .shape = {2, 2, 2}, .values = values, .value_type = POLYAD_F64, .storage = POLYAD_DENSE_C};
+    polyad_cp_options options;
+    polyad_cp_options_init(&options);
+    options.nonnegative_modes = 7;
+    options.tolerance = 0;
+    options.max_iterations = 9;
+    polyad_cp_model model = new_model(&tensor, 2, POLYAD_F64);
+    polyad_cp_report report;
+    assert_ok(polyad_cp(test_context(1), &tensor, &options, &model, &report));
+    ck_assert_int_eq(report.iterations, 9);
+    ck_assert(!report.converged);
+    polyad_cp_model_free(&model);
+}
+END_TEST
+
 START_TEST(concurrent_starts_give_what_they_give_in_turn)
 {
     enum {
@@ -333,6 +352,7 @@ void add_constraint_tests(Suite *suite)
     tcase_add_test(tests, acceleration_saves_iterations);
     tcase_add_loop_test(tests, degenerate_problems_give_finite_results, 0, 20);
     tcase_add_loop_test(tests, mostly_negative_data_is_fitted_where_it_is_positive, 0, 6);
+    tcase_add_test(tests, without_a_tolerance_a_dead_model_runs_every_iteration);
     tcase_add_test(tests, concurrent_starts_give_what_they_give_in_turn);
     tcase_add_test(tests, what_cannot_be_done_is_refused);
 }

@@ -111,6 +111,33 @@ START_TEST(holes_give_the_iterates_of_the_observed_entries)
 }
 END_TEST
 
+/* A matrix of rank one without its first value. In turn: that one's column dwarfs the others; the start dwarfs all. */
+START_TEST(a_hole_is_filled_at_extreme_scales)
+{
+    enum {
+        ROWS = 6,
+        COLUMNS = 5
+    };
+    double values[ROWS][COLUMNS];
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
+            values[i][j] = (i + 1) * (j + 2) * (_i ? 1e-300 : j ? 1 : 1e9);
+    double hidden = values[0][0];
+    values[0][0] = NAN;
+    polyad_tensor tensor = {
+        .order = 2, .shape = {ROWS, COLUMNS}, .values = values, .value_type = POLYAD_F64, .storage = POLYAD_DENSE_C};
+    seed_random(1);
+    polyad_cp_model start = random_model(&tensor, 1);
+    polyad_cp_options options = exact_options(_i ? &start : NULL, 50);
+    polyad_cp_model model = new_model(&tensor, 1, POLYAD_F64);
+    assert_ok(polyad_cp(test_context(1), &tensor, &options, &model, NULL));
+    ck_assert_double_eq_tol(model.weights[0] / hidden * *(double *)model.factors[0] * *(double *)model.factors[1], 1,
+                            1e-6);
+    polyad_cp_model_free(&model);
+    polyad_cp_model_free(&start);
+}
+END_TEST
+
 START_TEST(chains_save_passes_within_their_memory)
 {
     static const struct {
@@ -193,6 +220,7 @@ void add_dense_tests(Suite *suite)
     tcase_add_loop_test(tests, fortran_order, 0, LENGTH(problems));
     tcase_add_loop_test(tests, single_precision, 0, LENGTH(problems));
     tcase_add_loop_test(tests, holes_give_the_iterates_of_the_observed_entries, 0, 5);
+    tcase_add_loop_test(tests, a_hole_is_filled_at_extreme_scales, 0, 2);
     tcase_add_loop_test(tests, chains_save_passes_within_their_memory, 0, 6);
     tcase_add_loop_test(tests, the_fit_is_true_near_one_at_any_scale, 0, 4);
     tcase_add_test(tests, a_summary_counts_what_is_missing_and_negative);
