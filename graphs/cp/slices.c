@@ -80,7 +80,7 @@ polyad_status polyad_weigh_slices(polyad_context *context, const polyad_tensor *
     }
     int64_t fibre = larger(1, tensor->shape[mode_at(tensor, tensor->order - 1)]);
     struct parts parts = polyad_parts(context, tensor->entries / fibre, 8 * (double)fibre);
-    parts.count = smaller(parts.count, 1 + tensor->entries / CELLS_PER_SUM / weighing.length);
+    parts.count = smaller(parts.count, 1 + tensor->entries / CELLS_PER_SUM / larger(1, weighing.length));
     POLYAD_TRY(polyad_allocate(squares, parts.count * weighing.length, sizeof **squares, "the slices' norms"));
     weighing.squares = *squares;
     POLYAD_TRY(polyad_for_each_part(context, "weigh slices", parts, weigh_fibres, &weighing));
