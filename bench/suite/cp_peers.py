@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +144,7 @@ PEERS: dict[str, Callable[[Session, Problem], Fitting]] = {
     "SPLATT with MPI": functools.partial(splatt, ranks=2),
     "ALTO": alto,
     "PLANC": planc,
-    "PLANC: two ranks": functools.partial(planc, counts=[2]),
+    "PLANC: two ranks": lambda session, problem: planc(replace(session, threads=2), problem, [2]),
     **{name: functools.partial(in_python, solver) for name, solver in PYTHON_SOLVERS.items()},
 }
 

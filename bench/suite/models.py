@@ -105,6 +105,8 @@ def compare_lists(model: Input, length: int, of_items: bool, table: str, session
     printed = pandas.read_csv(text, header=None)[1]
     yield agree("the lists of the C call and the command", printed, arrays["item_ids"].astype(int)[called[listed]], 0)
     items = arrays["item_factors"]
+    choices = np.full(len(items), len(items) - 1) if of_items else len(items) - np.diff(arrays["rated_starts"])
+    yield agree("the lengths of the lists", listed.reshape(-1, length).sum(1), np.minimum(choices, length), 0)
     factors = [items / np.linalg.norm(items, axis=1)[:, None]] * 2 if of_items else [arrays["user_factors"], items]
     scores = values_at(factors, [np.flatnonzero(listed) // length, called[listed]])
     for name, (_, expected) in peers.items():

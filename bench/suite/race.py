@@ -88,10 +88,9 @@ def compare(session: Session, race: Race, table: str) -> Records:
     model = session.scratch / "model.npz"
     words += ["--seed", seed, "--iters", len(traces[seed]), "--output", model]
     result = run(session.solver(COMMAND, "cp", path, *words))
-    if result.json()["relative_error"] <= goal:
-        ours[COMMAND] = result.json()["seconds"]["prepare"] + result.json()["seconds"]["solve"]
-    reached = {name: seconds for name, seconds in theirs.items() if math.isfinite(seconds)}
-    yield Comparison(table, ours, reached, case=f"to a fit of {1 - goal:.4f}")
+    seconds, reached = result.json()["seconds"], result.json()["relative_error"] <= goal
+    ours[COMMAND] = seconds["prepare"] + seconds["solve"] if reached else math.inf
+    yield Comparison(table, ours, theirs, case=f"to a fit of {1 - goal:.4f}")
     yield cp.check_dense_model(path, model, result)
 
 

@@ -18,13 +18,14 @@ class Target:
     times: float = 0  # as fast, in every case
     mean_times: float = 0  # as fast, in geometric mean
     most: float = 0  # of the peer's cost; or of the unit, in a table without peers
+    least_peers: int = 1  # that a case must have for a ratio, where they differ from case to case
 
     def costs(self, comparisons: Sequence[Comparison]) -> list[float]:
         """Of each case that has the peers."""
         return [
             max(each.ours.values()) / min((each.peers[peer] for peer in self.peers or each.peers), default=1)
             for each in comparisons
-            if all(peer in each.peers for peer in self.peers) and (each.peers or self.most)
+            if all(peer in each.peers for peer in self.peers) and (len(each.peers) >= self.least_peers or self.most)
         ]
 
     def missed(self, costs: Sequence[float]) -> int:
