@@ -16,8 +16,8 @@ enum {
 static const char *const totals[] = {"total",  "totals",         "grand total", "sum",    "all",
                                      "mean",   "average",        "summe",       "gesamt", "totale",
                                      "totaal", "gesamtergebnis", "somme",       NULL};
-static const char *const counters[] = {"id",   "index", "row",  "no",        "no.",        "nr",
-                                       "time", "date",  "year", "timestamp", "unnamed: 0", NULL};
+static const char *const counters[] = {"id",   "index", "row",       "no",         "no.",  "nr",   "time",
+                                       "date", "year",  "timestamp", "unnamed: 0", "user", "item", NULL};
 
 /* As in sample_id and sampleId, but not in acid. */
 static bool names_ids(polyad_field name)

@@ -74,6 +74,7 @@ static const struct {
     {"a,x,1\nb,y,2\nAll,All,3\n", "may hold totals (delete it) or be data (--format coordinates)"},
     {",x,y,Total\na,1,2,3\n", "\"Total\" may hold totals, or values. Choose the columns with --columns"},
     {"id,x\n1,2.5\n", "\"id\" may hold ids or times"},
+    {"rating,item,user\n3.5,10,7\n4,9,2\n", "\"user\" may hold ids or times"},
     {"sampleId,x,name\n7,2.5,a\n3,1.5,b\n", "\"sampleId\" may hold ids or times"},
     {"Probe;x\n1;2,5\n2;1,5\n3;4\n", "\"Probe\" may hold ids"},
     {"0,2.5\n1,1.5\n2,4\n", "\"0\" may hold ids"},
