@@ -55,7 +55,11 @@ FIT_TARGETS = Part(
         )
         for data in ALL_INPUTS
     ],
-    [Target("Time to the same dense fit: 3× the best peer", FIT, len(ALL_INPUTS), times=3, least_peers=len(TENSOR_PEERS))],
+    [
+        Target(
+            "Time to the same dense fit: 3× the best peer", FIT, len(ALL_INPUTS), times=3, least_peers=len(TENSOR_PEERS)
+        )
+    ],
 )
 MEMORY_TARGETS = Part(
     "dense-memory",
