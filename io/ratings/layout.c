@@ -16,8 +16,8 @@ typedef enum role {
 /* In lower case, without punctuation and a last "id". */
 static const char *const usual_names[UNKNOWN] = {
     [USER] = " u user users username customer cust client visitor member reviewer label1 index1 ",
-    [ITEM] = " i item items movie film product book isbn asin song track artist article game anime business "
-             "label2 index2 ",
+    [ITEM] = (" i item items movie film product book isbn asin song track artist article game anime business "
+              "label2 index2 "),
     [RATING] = " r rating ratings bookrating score stars value weight count plays playcount clicks views quantity ",
     [TIME] = " t time timestamp date datetime ",
 };

@@ -62,7 +62,7 @@ START_TEST(opencl_agrees_with_the_cpu)
 {
     write_matrix_with_a_hole();
     finish(start("polyad cp t.npy --rank 1 --iters 0 --device opencl --output start.npz"));
-    if (last.status != 0 && strstr(last.err, "OpenCL")) {
+    if (last.status != 0 && strstr(last.err, "there is no opencl device")) {
         puts("SKIPPED: there is no OpenCL device");
         return;
     }
