@@ -26,7 +26,7 @@ void assert_same_scores(const polyad_als_model *found, const polyad_als_model *e
 polyad_als_report assert_textbook_als(polyad_context *context, const polyad_ratings *ratings,
                                       polyad_als_options options, int64_t rank, polyad_type type);
 
-void add_control_case(Suite *suite);
-void add_edge_case(Suite *suite);
+void add_control_tests(Suite *suite);
+void add_edge_tests(Suite *suite);
 
 #endif

@@ -219,7 +219,7 @@ START_TEST(a_tuning_moves_the_choice_but_f64_stays_exact)
 }
 END_TEST
 
-void add_control_case(Suite *suite)
+void add_control_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "control");
     tcase_add_checked_fixture(tests, set_up, tear_down);

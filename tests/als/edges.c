@@ -144,7 +144,7 @@ START_TEST(bad_requests_are_refused_by_name)
 }
 END_TEST
 
-void add_edge_case(Suite *suite)
+void add_edge_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "edges");
     tcase_add_loop_test(tests, more_factors_than_users, 0, 4);

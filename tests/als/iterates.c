@@ -133,6 +133,6 @@ void add_cases(Suite *suite)
     tcase_add_loop_test(tests, groups_of_rows_reach_the_exact_loss, 0, 3);
     tcase_add_test(tests, large_confidences_get_more_steps_and_huge_ones_exact_solves);
     tcase_add_test(tests, the_seed_decides_the_bits);
-    add_control_case(suite);
-    add_edge_case(suite);
+    add_control_tests(suite);
+    add_edge_tests(suite);
 }

@@ -53,7 +53,7 @@ START_TEST(bash_completes_commands_options_and_choices)
     }
 }
 
-void add_about_case(Suite *suite)
+void add_about_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "about");
     tcase_add_test(tests, the_version_lists_the_backends);

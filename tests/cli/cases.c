@@ -32,18 +32,18 @@ double predict(const char *model, const char *place)
 
 void add_cases(Suite *suite)
 {
-    add_usage_case(suite);
-    add_about_case(suite);
-    add_info_case(suite);
-    add_cp_case(suite);
-    add_dense_case(suite);
-    add_nonneg_case(suite);
-    add_missing_case(suite);
-    add_choosing_case(suite);
-    add_random_case(suite);
-    add_predict_case(suite);
-    add_failures_case(suite);
-    add_signals_case(suite);
-    add_devices_case(suite);
-    add_numpy_case(suite);
+    add_usage_tests(suite);
+    add_about_tests(suite);
+    add_info_tests(suite);
+    add_cp_tests(suite);
+    add_dense_tests(suite);
+    add_nonneg_tests(suite);
+    add_missing_tests(suite);
+    add_choosing_tests(suite);
+    add_random_tests(suite);
+    add_predict_tests(suite);
+    add_failures_tests(suite);
+    add_signals_tests(suite);
+    add_devices_tests(suite);
+    add_numpy_tests(suite);
 }

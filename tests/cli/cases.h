@@ -21,19 +21,19 @@ int count_warnings(void);
 /* Runs polyad predict on a line of indices. */
 double predict(const char *model, const char *place);
 
-void add_about_case(Suite *suite);
-void add_choosing_case(Suite *suite);
-void add_cp_case(Suite *suite);
-void add_dense_case(Suite *suite);
-void add_devices_case(Suite *suite);
-void add_failures_case(Suite *suite);
-void add_info_case(Suite *suite);
-void add_missing_case(Suite *suite);
-void add_nonneg_case(Suite *suite);
-void add_numpy_case(Suite *suite);
-void add_predict_case(Suite *suite);
-void add_random_case(Suite *suite);
-void add_signals_case(Suite *suite);
-void add_usage_case(Suite *suite);
+void add_about_tests(Suite *suite);
+void add_choosing_tests(Suite *suite);
+void add_cp_tests(Suite *suite);
+void add_dense_tests(Suite *suite);
+void add_devices_tests(Suite *suite);
+void add_failures_tests(Suite *suite);
+void add_info_tests(Suite *suite);
+void add_missing_tests(Suite *suite);
+void add_nonneg_tests(Suite *suite);
+void add_numpy_tests(Suite *suite);
+void add_predict_tests(Suite *suite);
+void add_random_tests(Suite *suite);
+void add_signals_tests(Suite *suite);
+void add_usage_tests(Suite *suite);
 
 #endif

@@ -63,7 +63,7 @@ START_TEST(diverging_components_get_a_warning)
     ck_assert(!truth("degenerate"));
 }
 
-void add_choosing_case(Suite *suite)
+void add_choosing_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "choosing");
     tcase_add_test(tests, starts_agree_where_their_fits_do);

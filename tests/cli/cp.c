@@ -152,7 +152,7 @@ START_TEST(held_modes_keep_their_directions)
     polyad_cp_model_free(&model);
 }
 
-void add_cp_case(Suite *suite)
+void add_cp_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "cp");
     tcase_add_test(tests, json_has_the_promised_keys);

@@ -63,7 +63,7 @@ START_TEST(a_dense_tensor_is_never_copied)
     ck_assert(memory_is_inflated || last.peak_bytes - overhead < 96000000);
 }
 
-void add_dense_case(Suite *suite)
+void add_dense_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "dense");
     tcase_add_loop_test(tests, every_way_in_gives_the_same_model, 0, LENGTH(ways));

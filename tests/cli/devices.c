@@ -107,7 +107,7 @@ START_TEST(tuning_is_kept_and_used)
 }
 END_TEST
 
-void add_devices_case(Suite *suite)
+void add_devices_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "devices");
     tcase_add_test(tests, every_kind_is_listed_and_an_absent_one_says_why);

@@ -55,7 +55,7 @@ START_TEST(lost_results_are_a_failure)
     assert_contains(last.err, "Broken pipe\nexit 1");
 }
 
-void add_failures_case(Suite *suite)
+void add_failures_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "failures");
     tcase_add_loop_test(tests, an_earlier_model_survives, 0, LENGTH(failures));

@@ -66,7 +66,7 @@ START_TEST(real_files_have_their_known_norms)
     ck_assert_double_eq_tol(number("norm") / references[_i].norm, 1, 1e-8);
 }
 
-void add_info_case(Suite *suite)
+void add_info_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "info");
     tcase_add_loop_test(tests, every_way_in_gives_the_same_entries, 0, LENGTH(ways));

@@ -111,7 +111,7 @@ START_TEST(other_formats_give_places)
     assert_contains(last.err, "other.npy: mode 1 has size 3, but the model's has 2");
 }
 
-void add_missing_case(Suite *suite)
+void add_missing_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "missing");
     tcase_add_loop_test(tests, the_fit_is_over_the_observed_entries, 0, LENGTH(inputs));

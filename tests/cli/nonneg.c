@@ -96,7 +96,7 @@ START_TEST(penalties_reach_their_modes)
     ck_assert_double_eq_tol(predict("t.npz", "2 1"), penalties[_i].second, 1e-6);
 }
 
-void add_nonneg_case(Suite *suite)
+void add_nonneg_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "nonneg");
     tcase_add_loop_test(tests, a_zero_row_and_column_stay_zero, 0, 2 * LENGTH(solvers));

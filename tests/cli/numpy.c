@@ -115,7 +115,7 @@ START_TEST(numpy_names_a_recommenders_rows)
     assert_contains(last.err, "array user_ids: a string is not valid Unicode");
 }
 
-void add_numpy_case(Suite *suite)
+void add_numpy_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "numpy");
     tcase_add_test(tests, numpy_opens_a_model);

@@ -40,7 +40,7 @@ START_TEST(a_place_outside_the_model_prints_nothing)
     ck_assert_str_eq(last.out, "");
 }
 
-void add_predict_case(Suite *suite)
+void add_predict_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "predict");
     tcase_add_test(tests, each_line_gets_its_value);

@@ -118,7 +118,7 @@ START_TEST(cancelling_leaves_no_draft)
     polyad_planted_destroy(planted);
 }
 
-void add_random_case(Suite *suite)
+void add_random_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "random");
     tcase_add_loop_test(tests, the_planted_model_fits_exactly, 0, LENGTH(kinds));

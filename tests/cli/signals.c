@@ -118,7 +118,7 @@ START_TEST(a_terminal_shows_progress)
     ck_assert_str_eq(shown + length - strlen("\r\033[K"), "\r\033[K");
 }
 
-void add_signals_case(Suite *suite)
+void add_signals_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "signals");
     tcase_add_loop_test(tests, an_interrupt_writes_the_model_so_far, 0, 2);

@@ -96,7 +96,7 @@ START_TEST(an_output_may_have_a_name_of_no_format)
     assert_contains(last.err, "would be lost");
 }
 
-void add_usage_case(Suite *suite)
+void add_usage_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "usage");
     tcase_add_loop_test(tests, bad_usage_exits_with_2, 0, LENGTH(misuses));

@@ -192,7 +192,7 @@ START_TEST(scipy_and_polyad_read_each_other)
     }
 }
 
-void add_archives_case(Suite *suite)
+void add_archives_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "archives");
     tcase_add_test(tests, each_sparse_kind_gives_its_matrix);

@@ -114,7 +114,7 @@ START_TEST(two_layouts_that_fit_are_both_named)
     assert_reads_as("t.bin", &options, "1x1: 0");
 }
 
-void add_binary_case(Suite *suite)
+void add_binary_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "binary");
     tcase_add_loop_test(tests, each_layout_is_told_by_its_content_and_no_cut_passes, 0, LENGTH(layouts));

@@ -130,11 +130,11 @@ void assert_rows_are(const char *path, const char *expected)
 
 void add_cases(Suite *suite)
 {
-    add_text_case(suite);
-    add_binary_case(suite);
-    add_archives_case(suite);
-    add_tables_case(suite);
-    add_models_case(suite);
-    add_round_trip_case(suite);
-    add_command_case(suite);
+    add_text_tests(suite);
+    add_binary_tests(suite);
+    add_archives_tests(suite);
+    add_tables_tests(suite);
+    add_models_tests(suite);
+    add_round_trip_tests(suite);
+    add_command_tests(suite);
 }

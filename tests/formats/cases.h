@@ -32,12 +32,12 @@ void assert_refused(const char *path, const polyad_read_options *options, const 
 /* Reads a file by rows as complex, and asserts its parts, such as "1x2: 1 0 2 -1". */
 void assert_rows_are(const char *path, const char *expected);
 
-void add_archives_case(Suite *suite);
-void add_binary_case(Suite *suite);
-void add_command_case(Suite *suite);
-void add_models_case(Suite *suite);
-void add_round_trip_case(Suite *suite);
-void add_tables_case(Suite *suite);
-void add_text_case(Suite *suite);
+void add_archives_tests(Suite *suite);
+void add_binary_tests(Suite *suite);
+void add_command_tests(Suite *suite);
+void add_models_tests(Suite *suite);
+void add_round_trip_tests(Suite *suite);
+void add_tables_tests(Suite *suite);
+void add_text_tests(Suite *suite);
 
 #endif

@@ -268,7 +268,7 @@ START_TEST(info_foresees_the_peak_of_memory)
     ck_assert_double_eq_tol(foreseen / (double)last.peak_bytes, 1, 0.25);
 }
 
-void add_command_case(Suite *suite)
+void add_command_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "command");
     tcase_add_test(tests, a_bare_sptensor_says_its_base);

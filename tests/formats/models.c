@@ -162,7 +162,7 @@ START_TEST(a_recommender_goes_out_and_comes_back)
     run(0, "polyad convert m.npz mode1.mat --lossy && polyad als l.csv --init mode1.mat");
 }
 
-void add_models_case(Suite *suite)
+void add_models_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "models");
     tcase_add_test(tests, factor_files_are_found_by_any_of_their_names);

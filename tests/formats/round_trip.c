@@ -189,7 +189,7 @@ START_TEST(the_fuzzing_targets_take_their_seeds)
     }
 }
 
-void add_round_trip_case(Suite *suite)
+void add_round_trip_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "round trip");
     tcase_add_loop_test(tests, a_tensor_comes_back_exactly, 0, LENGTH(tensor_formats) - !has_matio);

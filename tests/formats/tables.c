@@ -166,7 +166,7 @@ START_TEST(a_long_table_keeps_its_order_and_its_line_numbers)
     assert_refused("t.csv", NULL, "line 40401: found \"x\"");
 }
 
-void add_tables_case(Suite *suite)
+void add_tables_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "tables");
     tcase_add_test(tests, a_table_is_read_by_what_its_columns_hold);

@@ -109,7 +109,7 @@ START_TEST(rows_may_be_complex_or_infinite)
     }
 }
 
-void add_text_case(Suite *suite)
+void add_text_tests(Suite *suite)
 {
     TCase *tests = add_reading_case(suite, "text");
     tcase_add_test(tests, each_keyword_gives_its_tensor);

@@ -22,10 +22,10 @@ double matrix_at(const polyad_tensor *matrix, int64_t row, int64_t column)
 
 void add_cases(Suite *suite)
 {
-    add_scan_case(suite);
-    add_frostt_case(suite);
-    add_large_case(suite);
-    add_market_case(suite);
-    add_npy_case(suite);
-    add_model_case(suite);
+    add_scan_tests(suite);
+    add_frostt_tests(suite);
+    add_large_tests(suite);
+    add_market_tests(suite);
+    add_npy_tests(suite);
+    add_model_tests(suite);
 }

@@ -6,11 +6,11 @@
 /* A matrix's value at a place, from 0, whatever its storage. Duplicates are summed. */
 double matrix_at(const polyad_tensor *matrix, int64_t row, int64_t column);
 
-void add_frostt_case(Suite *suite);
-void add_large_case(Suite *suite);
-void add_market_case(Suite *suite);
-void add_model_case(Suite *suite);
-void add_npy_case(Suite *suite);
-void add_scan_case(Suite *suite);
+void add_frostt_tests(Suite *suite);
+void add_large_tests(Suite *suite);
+void add_market_tests(Suite *suite);
+void add_model_tests(Suite *suite);
+void add_npy_tests(Suite *suite);
+void add_scan_tests(Suite *suite);
 
 #endif

@@ -185,7 +185,7 @@ START_TEST(places_must_lie_in_the_model)
     assert_fails(read_places("2\n2 3\n1 1 1\n", 3, &file), POLYAD_ERROR_INPUT, "2 modes, but the model has 3");
 }
 
-void add_frostt_case(Suite *suite)
+void add_frostt_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "frostt");
     tcase_add_loop_test(tests, spellings_give_one_tensor, 0, LENGTH(spellings));

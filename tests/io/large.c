@@ -150,7 +150,7 @@ START_TEST(a_file_may_end_on_or_beside_a_border)
     free(text);
 }
 
-void add_large_case(Suite *suite)
+void add_large_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "large");
     tcase_add_loop_test(tests, what_is_written_is_read, 0, 2 * ROUTES);

@@ -117,7 +117,7 @@ START_TEST(missing_values_can_be_asked_for)
     polyad_tensor_file_free(&file);
 }
 
-void add_market_case(Suite *suite)
+void add_market_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "market");
     tcase_add_loop_test(tests, every_kind_gives_its_matrix, 0, LENGTH(matrices));

@@ -167,7 +167,7 @@ START_TEST(damage_is_noticed)
     free(bytes);
 }
 
-void add_model_case(Suite *suite)
+void add_model_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "model");
     tcase_add_loop_test(tests, a_model_comes_back_exactly, 0, 2);

@@ -128,7 +128,7 @@ START_TEST(every_cut_is_refused)
     }
 }
 
-void add_npy_case(Suite *suite)
+void add_npy_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "npy");
     tcase_add_loop_test(tests, every_type_is_read_exactly, 0, LENGTH(types));

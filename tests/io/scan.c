@@ -144,7 +144,7 @@ START_TEST(quotations_are_printable_and_short)
     assert_contains(quotation.text, "\\x00...\"");
 }
 
-void add_scan_case(Suite *suite)
+void add_scan_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "scan");
     tcase_add_test(tests, hard_numbers_round_as_in_strtod);

@@ -68,7 +68,7 @@ START_TEST(a_killed_job_resumes_to_the_same_loss)
     assert_contains(last.err, "would be lost: pass all the ratings, or another --checkpoint");
 }
 
-void add_als_case(Suite *suite)
+void add_als_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "als");
     tcase_add_loop_test(tests, ranks_give_the_recommender_of_one_process, 0, 4);

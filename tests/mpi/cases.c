@@ -34,8 +34,8 @@ void add_cases(Suite *suite)
     tcase_add_test(tests, a_host_may_run_starpu_mpi_itself);
     tcase_add_test(tests, cp_gives_the_model_of_one_process);
     tcase_add_test(tests, a_fault_on_one_rank_ends_cp_on_all);
-    add_cp_case(suite);
-    add_files_case(suite);
-    add_als_case(suite);
-    add_qr_case(suite);
+    add_cp_tests(suite);
+    add_files_tests(suite);
+    add_als_tests(suite);
+    add_qr_tests(suite);
 }

@@ -138,7 +138,7 @@ START_TEST(no_grid_sends_fewer_words_than_the_chosen)
     }
 }
 
-void add_cp_case(Suite *suite)
+void add_cp_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "cp");
     tcase_add_loop_test(tests, files_give_the_model_of_one_process, 0, LENGTH(files));

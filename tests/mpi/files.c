@@ -144,7 +144,7 @@ START_TEST(every_format_read_in_parts_is_what_one_process_reads)
     ck_assert_str_eq(last.out, "");
 }
 
-void add_files_case(Suite *suite)
+void add_files_tests(Suite *suite)
 {
     tcase_add_test(add_case(suite, "files"), every_format_read_in_parts_is_what_one_process_reads);
 }

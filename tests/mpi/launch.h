@@ -10,9 +10,9 @@
 /* Starts `polyad WORDS --checkpoint saved.npz` without end on three ranks, and kills one once that file is there. */
 void kill_after_a_checkpoint(const char *words);
 
-void add_cp_case(Suite *suite);
-void add_files_case(Suite *suite);
-void add_als_case(Suite *suite);
-void add_qr_case(Suite *suite);
+void add_cp_tests(Suite *suite);
+void add_files_tests(Suite *suite);
+void add_als_tests(Suite *suite);
+void add_qr_tests(Suite *suite);
 
 #endif

@@ -75,7 +75,7 @@ START_TEST(only_the_first_rank_needs_the_folder_of_the_output)
            "exec polyad qr ../a.npy --window 9 --threads 1 --output results/r.npz' && test -s on0/results/r.npz");
 }
 
-void add_qr_case(Suite *suite)
+void add_qr_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "qr");
     tcase_add_loop_test(tests, ranks_give_the_windows_of_one_process, 0, 4);

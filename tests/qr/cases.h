@@ -48,11 +48,11 @@ void singular_values(const double complex *matrix, int64_t rows, int64_t columns
 /* Random trials of each method, and one that is wider than a group of threads. */
 void run_device_trials(polyad_context *context, polyad_device device, int count);
 
-void add_factors_case(Suite *suite);
-void add_ranks_case(Suite *suite);
-void add_streaming_case(Suite *suite);
-void add_subgraph_case(Suite *suite);
-void add_devices_case(Suite *suite);
-void add_command_case(Suite *suite);
+void add_factors_tests(Suite *suite);
+void add_ranks_tests(Suite *suite);
+void add_streaming_tests(Suite *suite);
+void add_subgraph_tests(Suite *suite);
+void add_devices_tests(Suite *suite);
+void add_command_tests(Suite *suite);
 
 #endif

@@ -101,7 +101,7 @@ START_TEST(numpy_agrees)
         ck_assert_msg(last.status == 0, "%.1500s", last.err);
 }
 
-void add_command_case(Suite *suite)
+void add_command_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "command");
     tcase_add_test(tests, it_reports_the_ranks);

@@ -93,7 +93,7 @@ START_TEST(results_can_stay_on_the_device)
 }
 #endif
 
-void add_devices_case(Suite *suite)
+void add_devices_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "devices");
     tcase_add_loop_test(tests, a_device_agrees_with_lapack, POLYAD_DEVICE_CUDA, POLYAD_DEVICE_OPENCL + 1);

@@ -79,7 +79,7 @@ START_TEST(extreme_scales_keep_their_digits)
     free_trial(&trial);
 }
 
-void add_factors_case(Suite *suite)
+void add_factors_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "factors");
     tcase_add_loop_test(tests, every_method_agrees_with_lapack, POLYAD_QR_AUTO, POLYAD_QR_PLAIN + 1);

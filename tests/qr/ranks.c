@@ -188,7 +188,7 @@ START_TEST(without_a_gap_ranks_stay_near_the_svd)
     free_trial(&trial);
 }
 
-void add_ranks_case(Suite *suite)
+void add_ranks_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "ranks");
     tcase_add_test(tests, degenerate_updates);

@@ -137,7 +137,7 @@ START_TEST(bad_options_are_named)
     assert_refused((options.window = POLYAD_QR_MAX_WINDOW, options.columns = POLYAD_QR_MAX_COLUMNS), "memory");
 }
 
-void add_streaming_case(Suite *suite)
+void add_streaming_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "streaming");
     tcase_add_loop_test(tests, the_latency_is_bounded, 0, 12);

@@ -112,7 +112,7 @@ START_TEST(ranks_alone_can_be_had_and_wrong_shapes_are_refused)
 }
 END_TEST
 
-void add_subgraph_case(Suite *suite)
+void add_subgraph_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "subgraph");
     tcase_add_loop_test(tests, every_window_agrees_with_lapack, 0, 3);

@@ -2,10 +2,10 @@
 
 void add_cases(Suite *suite)
 {
-    add_factors_case(suite);
-    add_ranks_case(suite);
-    add_streaming_case(suite);
-    add_subgraph_case(suite);
-    add_devices_case(suite);
-    add_command_case(suite);
+    add_factors_tests(suite);
+    add_ranks_tests(suite);
+    add_streaming_tests(suite);
+    add_subgraph_tests(suite);
+    add_devices_tests(suite);
+    add_command_tests(suite);
 }

@@ -2,10 +2,10 @@
 
 void add_cases(Suite *suite)
 {
-    add_labels_case(suite);
-    add_table_case(suite);
-    add_reading_case(suite);
-    add_lists_case(suite);
-    add_command_case(suite);
-    add_real_data_case(suite);
+    add_labels_tests(suite);
+    add_table_tests(suite);
+    add_reading_tests(suite);
+    add_lists_tests(suite);
+    add_command_tests(suite);
+    add_real_data_tests(suite);
 }

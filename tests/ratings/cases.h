@@ -3,11 +3,11 @@
 
 #include "tests/cli/run.h"
 
-void add_command_case(Suite *suite);
-void add_labels_case(Suite *suite);
-void add_lists_case(Suite *suite);
-void add_reading_case(Suite *suite);
-void add_real_data_case(Suite *suite);
-void add_table_case(Suite *suite);
+void add_command_tests(Suite *suite);
+void add_labels_tests(Suite *suite);
+void add_lists_tests(Suite *suite);
+void add_reading_tests(Suite *suite);
+void add_real_data_tests(Suite *suite);
+void add_table_tests(Suite *suite);
 
 #endif

@@ -221,7 +221,7 @@ START_TEST(mistakes_are_named_and_write_no_model)
     assert_contains(last.err, "most lines repeat a pair");
 }
 
-void add_command_case(Suite *suite)
+void add_command_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "command");
     tcase_add_test(tests, ids_with_gaps_give_one_model_from_every_layout);

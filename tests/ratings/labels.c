@@ -109,7 +109,7 @@ START_TEST(labels_come_back_from_an_archive)
     polyad_npz_close(&archive);
 }
 
-void add_labels_case(Suite *suite)
+void add_labels_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "labels");
     tcase_add_test(tests, threads_share_a_table_that_sorts_numbers_in_order);

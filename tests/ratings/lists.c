@@ -164,7 +164,7 @@ START_TEST(a_model_file_comes_back_and_a_damaged_one_is_refused)
     free_problem();
 }
 
-void add_lists_case(Suite *suite)
+void add_lists_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "lists");
     tcase_add_loop_test(tests, lists_are_those_of_a_plain_search, 0, 3);

@@ -212,7 +212,7 @@ START_TEST(long_files_are_read_in_parallel)
     assert_fails(read_path(context, "r", NULL), POLYAD_ERROR_INPUT, "line 40000:");
 }
 
-void add_reading_case(Suite *suite)
+void add_reading_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "reading");
     tcase_add_test(tests, every_layout_gives_its_ratings);

@@ -94,7 +94,7 @@ START_TEST(early_stopping_keeps_the_best_model)
     ck_assert_double_gt(number("test_rmse"), best);
 }
 
-void add_real_data_case(Suite *suite)
+void add_real_data_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "real data");
     tcase_add_loop_test(tests, the_mean_and_the_biases_are_exact_and_the_defaults_beat_them, 0, LENGTH(sets));

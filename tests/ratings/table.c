@@ -102,7 +102,7 @@ START_TEST(any_text_comes_back_from_its_field_and_is_no_formula)
     }
 }
 
-void add_table_case(Suite *suite)
+void add_table_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "table");
     tcase_add_test(tests, the_layout_is_told_from_the_first_rows);
