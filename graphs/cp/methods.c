@@ -16,6 +16,9 @@ static const struct nonnegative_solver *const solvers[] = {[POLYAD_SOLVER_MU] = 
  */
 static int inner_steps(const struct problem *problem, int mode, const struct nonnegative_solver *solver)
 {
+    /* Its first step is then exact. */
+    if (solver == &polyad_solver_hals && problem->rank == 1)
+        return 1;
     const double flops_per_byte = 8;
     const double share = 0.1;
     const polyad_cost *cost = &problem->whole_cost;
