@@ -2,6 +2,7 @@ pkginclude_HEADERS += include/polyad/cp_plan.h include/polyad/qr_graph.h include
 
 libcore_la_SOURCES += \
 	graphs/checkpoint.h \
+	graphs/data.h \
 	graphs/ranges.c graphs/ranges.h \
 	graphs/tensor.c graphs/tensor.h \
 	graphs/tune.c graphs/tune.h
@@ -24,7 +25,7 @@ libcore_la_SOURCES += \
 	graphs/cp/export.c \
 	graphs/cp/grid.c graphs/cp/grid.h \
 	graphs/cp/grouping.c graphs/cp/grouping.h \
-	graphs/cp/holed.c \
+	graphs/cp/hole_systems.c \
 	graphs/cp/holes.c graphs/cp/holes.h \
 	graphs/cp/idle.c \
 	graphs/cp/judge.c \
@@ -39,6 +40,8 @@ libcore_la_SOURCES += \
 	graphs/cp/plots.c \
 	graphs/cp/precise.c graphs/cp/precise.h \
 	graphs/cp/predict.c \
+	graphs/cp/prepare.c \
+	graphs/cp/race.c \
 	graphs/cp/request.c \
 	graphs/cp/revive.c \
 	graphs/cp/sample_start.c \
@@ -53,7 +56,6 @@ libcore_la_SOURCES += \
 	graphs/cp/spread_dense.c \
 	graphs/cp/spread_entries.c \
 	graphs/cp/start.c \
-	graphs/cp/starts.c \
 	graphs/cp/subgraph.c \
 	graphs/cp/svd_start.c \
 	graphs/cp/tiling.c graphs/cp/tiling.h \

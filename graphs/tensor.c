@@ -48,9 +48,7 @@ polyad_status polyad_check_tensor(const polyad_tensor *tensor)
     POLYAD_TRY(polyad_check_shape(tensor->order, tensor->shape));
     if ((unsigned)tensor->storage > POLYAD_DENSE_FORTRAN)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's storage is unknown");
-    double cells = 1;
-    for (int mode = 0; mode < tensor->order; mode++)
-        cells *= (double)tensor->shape[mode];
+    double cells = cell_count(tensor);
     if (!is_dense(tensor))
         POLYAD_TRY(polyad_check_coordinates(tensor));
     else if (cells > (double)POLYAD_MAX_ENTRIES)
@@ -59,6 +57,14 @@ polyad_status polyad_check_tensor(const polyad_tensor *tensor)
     if ((tensor->value_type != POLYAD_F32 && tensor->value_type != POLYAD_F64) || (needs_values && !tensor->values))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "the tensor's values must be an array of f32 or f64");
     return POLYAD_OK;
+}
+
+int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes)
+{
+    int64_t cells = 1;
+    for (int mode = 0; mode < tensor->order; mode++)
+        cells *= modes >> mode & 1 ? tensor->shape[mode] : 1;
+    return cells;
 }
 
 polyad_status polyad_refuse_value(int64_t entry, double value)

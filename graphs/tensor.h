@@ -40,6 +40,18 @@ static inline double epsilon_of(polyad_type type)
     return type == POLYAD_F32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
+/* A tensor's cells, also where the shape has not been checked. */
+static inline double cell_count(const polyad_tensor *tensor)
+{
+    double cells = 1;
+    for (int mode = 0; mode < tensor->order; mode++)
+        cells *= (double)tensor->shape[mode];
+    return cells;
+}
+
+/* The product of the sizes of some modes. */
+int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes);
+
 /* Checks an order and a shape against the limits. */
 polyad_status polyad_check_shape(int order, const int64_t *shape);
 

@@ -1,6 +1,7 @@
 #include "graphs/als/builder.h"
 
 #include "codelets/small.h"
+#include "graphs/data.h"
 
 #include <polyad/builder.h>
 
@@ -22,32 +23,11 @@ struct pass {
     int64_t lanes, system_rows;
 };
 
-static polyad_tile tile_of(polyad_data *data, struct range rows)
-{
-    return polyad_rows(data, rows.begin, range_length(rows));
-}
-
-static polyad_data *new_scratch(const struct als_builder *builder, const char *name, polyad_type type, int64_t rows,
-                                int64_t columns)
-{
-    polyad_data *data = NULL;
-    polyad_graph_scratch(builder->graph, name, type, rows, columns, &data);
-    return data;
-}
-
 static polyad_data *new_systems(const struct als_builder *builder, int64_t rows)
 {
     const polyad_als_problem *problem = builder->problem;
-    return new_scratch(builder, "systems", problem->type, rows,
+    return new_scratch(builder->graph, "systems", problem->type, rows,
                        polyad_system_columns(problem->unknowns, problem->type));
-}
-
-static polyad_data *wrap(polyad_graph *graph, const char *name, void *address, polyad_type type, int64_t rows,
-                         int64_t columns)
-{
-    polyad_data *data = NULL;
-    polyad_graph_wrap(graph, name, (polyad_view){address, type, rows, columns, columns}, &data);
-    return data;
 }
 
 struct als_builder polyad_als_begin_graph(polyad_als_problem *problem, polyad_graph *graph)
@@ -58,16 +38,16 @@ struct als_builder polyad_als_begin_graph(polyad_als_problem *problem, polyad_gr
         const struct als_side *side = &problem->sides[name];
         struct als_data *data = &builder.sides[name];
         int64_t rows = range_length(side->own);
-        data->factor = wrap(graph, names[name], side->factor, problem->type, side->used, problem->columns);
+        data->factor = wrap_matrix(graph, names[name], side->factor, problem->type, side->used, problem->columns);
         if (als_is_held(problem, name))
             continue;
         data->entries =
-            wrap(graph, "ratings", side->entries, POLYAD_I32, side->starts[rows], als_entry_bytes(problem) / 4);
-        data->ends = wrap(graph, "ends of rows", side->ends, POLYAD_I32, rows, 1);
-        data->segments = wrap(graph, "segments", side->segments, POLYAD_I32, side->segment_count, 2);
+            wrap_matrix(graph, "ratings", side->entries, POLYAD_I32, side->starts[rows], als_entry_bytes(problem) / 4);
+        data->ends = wrap_matrix(graph, "ends of rows", side->ends, POLYAD_I32, rows, 1);
+        data->segments = wrap_matrix(graph, "segments", side->segments, POLYAD_I32, side->segment_count, 2);
     }
-    builder.totals = wrap(graph, "totals", problem->totals, POLYAD_F64, ALS_TOTALS, TALLY_COLUMNS);
-    builder.shared = new_scratch(&builder, "shared Gram matrix", POLYAD_F64,
+    builder.totals = wrap_matrix(graph, "totals", problem->totals, POLYAD_F64, ALS_TOTALS, TALLY_COLUMNS);
+    builder.shared = new_scratch(graph, "shared Gram matrix", POLYAD_F64,
                                  problem->options.loss.implicit ? problem->unknowns : 0, problem->columns);
     return builder;
 }
@@ -85,8 +65,8 @@ static void add_shared_gram(const struct als_builder *builder, int fixed)
     const int64_t rank = problem->unknowns;
     struct parts parts = {.items = range_length(own), .count = problem->choice.placement.workers};
     polyad_data *grams =
-        new_scratch(builder, "parts of a Gram matrix", POLYAD_F64, parts.count * rank, problem->columns);
-    polyad_tile lower = polyad_whole(new_scratch(builder, "Gram triangle", POLYAD_F64, rank, problem->columns));
+        new_scratch(builder->graph, "parts of a Gram matrix", POLYAD_F64, parts.count * rank, problem->columns);
+    polyad_tile lower = polyad_whole(new_scratch(builder->graph, "Gram triangle", POLYAD_F64, rank, problem->columns));
     for (int64_t part = 0; part < parts.count; part++) {
         struct range rows = polyad_part(parts, part);
         polyad_tile gram = polyad_rows(grams, part * rank, rank);
@@ -108,7 +88,7 @@ static void add_systems(const struct pass *pass, polyad_tile systems, struct ran
     struct row_systems_arguments arguments = {als_entry_format(problem->type), problem->unknowns,
                                               pass->arguments.targets, problem->choice.method, problem->choice.team};
     POLYAD_GRAPH_ADD(pass->builder->graph, &polyad_codelet_row_systems, &arguments, systems,
-                     tile_of(pass->data->segments, segments), tile_of(pass->data->entries, entries), pass->fixed);
+                     rows_of(pass->data->segments, segments), rows_of(pass->data->entries, entries), pass->fixed);
 }
 
 static int64_t pieces_in(const struct pass *pass, const struct als_block *block)
@@ -140,12 +120,12 @@ static void add_block(const struct pass *pass, const struct als_block *block, in
     int64_t rows = range_length(block->rows);
     polyad_tile factor = polyad_rows(pass->data->factor, pass->side->own.begin + block->rows.begin, rows);
     polyad_tile tally = polyad_rows(pass->tallies, task, 1);
-    polyad_tile ends = tile_of(pass->data->ends, block->rows);
+    polyad_tile ends = rows_of(pass->data->ends, block->rows);
     struct als_arguments arguments = pass->arguments;
     arguments.longest = block->longest;
     if (!pass->updates || !block->is_exact) {
         POLYAD_GRAPH_ADD(graph, &polyad_codelet_als_cg, &arguments, factor, tally, ends, pass->shared,
-                         tile_of(pass->data->entries, block->entries), pass->fixed);
+                         rows_of(pass->data->entries, block->entries), pass->fixed);
         return;
     }
     polyad_tile systems = polyad_rows(pass->systems, task % pass->lanes * pass->system_rows, rows);
@@ -220,7 +200,7 @@ static void add_pass(const struct als_builder *builder, int name, bool updates, 
     int64_t tasks = 0;
     for (int64_t block = 0; block < pass.side->block_count; block = end_of_task(&pass, block))
         tasks++;
-    pass.tallies = new_scratch(builder, "tallies", POLYAD_F64, tasks, TALLY_COLUMNS);
+    pass.tallies = new_scratch(builder->graph, "tallies", POLYAD_F64, tasks, TALLY_COLUMNS);
     if (updates)
         add_room_for_systems(&pass, tasks);
     for (int64_t block = 0, task = 0; task < tasks; block = end_of_task(&pass, block), task++)

@@ -5,31 +5,16 @@
 #include "codelets/rows.h"
 #include "codelets/small.h"
 
-polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view)
-{
-    polyad_data *data = NULL;
-    polyad_graph_wrap(builder->graph, name, view, &data);
-    return data;
-}
-
-static polyad_data *scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows,
-                            int64_t columns)
-{
-    polyad_data *data = NULL;
-    polyad_graph_scratch(builder->graph, name, type, rows, columns, &data);
-    return data;
-}
-
 polyad_data *polyad_cp_scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows)
 {
-    return scratch(builder, name, type, rows, builder->problem->columns);
+    return new_scratch(builder->graph, name, type, rows, builder->problem->columns);
 }
 
 polyad_data *polyad_cp_mttkrp_scratch(const struct builder *builder, const char *name, int64_t rows)
 {
     const struct problem *problem = builder->problem;
-    return scratch(builder, name, problem->type, rows,
-                   has_missing(problem) ? polyad_system_columns(problem->rank, problem->type) : problem->columns);
+    return new_scratch(builder->graph, name, problem->type, rows,
+                       has_missing(problem) ? polyad_system_columns(problem->rank, problem->type) : problem->columns);
 }
 
 void polyad_cp_end_step(const struct builder *builder)
@@ -69,23 +54,19 @@ static void add_model(struct builder *builder)
     int64_t columns = problem->columns;
     for (int mode = 0; mode < problem->order; mode++) {
         const struct factor *factor = &solver->factors[mode];
-        builder->factors[mode] = polyad_cp_wrap(
-            builder, "factor",
-            (polyad_view){factor->elements, problem->type, stored_rows(problem, mode), columns, columns});
-        builder->grams[mode] = polyad_cp_wrap(builder, "Gram matrix",
-                                              (polyad_view){factor->gram, POLYAD_F64, problem->rank, columns, columns});
+        builder->factors[mode] =
+            wrap_matrix(builder->graph, "factor", factor->elements, problem->type, stored_rows(problem, mode), columns);
+        builder->grams[mode] =
+            wrap_matrix(builder->graph, "Gram matrix", factor->gram, POLYAD_F64, problem->rank, columns);
         if (problem->methods[mode].solver && problem->methods[mode].solver->has_state && used_rows(problem, mode) > 0) {
             builder->states[mode] = polyad_cp_scratch(builder, "solver state", problem->type, used_rows(problem, mode));
             POLYAD_GRAPH_ADD(builder->graph, &polyad_codelet_zero, NULL, polyad_whole(builder->states[mode]));
         }
     }
-    builder->weights =
-        polyad_cp_wrap(builder, "weights", (polyad_view){solver->weights, POLYAD_F64, 1, columns, columns});
-    builder->singular =
-        polyad_cp_wrap(builder, "singular", (polyad_view){&solver->outcome.singular, POLYAD_I32, 1, 1, 1});
+    builder->weights = wrap_matrix(builder->graph, "weights", solver->weights, POLYAD_F64, 1, columns);
+    builder->singular = wrap_matrix(builder->graph, "singular", &solver->outcome.singular, POLYAD_I32, 1, 1);
     int64_t steered = has_missing(problem) ? 2 : 1;
-    builder->steering =
-        polyad_cp_wrap(builder, "steering", (polyad_view){solver->outcome.steering, POLYAD_F64, 1, steered, steered});
+    builder->steering = wrap_matrix(builder->graph, "steering", solver->outcome.steering, POLYAD_F64, 1, steered);
 }
 
 /* The baseline does not keep Gram matrices from one mode to the next. */
@@ -138,7 +119,7 @@ static void add_precise_residual(struct builder *builder, polyad_data *residual)
 static void add_residual(struct builder *builder, polyad_data *residual)
 {
     const struct problem *problem = builder->problem;
-    polyad_tile cancelled = polyad_whole(scratch(builder, "cancelled", POLYAD_I32, 1, 1));
+    polyad_tile cancelled = polyad_whole(new_scratch(builder->graph, "cancelled", POLYAD_I32, 1, 1));
     struct residual_arguments arguments = {(double)problem->census.squared_norm, 1e3 * epsilon_of(problem->type)};
     if (has_missing(problem)) {
         POLYAD_GRAPH_ADD(builder->graph, &unexplained_codelet, &arguments, polyad_whole(residual), cancelled,
@@ -187,8 +168,8 @@ polyad_status polyad_cp_add_iterations(struct builder *builder)
     bool dense = is_dense(&problem->census.tensor);
     for (int mode = 0; mode < problem->order; mode++)
         polyad_cp_add_gram(builder, mode);
-    polyad_data *residual = scratch(builder, "squared residual", POLYAD_F64, 1, 1);
-    const polyad_tile verdict[] = {polyad_whole(scratch(builder, "stop", POLYAD_I32, 1, 1)),
+    polyad_data *residual = new_scratch(builder->graph, "squared residual", POLYAD_F64, 1, 1);
+    const polyad_tile verdict[] = {polyad_whole(new_scratch(builder->graph, "stop", POLYAD_I32, 1, 1)),
                                    polyad_whole(builder->steering), polyad_whole(residual)};
 
     if (problem->options.max_iterations == 0) {

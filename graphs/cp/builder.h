@@ -3,6 +3,7 @@
 #define GRAPHS_CP_BUILDER_H
 
 #include "graphs/cp/solver.h"
+#include "graphs/data.h"
 
 /* A sparse contraction's data in the graph. */
 struct contraction_data {
@@ -88,17 +89,10 @@ extern const struct source polyad_cp_sparse_source, polyad_cp_dense_source, poly
 void polyad_cp_add_sparse_residual(struct builder *builder, polyad_data *residual);
 void polyad_cp_add_dense_residual(struct builder *builder, polyad_data *residual);
 
-static inline polyad_tile rows_of(polyad_data *data, struct range rows)
-{
-    return polyad_rows(data, rows.begin, range_length(rows));
-}
-
 /* The steps of polyad_cp_build, for a caller that adds nodes between them. */
 struct builder polyad_cp_builder(struct solver *solver);
 void polyad_cp_add_data(struct builder *builder);
 polyad_status polyad_cp_add_iterations(struct builder *builder);
-
-polyad_data *polyad_cp_wrap(const struct builder *builder, const char *name, polyad_view view);
 
 /* Scratch with a padded column for each component. */
 polyad_data *polyad_cp_scratch(const struct builder *builder, const char *name, polyad_type type, int64_t rows);

@@ -1,6 +1,5 @@
 #include "graphs/cp/census.h"
 
-#include "graphs/cp/chain.h"
 #include "graphs/cp/duplicates.h"
 #include "graphs/cp/observed.h"
 

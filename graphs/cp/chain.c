@@ -23,14 +23,6 @@ struct chooser {
     double row_bytes, tensor_bytes, arithmetic, memory;
 };
 
-int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes)
-{
-    int64_t cells = 1;
-    for (int mode = 0; mode < tensor->order; mode++)
-        cells *= modes >> mode & 1 ? tensor->shape[mode] : 1;
-    return cells;
-}
-
 static int64_t table_rows(const polyad_tensor *tensor, uint32_t summed)
 {
     return __builtin_popcount(summed) > 1 ? polyad_cells_of(tensor, summed) : 0;
@@ -103,7 +95,7 @@ static double plan_sweeps(const struct chooser *chooser, int sweeps, uint32_t *p
 void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, int64_t columns, int64_t row_bytes,
                          struct chain *chain)
 {
-    double cells = (double)polyad_cells_of(tensor, UINT32_MAX);
+    double cells = cell_count(tensor);
     double bytes = cells * (double)polyad_type_size(tensor->value_type);
     double flops = 2 * cells * (double)columns;
     struct chooser chooser = {.tensor = tensor,

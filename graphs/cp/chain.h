@@ -23,7 +23,4 @@ struct chain {
 void polyad_chain_choose(const polyad_tensor *tensor, uint32_t updated_modes, int64_t columns, int64_t row_bytes,
                          struct chain *chain);
 
-/* The product of the sizes of some modes. */
-int64_t polyad_cells_of(const polyad_tensor *tensor, uint32_t modes);
-
 #endif

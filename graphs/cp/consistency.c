@@ -20,7 +20,7 @@ enum {
 /* The share of a Gram matrix's largest eigenvalue below which one counts as zero. */
 #define LEAST_EIGENVALUE 1e-13
 
-struct contraction {
+struct core_work {
     const polyad_tensor *tensor;
     polyad_block block;          /* of it that this rank has; all, unless it is dense */
     polyad_cp_model balanced;    /* in f64, with each component's norm shared evenly by the modes */
@@ -51,7 +51,7 @@ static polyad_status balance(const polyad_cp_model *model, const polyad_cp_model
     return POLYAD_OK;
 }
 
-static polyad_status pseudo_invert(polyad_context *context, const struct contraction *work, int mode)
+static polyad_status pseudo_invert(polyad_context *context, const struct core_work *work, int mode)
 {
     lapack_int rank = (lapack_int)work->balanced.rank;
     double *values = work->square + rank * rank;
@@ -80,7 +80,7 @@ static void add_outer_product(double *sums, const double *row, int64_t rank, con
 }
 
 /* Moves the levels below `top` up into it. They hold entries that share the slower indices of `place`. */
-static void move_up(const struct contraction *work, double *levels, const int64_t *place, int top)
+static void move_up(const struct core_work *work, double *levels, const int64_t *place, int top)
 {
     for (int level = 1; level <= top; level++) {
         int mode = work->modes[level];
@@ -92,7 +92,7 @@ static void move_up(const struct contraction *work, double *levels, const int64_
 }
 
 /* `follows` says that `place` is that of the entry before. */
-static polyad_status find_place(const struct contraction *work, int64_t entry, bool follows, int64_t *place)
+static polyad_status find_place(const struct core_work *work, int64_t entry, bool follows, int64_t *place)
 {
     const polyad_tensor *tensor = work->tensor;
     const polyad_block *block = &work->block;
@@ -124,7 +124,7 @@ static double model_value(const polyad_cp_model *model, const int64_t *place)
 }
 
 /* The model fills the holes. Observed entries give only their residual, since the model's own core is added apart. */
-static double value_to_add(const struct contraction *work, int64_t entry, const int64_t *place)
+static double value_to_add(const struct core_work *work, int64_t entry, const int64_t *place)
 {
     double value = real_at(work->tensor->values, work->tensor->value_type, entry);
     if (work->tensor->storage == POLYAD_OBSERVED)
@@ -134,7 +134,7 @@ static double value_to_add(const struct contraction *work, int64_t entry, const 
 
 static polyad_status contract_part(void *argument, int64_t part, struct range entries)
 {
-    const struct contraction *work = argument;
+    const struct core_work *work = argument;
     int order = work->tensor->order;
     double *levels = work->levels + part * work->starts[order];
     int64_t place[POLYAD_MAX_ORDER] = {0};
@@ -158,7 +158,7 @@ static polyad_status contract_part(void *argument, int64_t part, struct range en
 }
 
 /* Each component, times the pseudo-inverses, is an outer product. Their sum is diagonal at full rank. */
-static void add_core_of_model(const struct contraction *work)
+static void add_core_of_model(const struct core_work *work)
 {
     int64_t rank = work->balanced.rank;
     double *column = work->square;
@@ -177,7 +177,7 @@ static void add_core_of_model(const struct contraction *work)
     }
 }
 
-static double percent_of(const struct contraction *work, const double *core)
+static double percent_of(const struct core_work *work, const double *core)
 {
     int top = work->tensor->order - 1;
     int64_t diagonal_step = 1 + work->starts[top];
@@ -191,7 +191,7 @@ static double percent_of(const struct contraction *work, const double *core)
 
 /* Entries may stay where they are, since the core is their sum. */
 static polyad_status find_part(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_model *model,
-                               struct spread *spread, struct contraction *work)
+                               struct spread *spread, struct core_work *work)
 {
     if (tensor->order != model->order ||
         memcmp(tensor->shape, model->shape, (size_t)model->order * sizeof *model->shape) != 0)
@@ -204,7 +204,7 @@ static polyad_status find_part(polyad_context *context, const polyad_tensor *ten
     return POLYAD_OK;
 }
 
-static polyad_status lay_out_levels(struct contraction *work, int64_t rank)
+static polyad_status lay_out_levels(struct core_work *work, int64_t rank)
 {
     int order = work->tensor->order;
     for (int level = 0; level < order; level++) {
@@ -219,7 +219,7 @@ static polyad_status lay_out_levels(struct contraction *work, int64_t rank)
     return POLYAD_OK;
 }
 
-static polyad_status contract(polyad_context *context, struct contraction *work, const polyad_cp_model *model,
+static polyad_status contract(polyad_context *context, struct core_work *work, const polyad_cp_model *model,
                               double *percent)
 {
     POLYAD_TRY(lay_out_levels(work, model->rank));
@@ -251,7 +251,7 @@ polyad_status polyad_cp_core_consistency(polyad_context *context, const polyad_t
                                          const polyad_cp_model *model, double *percent)
 {
     struct spread spread = {0};
-    struct contraction work = {0};
+    struct core_work work = {0};
     polyad_ranks_begin(context);
     polyad_status status = polyad_check_model(model, "the model");
     if (status == POLYAD_OK)

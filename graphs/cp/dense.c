@@ -41,8 +41,8 @@ static void add_data(struct builder *builder)
     const polyad_tensor *tensor = tensor_of(builder);
     struct chain_data *data = &builder->chain;
     if (!data->tensor)
-        data->tensor = polyad_cp_wrap(builder, "tensor",
-                                      (polyad_view){(void *)tensor->values, tensor->value_type, tensor->entries, 1, 1});
+        data->tensor =
+            wrap_matrix(builder->graph, "tensor", (void *)tensor->values, tensor->value_type, tensor->entries, 1);
     int64_t shortest = INT64_MAX;
     for (int mode = 0; mode < problem->order; mode++)
         shortest = smaller(shortest, problem->shape[mode]);

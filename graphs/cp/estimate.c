@@ -1,13 +1,12 @@
 /* The memory that a run on the CPU will take, from the choices that it would make. Nothing is laid out. */
-#include "graphs/cp/chain.h"
-#include "graphs/cp/tree.h"
+#include "graphs/cp/solver.h"
 
 #include "codelets/padded.h"
 
 #include <math.h>
 #include <polyad/sizes.h>
 
-typedef struct forecast {
+struct forecast {
     struct census census;
     struct tree tree;
     int64_t rank, columns, row_bytes;
@@ -15,7 +14,7 @@ typedef struct forecast {
     double prepared; /* what is made from the tensor, and lasts through the iterations */
     double scratch;  /* what only the iterations need */
     double used_rows;
-} forecast;
+};
 
 static double count_slices(const polyad_tensor *tensor)
 {
@@ -39,7 +38,7 @@ static const struct axis *group_axis(const struct tree *tree, int group)
 }
 
 /* A group's pass over the entries, and its passes over its own tuples. */
-static double group_bytes(const forecast *run, int group)
+static double group_bytes(const struct forecast *run, int group)
 {
     const struct tree *tree = &run->tree;
     int inputs = 0;
@@ -63,7 +62,7 @@ static double group_bytes(const forecast *run, int group)
 }
 
 /* Choosing a tree takes memory for each slice, which may be just what is lacking. With so few entries it is flat. */
-static polyad_status foresee_tree(polyad_context *context, forecast *run)
+static polyad_status foresee_tree(polyad_context *context, struct forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
     struct tree *tree = &run->tree;
@@ -81,7 +80,7 @@ static polyad_status foresee_tree(polyad_context *context, forecast *run)
     return POLYAD_OK;
 }
 
-static polyad_status foresee_entries(polyad_context *context, forecast *run)
+static polyad_status foresee_entries(polyad_context *context, struct forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
     POLYAD_TRY(foresee_tree(context, run));
@@ -95,7 +94,7 @@ static polyad_status foresee_entries(polyad_context *context, forecast *run)
     return POLYAD_OK;
 }
 
-static void foresee_cells(forecast *run)
+static void foresee_cells(struct forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
     struct chain chain;
@@ -109,12 +108,12 @@ static double tensor_bytes(const polyad_tensor *tensor)
 {
     double value_bytes = (double)polyad_type_size(tensor->value_type);
     if (is_dense(tensor))
-        return value_bytes * (double)polyad_cells_of(tensor, (UINT32_C(1) << tensor->order) - 1);
+        return value_bytes * cell_count(tensor);
     return (double)tensor->entries * (value_bytes + tensor->order * (double)polyad_type_size(tensor->index_type));
 }
 
 /* The largest of the three stages: preparing, iterating, and moving the factors into the model one by one. */
-static double peak_bytes(const polyad_context *context, const polyad_tensor *given, const forecast *run)
+static double peak_bytes(const polyad_context *context, const polyad_tensor *given, const struct forecast *run)
 {
     const polyad_tensor *tensor = &run->census.tensor;
     double slices = count_slices(tensor), longest = 0;
@@ -125,8 +124,7 @@ static double peak_bytes(const polyad_context *context, const polyad_tensor *giv
     if (!is_dense(tensor))
         preparing +=
             fmax(run->prepared + longest * sizeof(int64_t), ((double)tensor->entries + slices) * sizeof(int64_t));
-    const double tiles_per_worker = 8, squares_per_mode = 6;
-    double squares = squares_per_mode * tensor->order + tiles_per_worker * polyad_context_threads(context);
+    double squares = count_small_matrices(tensor->order, polyad_context_threads(context));
     double factors = run->used_rows * (double)run->row_bytes;
     double iterating =
         run->prepared + run->scratch + factors + squares * (double)(run->rank * run->columns) * sizeof(double);
@@ -136,7 +134,7 @@ static double peak_bytes(const polyad_context *context, const polyad_tensor *giv
     return fmax(preparing, kept + fmax(iterating, finishing));
 }
 
-static polyad_status foresee(polyad_context *context, const polyad_tensor *tensor, forecast *run)
+static polyad_status foresee(polyad_context *context, const polyad_tensor *tensor, struct forecast *run)
 {
     POLYAD_TRY(polyad_census_take(context, tensor, run->type, &run->census));
     if (!is_dense(&run->census.tensor))
@@ -153,7 +151,7 @@ polyad_status polyad_cp_estimate_memory(polyad_context *context, const polyad_te
         return polyad_fail(POLYAD_ERROR_ARGUMENT,
                            "an estimate needs a context, a tensor, a rank from 1 to %d, and f64 or f32",
                            POLYAD_MAX_RANK);
-    forecast *run;
+    struct forecast *run = NULL;
     POLYAD_TRY(polyad_allocate(&run, 1, sizeof *run, "an estimate"));
     run->rank = rank;
     run->type = precision;

@@ -26,7 +26,7 @@ static double column_length(const struct solver *solver, int mode, int64_t colum
     return sqrt(solver->factors[mode].gram[column * problem->columns + column]);
 }
 
-double polyad_cp_component_size(const struct solver *solver, int64_t column)
+double polyad_cp_size_in_solver(const struct solver *solver, int64_t column)
 {
     double size = solver->weights[column];
     for (int mode = 0; mode < solver->problem->order; mode++)
@@ -106,7 +106,7 @@ polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bo
     struct component *components = solver->room;
     const struct problem *problem = solver->problem;
     for (int64_t r = 0; r < problem->rank; r++) {
-        components[r] = (struct component){.weight = polyad_cp_component_size(solver, r), .column = r};
+        components[r] = (struct component){.weight = polyad_cp_size_in_solver(solver, r), .column = r};
         components[r].weight /= problem->census.reading.scale;
         if (!isfinite(components[r].weight))
             return polyad_fail(POLYAD_ERROR_NUMERIC, "a weight is beyond the largest double: scale the values down");

@@ -163,7 +163,7 @@ static polyad_status cut_tiles(const polyad_context *context, const struct sorte
                                  .most_block_rows = sorter->cells > 1 || style.for_gpus
                                                         ? larger(1, style.most_block_bytes / request->result_row_bytes)
                                                         : cached_rows,
-                                 .most_tile_rows = larger(LEAST_GPU_TILE_ROWS, (rows - 1) / style.least_tiles + 1)};
+                                 .most_tile_rows = larger(LEAST_GPU_TILE_ROWS, divide_up(rows, style.least_tiles))};
     polyad_status status = polyad_tiling_cut(row_entries, request->out.rows, &rules, &sorter->layout->tiling);
     polyad_free(row_entries);
     return status;

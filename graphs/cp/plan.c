@@ -1,5 +1,6 @@
 /* A plan of CP alone, on the caller's arrays. */
 #include "graphs/cp/model.h"
+#include "graphs/tensor.h"
 
 #include <polyad/cp_plan.h>
 #include <polyad/plan.h>
@@ -14,22 +15,14 @@ struct polyad_cp_plan {
     polyad_cp_report report;
 };
 
-static int64_t cell_count(const polyad_tensor *tensor)
-{
-    double cells = 1;
-    for (int mode = 0; mode < tensor->order; mode++)
-        cells *= (double)tensor->shape[mode];
-    return (int64_t)fmin(cells, (double)POLYAD_MAX_ENTRIES);
-}
-
 static polyad_status make(polyad_context *context, const polyad_tensor *tensor, const polyad_cp_options *options,
                           const polyad_cp_model *model, polyad_cp_plan *plan)
 {
     POLYAD_TRY(polyad_check_fits_tensor(model, "the model", tensor));
     POLYAD_TRY(polyad_graph_create(context, &plan->graph));
+    int64_t cells = (int64_t)fmin(cell_count(tensor), (double)POLYAD_MAX_ENTRIES);
     plan->address = tensor->values;
-    polyad_graph_wrap(plan->graph, "values",
-                      (polyad_view){(void *)tensor->values, tensor->value_type, cell_count(tensor), 1, 1},
+    polyad_graph_wrap(plan->graph, "values", (polyad_view){(void *)tensor->values, tensor->value_type, cells, 1, 1},
                       &plan->values);
     polyad_cp_operands operands = {.values = plan->values, .report = &plan->report};
     polyad_graph_wrap(plan->graph, "weights", (polyad_view){model->weights, POLYAD_F64, model->rank, 1, 1},

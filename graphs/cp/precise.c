@@ -31,14 +31,7 @@ void polyad_cp_add_precise_part(const struct builder *builder, const polyad_code
 
 static polyad_status add_parts(const polyad_call *call)
 {
-    const polyad_view *parts = &call->operands[1];
-    long double sum = 0;
-    for (int64_t i = 0; i < parts->rows; i++) {
-        long double part = 0;
-        memcpy(&part, (const char *)parts->address + i * parts->stride, sizeof part);
-        sum += part;
-    }
-    store_pair(call->operands[0].address, sum, *(const double *)call->arguments);
+    store_pair(call->operands[0].address, sum_of_parts(&call->operands[1]), *(const double *)call->arguments);
     return POLYAD_OK;
 }
 

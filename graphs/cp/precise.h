@@ -31,6 +31,17 @@ static inline polyad_status store_part(const polyad_call *call, long double part
     return POLYAD_OK;
 }
 
+static inline long double sum_of_parts(const polyad_view *parts)
+{
+    long double sum = 0;
+    for (int64_t i = 0; i < parts->rows; i++) {
+        long double part = 0;
+        memcpy(&part, (const char *)parts->address + i * parts->stride, sizeof part);
+        sum += part;
+    }
+    return sum;
+}
+
 /*
  * Between ranks a long double travels as a pair of doubles. The first is a multiple of 2^-32 of `unit`, a power of two
  * near the size of the sums, so those add up exactly; the second is the small rest.

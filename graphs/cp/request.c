@@ -31,20 +31,6 @@ const char *polyad_cp_solver_name(polyad_cp_solver solver)
     return (size_t)solver < sizeof names / sizeof *names ? names[solver] : NULL;
 }
 
-polyad_status polyad_check_fits_tensor(const polyad_cp_model *model, const char *name, const polyad_tensor *tensor)
-{
-    POLYAD_TRY(polyad_check_model(model, name));
-    if (model->order != tensor->order)
-        return polyad_fail(POLYAD_ERROR_INPUT, "%s has %d modes, but the tensor has %d", name, model->order,
-                           tensor->order);
-    for (int mode = 0; mode < tensor->order; mode++)
-        if (model->shape[mode] != tensor->shape[mode])
-            return polyad_fail(POLYAD_ERROR_INPUT,
-                               "mode %d of %s has size %" PRId64 ", but that of the tensor %" PRId64, mode + 1, name,
-                               model->shape[mode], tensor->shape[mode]);
-    return POLYAD_OK;
-}
-
 static polyad_status check_constraints(const polyad_cp_options *options, int order)
 {
     uint32_t all = (1U << order) - 1;

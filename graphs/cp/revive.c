@@ -33,7 +33,7 @@ static polyad_status count_dead(const struct solver *solver, int64_t *dead)
     const double least_share = 1e-8; /* of the tensor's norm */
     const struct problem *problem = solver->problem;
     for (int64_t r = 0; r < problem->rank; r++)
-        *dead += polyad_cp_component_size(solver, r) < least_share * sqrt((double)problem->census.squared_norm);
+        *dead += polyad_cp_size_in_solver(solver, r) < least_share * sqrt((double)problem->census.squared_norm);
     return polyad_ranks_broadcast(problem->context, 0, dead, sizeof *dead);
 }
 

@@ -87,7 +87,7 @@ static polyad_cp_tuning find_tuning(const struct problem *problem)
             strncmp(tuning->name, placement->info.name, sizeof tuning->name) == 0)
             return *tuning;
     }
-    /* On a GPU, the talk's. Several workers need tiles in any case, and on a CPU they cost nothing. */
+    /* On a GPU, OptiCPD's thresholds. Several workers need tiles in any case, and on a CPU they cost nothing. */
     return is_on_one_gpu(problem) ? (polyad_cp_tuning){.reuse_below = 0.5, .split_above = 2.5} : (polyad_cp_tuning){0};
 }
 

@@ -166,6 +166,13 @@ static inline int64_t row_bytes(const struct problem *problem)
     return problem->columns * (int64_t)polyad_type_size(problem->type);
 }
 
+/* About how many matrices of a Gram matrix's size a solver's plan holds. */
+static inline double count_small_matrices(int order, int workers)
+{
+    const double per_mode = 6, per_worker = 8;
+    return per_mode * order + per_worker * workers;
+}
+
 /* Of a system. Dropping an eigenvalue t costs the model up to √t, and keeping it costs epsilon / t in rounding. */
 static inline double least_eigenvalue(const struct problem *problem)
 {
@@ -254,7 +261,7 @@ void polyad_cp_plot_fit(const struct problem *problem, const polyad_cp_progress 
 void polyad_cp_plot_factors(const struct problem *problem, const polyad_cp_model *model);
 
 /* The norm of one of the solver's components, after a run. */
-double polyad_cp_component_size(const struct solver *solver, int64_t column);
+double polyad_cp_size_in_solver(const struct solver *solver, int64_t column);
 
 /* Collective: normalises and sorts the components into the model. `release` frees each factor once it is copied. */
 polyad_status polyad_cp_export(struct solver *solver, polyad_cp_model *model, bool release);

@@ -4,7 +4,7 @@
 #include "codelets/rows.h"
 
 /* A contraction whose nodes are being added. */
-struct sweep {
+struct walk {
     struct builder *builder;
     struct matrix_name name;
     const struct tiling *tiling;
@@ -35,10 +35,8 @@ static void add_contraction_data(struct builder *builder, struct matrix_name nam
     const struct layout *layout = &contraction_of(problem, name)->layout;
     struct contraction_data *data = data_of(builder, name);
     int64_t words = layout->entry_bytes / 4;
-    data->segments =
-        polyad_cp_wrap(builder, "segments", (polyad_view){layout->segments, POLYAD_I32, layout->segment_count, 2, 2});
-    data->entries = polyad_cp_wrap(builder, "entries",
-                                   (polyad_view){layout->entries, POLYAD_I32, layout->entry_count, words, words});
+    data->segments = wrap_matrix(builder->graph, "segments", layout->segments, POLYAD_I32, layout->segment_count, 2);
+    data->entries = wrap_matrix(builder->graph, "entries", layout->entries, POLYAD_I32, layout->entry_count, words);
     if (name.kind != MATRIX_FACTOR)
         data->result = polyad_cp_scratch(builder, name.kind == MATRIX_TABLE ? "Khatri-Rao table" : "partial MTTKRP",
                                          problem->type, polyad_tree_axis(&problem->tree, name)->rows);
@@ -82,15 +80,15 @@ static struct block_needs block_needs(const struct problem *problem, int mode)
     return needs;
 }
 
-static void add_block(const struct sweep *sweep, const struct block *block, polyad_tile out)
+static void add_block(const struct walk *walk, const struct block *block, polyad_tile out)
 {
-    struct builder *builder = sweep->builder;
+    struct builder *builder = walk->builder;
     const struct problem *problem = builder->problem;
-    const struct contraction *contraction = contraction_of(problem, sweep->name);
+    const struct contraction *contraction = contraction_of(problem, walk->name);
     polyad_tile operands[MTTKRP_FACTORS + MTTKRP_MAX_FACTORS] = {
         [MTTKRP_OUT] = out,
-        [MTTKRP_SEGMENTS] = rows_of(data_of(builder, sweep->name)->segments, block->segments),
-        [MTTKRP_ENTRIES] = rows_of(data_of(builder, sweep->name)->entries, block->entries)};
+        [MTTKRP_SEGMENTS] = rows_of(data_of(builder, walk->name)->segments, block->segments),
+        [MTTKRP_ENTRIES] = rows_of(data_of(builder, walk->name)->entries, block->entries)};
     for (int i = 0; i < contraction->input_count; i++) {
         struct matrix_name input = contraction->inputs[i];
         polyad_data *data =
@@ -105,61 +103,61 @@ static void add_block(const struct sweep *sweep, const struct block *block, poly
         polyad_graph_add(builder->graph, &polyad_codelet_mttkrp, operands, count, &contraction->layout.format);
 }
 
-static bool is_followed(const struct sweep *sweep, struct range rows)
+static bool is_followed(const struct walk *walk, struct range rows)
 {
-    return rows.begin >= sweep->first_followed;
+    return rows.begin >= walk->first_followed;
 }
 
-static polyad_tile destination(const struct sweep *sweep, struct range rows)
+static polyad_tile destination(const struct walk *walk, struct range rows)
 {
     polyad_data *data =
-        sweep->name.kind == MATRIX_FACTOR ? sweep->builder->mttkrp : data_of(sweep->builder, sweep->name)->result;
-    return polyad_rows(data, is_followed(sweep, rows) ? sweep->buffer_row : rows.begin, range_length(rows));
+        walk->name.kind == MATRIX_FACTOR ? walk->builder->mttkrp : data_of(walk->builder, walk->name)->result;
+    return polyad_rows(data, is_followed(walk, rows) ? walk->buffer_row : rows.begin, range_length(rows));
 }
 
-static void begin_tile(const struct sweep *sweep, const struct block *first)
+static void begin_tile(const struct walk *walk, const struct block *first)
 {
-    polyad_cp_begin_task(sweep->builder);
-    if (is_followed(sweep, first->rows))
-        polyad_cp_begin_part(sweep->update);
+    polyad_cp_begin_task(walk->builder);
+    if (is_followed(walk, first->rows))
+        polyad_cp_begin_part(walk->update);
 }
 
-static void follow_block(const struct sweep *sweep, struct range rows)
+static void follow_block(const struct walk *walk, struct range rows)
 {
-    if (is_followed(sweep, rows))
-        polyad_cp_add_products(sweep->update, rows, sweep->buffer_row, sweep->buffer_row);
+    if (is_followed(walk, rows))
+        polyad_cp_add_products(walk->update, rows, walk->buffer_row, walk->buffer_row);
 }
 
 /* A tile's first block is its longest. */
-static void end_tile(struct sweep *sweep, const struct block *first)
+static void end_tile(struct walk *walk, const struct block *first)
 {
-    polyad_cp_end_task(sweep->builder);
-    sweep->buffer_row += is_followed(sweep, first->rows) ? range_length(first->rows) : 0;
+    polyad_cp_end_task(walk->builder);
+    walk->buffer_row += is_followed(walk, first->rows) ? range_length(first->rows) : 0;
 }
 
-static void add_head(struct sweep *sweep)
+static void add_head(struct walk *walk)
 {
-    const struct tiling *tiling = sweep->tiling;
+    const struct tiling *tiling = walk->tiling;
     struct range rows = {0, tiling->head_rows};
-    polyad_data *parts = polyad_cp_mttkrp_scratch(sweep->builder, "MTTKRP parts", tiling->head_blocks * rows.end);
+    polyad_data *parts = polyad_cp_mttkrp_scratch(walk->builder, "MTTKRP parts", tiling->head_blocks * rows.end);
     for (int64_t block = 0; block < tiling->head_blocks; block++)
-        add_block(sweep, &tiling->blocks[block], polyad_rows(parts, block * rows.end, rows.end));
-    begin_tile(sweep, tiling->blocks);
-    POLYAD_GRAPH_ADD(sweep->builder->graph, &polyad_codelet_sum, NULL, destination(sweep, rows), polyad_whole(parts));
-    follow_block(sweep, rows);
-    end_tile(sweep, tiling->blocks);
+        add_block(walk, &tiling->blocks[block], polyad_rows(parts, block * rows.end, rows.end));
+    begin_tile(walk, tiling->blocks);
+    POLYAD_GRAPH_ADD(walk->builder->graph, &polyad_codelet_sum, NULL, destination(walk, rows), polyad_whole(parts));
+    follow_block(walk, rows);
+    end_tile(walk, tiling->blocks);
 }
 
 /* Returns the first block after the tile. */
-static const struct block *add_tile(struct sweep *sweep, const struct block *first, const struct block *end)
+static const struct block *add_tile(struct walk *walk, const struct block *first, const struct block *end)
 {
     const struct block *block = first;
-    begin_tile(sweep, first);
+    begin_tile(walk, first);
     do {
-        add_block(sweep, block, destination(sweep, block->rows));
-        follow_block(sweep, block->rows);
-    } while (++block < end && !begins_tile(block, sweep->first_followed));
-    end_tile(sweep, first);
+        add_block(walk, block, destination(walk, block->rows));
+        follow_block(walk, block->rows);
+    } while (++block < end && !begins_tile(block, walk->first_followed));
+    end_tile(walk, first);
     return block;
 }
 
@@ -168,17 +166,17 @@ static void add_inputs(struct builder *builder, struct matrix_name name);
 static void add_contraction(struct builder *builder, struct matrix_name name, struct update *update)
 {
     const struct tiling *tiling = &contraction_of(builder->problem, name)->layout.tiling;
-    struct sweep sweep = {builder, name, tiling, INT64_MAX, update, 0};
+    struct walk walk = {builder, name, tiling, INT64_MAX, update, 0};
     if (update) {
         update->waiting_rows = waiting_rows(tiling, builder->problem->shares[update->mode].shared_rows);
-        sweep.first_followed = sweep.buffer_row = update->waiting_rows;
+        walk.first_followed = walk.buffer_row = update->waiting_rows;
     }
     add_inputs(builder, name);
     if (tiling->head_blocks)
-        add_head(&sweep);
+        add_head(&walk);
     const struct block *end = tiling->blocks + tiling->block_count;
     for (const struct block *block = tiling->blocks + tiling->head_blocks; block < end;)
-        block = add_tile(&sweep, block, end);
+        block = add_tile(&walk, block, end);
 }
 
 /* Brings up to date whatever a contraction reads. */

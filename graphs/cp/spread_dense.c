@@ -1,7 +1,7 @@
 /* A dense tensor's blocks stay where they are if they form a suitable grid, and are otherwise moved into one. */
-#include "graphs/cp/chain.h"
 #include "graphs/cp/spread.h"
 #include "graphs/ranges.h"
+#include "graphs/tensor.h"
 
 #include <polyad/ranks.h>
 

@@ -221,7 +221,7 @@ static polyad_status add_nodes(struct subgraph *subgraph, const polyad_cp_operan
     const struct problem *problem = &subgraph->problem;
     polyad_graph *graph = subgraph->solver.graph;
     struct builder builder = polyad_cp_builder(&subgraph->solver);
-    polyad_data *scale = polyad_cp_wrap(&builder, "scale", (polyad_view){&subgraph->scale, POLYAD_F64, 1, 1, 1});
+    polyad_data *scale = wrap_matrix(builder.graph, "scale", &subgraph->scale, POLYAD_F64, 1, 1);
     if (given->values)
         builder.chain.tensor = polyad_cp_add_unit_copy(graph, given->values, problem->type, scale);
     polyad_cp_add_data(&builder);
@@ -241,8 +241,8 @@ static polyad_status add_nodes(struct subgraph *subgraph, const polyad_cp_operan
     }
     polyad_graph_add(graph, &load_codelet, operands, count, &subgraph);
     polyad_cp_add_iterations(&builder);
-    operands[TENSOR_OR_FIT] = polyad_whole(
-        given->fit ? given->fit : polyad_cp_wrap(&builder, "fit", (polyad_view){&subgraph->fit, POLYAD_F64, 1, 1, 1}));
+    operands[TENSOR_OR_FIT] =
+        polyad_whole(given->fit ? given->fit : wrap_matrix(builder.graph, "fit", &subgraph->fit, POLYAD_F64, 1, 1));
     return polyad_graph_add(graph, &store_codelet, operands, count, &subgraph);
 }
 
@@ -266,15 +266,13 @@ static polyad_status describe_model(const polyad_tensor *tensor, const polyad_cp
 /* The census of the scaled copy is known beforehand. */
 static polyad_status foresee_census(struct problem *problem, const polyad_tensor *tensor, polyad_view values)
 {
-    double cells = 1;
-    for (int mode = 0; mode < tensor->order; mode++) {
-        cells *= (double)tensor->shape[mode];
+    for (int mode = 0; mode < tensor->order; mode++)
         if (problem->options.l1[mode] > 0)
             return polyad_fail(POLYAD_ERROR_ARGUMENT, "an L1 penalty needs values that do not change: use polyad_cp");
-    }
     if (!is_dense(tensor))
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "only a dense tensor's values can change from run to run");
     int64_t count = values.rows * values.columns;
+    double cells = cell_count(tensor);
     if (cells != (double)count)
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "expected %.0f values for the tensor, found %" PRId64, cells, count);
     problem->census = (struct census){

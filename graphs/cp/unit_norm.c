@@ -1,7 +1,6 @@
 #include "graphs/cp/unit_norm.h"
 
-#include "graphs/ranges.h"
-#include "graphs/tensor.h"
+#include "graphs/cp/precise.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,8 +51,7 @@ static polyad_status sum_squares(const polyad_call *call)
         for (int64_t first = row * values.stride; first < end; first += RUN)
             squares += squares_of_run(values, (struct range){first, smaller(first + RUN, end)});
     }
-    memcpy(call->operands[0].address, &squares, sizeof squares);
-    return POLYAD_OK;
+    return store_part(call, squares);
 }
 
 static polyad_status check_values(const polyad_call *call)
@@ -63,13 +61,7 @@ static polyad_status check_values(const polyad_call *call)
 
 static polyad_status find_scale(const polyad_call *call)
 {
-    const polyad_view *parts = &call->operands[1];
-    long double squares = 0;
-    for (int64_t i = 0; i < parts->rows; i++) {
-        long double part = 0;
-        memcpy(&part, (const char *)parts->address + i * parts->stride, sizeof part);
-        squares += part;
-    }
+    long double squares = sum_of_parts(&call->operands[1]);
     if (!isfinite(squares))
         return polyad_fail(POLYAD_ERROR_INPUT, "a value of the tensor is not a finite number");
     if (squares == 0)

@@ -21,8 +21,7 @@ struct race {
 /* Memory is granted before it is there, so all that will be touched later is asked for at once. */
 static polyad_status require_working_memory(const struct problem *problem, const polyad_cp_model *model)
 {
-    const double tiles_per_worker = 8;
-    double small_matrices = 6.0 * problem->order + tiles_per_worker * problem->placement.workers;
+    double small_matrices = count_small_matrices(problem->order, problem->placement.workers);
     double bytes = small_matrices * (double)(problem->rank * problem->columns) * sizeof(double);
     double rows = (double)problem->chain.most_partial_rows + (double)problem->chain.most_table_rows;
     int64_t longest = 0;

@@ -42,10 +42,8 @@ static void add_data(struct builder *builder)
     for (int mode = 0; mode < problem->order; mode++) {
         const struct hole_list *list = &holes->lists[mode];
         struct contraction_data *data = &builder->contractions[MATRIX_FACTOR][mode];
-        data->segments =
-            polyad_cp_wrap(builder, "segments", (polyad_view){list->segments, POLYAD_I32, list->segment_count, 2, 2});
-        data->entries =
-            polyad_cp_wrap(builder, "holes", (polyad_view){list->entries, POLYAD_I32, holes->count, words, words});
+        data->segments = wrap_matrix(builder->graph, "segments", list->segments, POLYAD_I32, list->segment_count, 2);
+        data->entries = wrap_matrix(builder->graph, "holes", list->entries, POLYAD_I32, holes->count, words);
         longest = larger(longest, problem->shape[mode]);
     }
     builder->chain.result = polyad_cp_scratch(builder, "MTTKRP", problem->type, longest);
