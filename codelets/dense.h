@@ -32,8 +32,7 @@ static inline bool has_mild_scale(const struct contraction_shape *shape)
  */
 extern const polyad_codelet polyad_codelet_partial_mttkrp;
 
-/* (out, partial, factor): the same where each item is a row, multiplied element by element. `scale` and `rank` are not
- * used. */
+/* (out, partial, factor): the same where each item is a row, multiplied element by element, and without `scale`. */
 extern const polyad_codelet polyad_codelet_multi_ttv;
 
 #endif

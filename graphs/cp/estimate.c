@@ -104,6 +104,19 @@ static void foresee_cells(struct forecast *run)
         run->used_rows += (double)tensor->shape[mode];
 }
 
+/* The copy without NaN, and a list for each mode. */
+static void foresee_holes(struct forecast *run)
+{
+    const polyad_tensor *tensor = &run->census.tensor;
+    int64_t longest = 0;
+    for (int mode = 0; mode < tensor->order; mode++)
+        longest = larger(longest, tensor->shape[mode]);
+    run->prepared = cell_count(tensor) * (double)polyad_type_size(tensor->value_type);
+    for (int mode = 0; mode < tensor->order; mode++)
+        run->prepared +=
+            layout_bytes(run->census.holes.count, sizeof(float), tensor->order - 1, longest, tensor->shape[mode]);
+}
+
 static double tensor_bytes(const polyad_tensor *tensor)
 {
     double value_bytes = (double)polyad_type_size(tensor->value_type);
@@ -124,6 +137,8 @@ static double peak_bytes(const polyad_context *context, const polyad_tensor *giv
     if (!is_dense(tensor))
         preparing +=
             fmax(run->prepared + longest * sizeof(int64_t), ((double)tensor->entries + slices) * sizeof(int64_t));
+    else
+        preparing += run->prepared + (double)run->census.holes.count * sizeof(int64_t);
     double squares = count_small_matrices(tensor->order, polyad_context_threads(context));
     double factors = run->used_rows * (double)run->row_bytes;
     double iterating =
@@ -136,10 +151,13 @@ static double peak_bytes(const polyad_context *context, const polyad_tensor *giv
 
 static polyad_status foresee(polyad_context *context, const polyad_tensor *tensor, struct forecast *run)
 {
+    run->census.allows_holes = polyad_context_ranks(context) == 1;
     POLYAD_TRY(polyad_census_take(context, tensor, run->type, &run->census));
     if (!is_dense(&run->census.tensor))
         return foresee_entries(context, run);
     foresee_cells(run);
+    if (run->census.holes.count)
+        foresee_holes(run);
     return POLYAD_OK;
 }
 
@@ -160,6 +178,7 @@ polyad_status polyad_cp_estimate_memory(polyad_context *context, const polyad_te
     polyad_status status = foresee(context, tensor, run);
     *bytes = status == POLYAD_OK ? peak_bytes(context, tensor, run) : 0;
     polyad_tree_free(&run->tree);
+    polyad_holes_free(&run->census.holes);
     polyad_census_free(&run->census);
     polyad_free(run);
     return status;

@@ -2,6 +2,7 @@
 #include "tests/graphs/cases.h"
 
 #include <math.h>
+#include <polyad/sizes.h>
 
 START_TEST(duplicates_are_summed_before_the_norm)
 {
@@ -104,11 +105,28 @@ START_TEST(predictions_are_the_models_values)
 }
 END_TEST
 
+START_TEST(few_holes_are_foreseen_to_take_one_copy)
+{
+    polyad_tensor tensor = {.order = 3, .shape = {50, 60, 70}, .value_type = POLYAD_F64, .storage = POLYAD_DENSE_C};
+    const int64_t cells = 50 * 60 * 70;
+    double *values = NULL;
+    assert_ok(polyad_allocate(&values, cells, sizeof *values, "a tensor"));
+    for (int64_t cell = 0; cell < cells; cell++)
+        values[cell] = cell % 101 ? 1 : NAN;
+    tensor.values = values;
+    double bytes = 0;
+    assert_ok(polyad_cp_estimate_memory(test_context(1), &tensor, 1, POLYAD_F64, &bytes));
+    ck_assert_double_eq_tol(bytes / (double)cells / sizeof *values, 2.1, 0.1);
+    polyad_free(values);
+}
+END_TEST
+
 void add_summary_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "summary");
     tcase_add_loop_test(tests, duplicates_are_summed_before_the_norm, 0, 4);
     tcase_add_loop_test(tests, a_duplicate_in_sorted_entries_is_found, 0, 4);
+    tcase_add_test(tests, few_holes_are_foreseen_to_take_one_copy);
     tcase_add_test(tests, bad_entries_are_named);
     tcase_add_test(tests, predictions_are_the_models_values);
 }

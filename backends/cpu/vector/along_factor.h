@@ -1,5 +1,4 @@
-/* A contraction whose summed index is contiguous: vectors run along the factor's rows, and the tensor is read in place.
- */
+/* A contraction whose summed index is contiguous: vectors run along the factor's rows. */
 #include "backends/cpu/vector/contraction.h"
 #include "backends/cpu/vector/shuffles.h"
 

@@ -139,8 +139,7 @@ static void contract_panel(const struct contraction *job, struct slab panel, sca
         (is_narrow(job) ? write_narrow_panel : write_panel)(job, sums, panel.row, panel.rows);
 }
 
-/* Memory comes fastest in one run. But runs that lie far apart crowd the cache, so those are fetched only a panel
- * ahead. */
+/* Memory comes fastest in one run. Runs that lie far apart crowd the cache, so are fetched only a panel ahead. */
 static void contract_along_tensor(const struct contraction *job, struct slab slab, struct slab next)
 {
     int64_t panels = pieces_of(slab.rows, PANEL_LANES);

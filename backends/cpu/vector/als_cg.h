@@ -6,8 +6,6 @@
  */
 #include "backends/cpu/vector/row_lanes.h"
 
-#include <sys/param.h>
-
 enum {
     /*
      * A short row's fixed rows stay in the second cache, and each of so many passes over them fetches a share of the
@@ -118,7 +116,7 @@ static void cg_load_row(const polyad_call *call, int64_t index, int64_t next, st
     const char *entry = (const char *)entries->address + als_begin(call, index) * step;
     const vector **rows = (const vector **)cg->rows;
     scalar *values = (scalar *)cg->targets;
-    cg->batches = (count + VECTOR_LANES - 1) / VECTOR_LANES;
+    cg->batches = pieces_of(count, VECTOR_LANES);
     for (int64_t e = 0; e < count; e++, entry += step) {
         rows[e] = vectors_at(&fixed, entry_row(entry, format, 0));
         values[e] = (scalar)entry_value(entry, format);
@@ -129,7 +127,7 @@ static void cg_load_row(const polyad_call *call, int64_t index, int64_t next, st
     }
     cg->is_short = given->steps > 0 && count * cg->vectors * VECTOR_BYTES <= SHORT_ROW_BYTES;
     rows += cg->batches * VECTOR_LANES;
-    int64_t later = als_begin(call, MIN(next, call->operands[ALS_FACTOR].rows));
+    int64_t later = als_begin(call, lesser(next, call->operands[ALS_FACTOR].rows));
     entry = (const char *)entries->address + later * step;
     for (int64_t e = 0; e < (cg->is_short ? cg->batches : BATCHES_AHEAD) * VECTOR_LANES; e++)
         rows[e] = later + e < entries->rows ? vectors_at(&fixed, entry_row(entry + e * step, format, 0)) : cg->zeros;

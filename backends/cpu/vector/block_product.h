@@ -14,16 +14,6 @@ enum {
     FETCHED_BYTES = 4 * CACHE_LINE
 };
 
-INLINE int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-INLINE int64_t pieces_of(int64_t count, int64_t size)
-{
-    return (count + size - 1) / size;
-}
-
 /* Evenly spaced runs of memory that are needed next. Fetching them a little at a time hides that behind arithmetic. */
 struct lookahead {
     uintptr_t run;

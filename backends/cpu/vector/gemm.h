@@ -44,7 +44,7 @@ static polyad_status gemm(const polyad_call *call)
     int64_t vectors = out->columns / VECTOR_LANES;
     unsigned mode = flush_subnormals();
     for (int64_t first = 0; first < out->rows; first += GEMM_RUN) {
-        int64_t end = first + GEMM_RUN < out->rows ? first + GEMM_RUN : out->rows;
+        int64_t end = lesser(first + GEMM_RUN, out->rows);
         for (int64_t v = 0, width = 0; v < vectors; v += width) {
             width = panel_width(vectors - v, GEMM_VECTORS);
             UNROLLED (int constant = 1; constant <= GEMM_VECTORS; constant++)

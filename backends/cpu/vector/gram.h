@@ -50,7 +50,7 @@ static polyad_status gram(const polyad_call *call)
     for (int64_t first = 0; first < a->rows; first += GRAM_RUN) {
         polyad_view run = *a;
         run.address = row_at(a, first);
-        run.rows = a->rows - first < GRAM_RUN ? a->rows - first : GRAM_RUN;
+        run.rows = lesser(a->rows - first, GRAM_RUN);
         gram_run(call->operands[0], run);
     }
     restore_subnormals(mode);

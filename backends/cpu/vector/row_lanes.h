@@ -2,20 +2,13 @@
 #ifndef BACKENDS_CPU_VECTOR_ROW_LANES_H
 #define BACKENDS_CPU_VECTOR_ROW_LANES_H
 
+#include "backends/cpu/vector/masks.h"
 #include "backends/cpu/vector/rows.h"
 #include "backends/cpu/vector/shuffles.h"
 #include "backends/kernels/interface.h"
 
 #include <float.h>
 #include <math.h>
-
-/* What comparing two vectors gives: all of a lane's bits set where it holds. */
-typedef __typeof__((vector){0} < (vector){0}) lane_mask;
-
-INLINE vector choose_lanes(lane_mask condition, vector yes, vector no)
-{
-    return (vector)((condition & (lane_mask)yes) | (~condition & (lane_mask)no));
-}
 
 #define DEVICE static inline
 #define OUTLINED static __attribute__((noinline))
@@ -53,7 +46,7 @@ static void load_lanes(const polyad_view *systems, int64_t first, vector *room)
 {
     const vector *rows[VECTOR_LANES];
     for (int lane = 0; lane < VECTOR_LANES; lane++)
-        rows[lane] = vectors_at(systems, first + lane < systems->rows ? first + lane : systems->rows - 1);
+        rows[lane] = vectors_at(systems, lesser(first + lane, systems->rows - 1));
     for (int64_t v = 0; v < systems->columns / VECTOR_LANES; v++) {
         vector square[VECTOR_LANES];
         UNROLLED (int lane = 0; lane < VECTOR_LANES; lane++)

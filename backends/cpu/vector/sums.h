@@ -1,3 +1,4 @@
+/* Adding up parts, and the products of columns. */
 #include "backends/cpu/vector/vector.h"
 
 enum {
@@ -26,7 +27,7 @@ static polyad_status column_dots(const polyad_call *call)
     const polyad_view *b = &call->operands[2];
     unsigned mode = flush_subnormals();
     for (int64_t first = 0; first < a->rows; first += DOT_RUN) {
-        int64_t end = first + DOT_RUN < a->rows ? first + DOT_RUN : a->rows;
+        int64_t end = lesser(first + DOT_RUN, a->rows);
         for (int64_t v = 0; v < a->columns / VECTOR_LANES; v++) {
             vector dots = {0};
             for (int64_t i = first; i < end; i++)

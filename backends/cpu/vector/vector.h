@@ -26,6 +26,16 @@ enum {
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16") for
 
+INLINE int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+INLINE int64_t pieces_of(int64_t count, int64_t size)
+{
+    return (count + size - 1) / size;
+}
+
 INLINE scalar *row_at(const polyad_view *matrix, int64_t row)
 {
     return (scalar *)matrix->address + row * matrix->stride;
@@ -44,8 +54,7 @@ INLINE void add_to_f64(double *sums, vector terms)
 /* The next panel of `remaining` vectors, when they are cut into as few and as even panels as `most` allows. */
 INLINE int panel_width(int64_t remaining, int most)
 {
-    int64_t panels = (remaining + most - 1) / most;
-    return (int)((remaining + panels - 1) / panels);
+    return (int)pieces_of(remaining, pieces_of(remaining, most));
 }
 
 /* The rows of rare indices decay through the subnormal numbers, which some processors take 100 cycles over. */

@@ -30,7 +30,7 @@ struct bpp_work {
 
 static int64_t bpp_stride(const polyad_call *call)
 {
-    return (solve_rank(call) + BPP_LANES - 1) / BPP_LANES * BPP_LANES;
+    return pieces_of(solve_rank(call), BPP_LANES) * BPP_LANES;
 }
 
 static size_t bpp_workspace(const polyad_call *call)
@@ -209,7 +209,7 @@ static polyad_status bpp(const polyad_call *call)
     struct bpp_work work = bpp_lay_out(call);
     for (int64_t first = 0; first < start->rows; first += BPP_BATCH) {
         struct bpp_row rows[BPP_BATCH];
-        int count = start->rows - first < BPP_BATCH ? (int)(start->rows - first) : BPP_BATCH;
+        int count = (int)lesser(start->rows - first, BPP_BATCH);
         for (int i = 0; i < count; i++) {
             rows[i] = (struct bpp_row){first + i, work.sets + (1 + i) * work.stride, work.rank + 1, BPP_CHANCES};
             bpp_guess(&work, &rows[i]);

@@ -31,7 +31,7 @@ static void find_rises(component rises, component *x, const struct strips *work,
         }
     }
     FOR_STRIP (v)
-        units[v] = choose(units[v] > 0, 1 / units[v], (vector){0});
+        units[v] = choose_lanes(units[v] > 0, 1 / units[v], (vector){0});
     multiply_strip(product, midpoint, work->matrix[0], work);
     for (int64_t r = 0; r < rank; r++) {
         FOR_STRIP (v) {
@@ -58,7 +58,7 @@ static bool offer(component *x, const struct strips *work, const struct solve_ar
             taken |= kept[r][v] < 0;
         taken &= open[v];
         for (int64_t r = 0; r < rank; r++)
-            kept[r][v] = choose(taken, x[r][v], kept[r][v]);
+            kept[r][v] = choose_lanes(taken, x[r][v], kept[r][v]);
         open[v] &= ~taken;
         any_open |= open[v];
     }

@@ -10,7 +10,7 @@ static void mu_strip(const polyad_call *call, const struct strips *work, int64_t
     component *excess = work->strip[3];
     for (int64_t r = 0; r < work->rank; r++) {
         FOR_STRIP (v) {
-            x[r][v] = choose(x[r][v] > 0, x[r][v], magnitude(m[r][v]) * (scalar)MU_REVIVAL);
+            x[r][v] = choose_lanes(x[r][v] > 0, x[r][v], magnitude(m[r][v]) * (scalar)MU_REVIVAL);
             excess[r][v] = (vector){0};
         }
     }
@@ -21,7 +21,7 @@ static void mu_strip(const polyad_call *call, const struct strips *work, int64_t
         /* The quotient comes first: it is at most one, and a product of two values could underflow. */
         for (int64_t r = 0; r < work->rank; r++)
             FOR_STRIP (v)
-                x[r][v] = choose(denominator[r][v] > 0, x[r][v] / denominator[r][v], (vector){0}) *
+                x[r][v] = choose_lanes(denominator[r][v] > 0, x[r][v] / denominator[r][v], (vector){0}) *
                           positive_part(m[r][v] + excess[r][v]);
     }
 }

@@ -33,7 +33,7 @@ static polyad_status relax(const polyad_call *call)
     double w = *(const double *)call->operands[3].address;
     unsigned mode = flush_subnormals();
     for (int64_t first = 0; first < factor.rows; first += RUN) {
-        int64_t end = first + RUN < factor.rows ? first + RUN : factor.rows;
+        int64_t end = lesser(first + RUN, factor.rows);
         for (int64_t v = 0; v < factor.columns / VECTOR_LANES; v++) {
             vector kept = __builtin_convertvector(to_solver[v] * from_solver[v] * (1 - w), vector);
             for (int64_t i = first; i < end; i++) {

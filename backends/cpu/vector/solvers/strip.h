@@ -5,6 +5,7 @@
 #ifndef BACKENDS_CPU_VECTOR_SOLVERS_STRIP_H
 #define BACKENDS_CPU_VECTOR_SOLVERS_STRIP_H
 
+#include "backends/cpu/vector/masks.h"
 #include "backends/cpu/vector/shuffles.h"
 #include "codelets/solvers/solver.h"
 
@@ -21,19 +22,12 @@ enum {
 };
 
 typedef vector component[STRIP_VECTORS];
-typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, default : (int64_t)0)) lane_bits;
-typedef lane_bits lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 
 #define FOR_STRIP(v) UNROLLED (int(v) = 0; (v) < STRIP_VECTORS; (v)++)
 
-INLINE vector choose(lane_mask mask, vector if_set, vector if_clear)
-{
-    return (vector)((mask & (lane_mask)if_set) | (~mask & (lane_mask)if_clear));
-}
-
 INLINE vector larger(vector a, vector b)
 {
-    return choose(a > b, a, b);
+    return choose_lanes(a > b, a, b);
 }
 
 INLINE vector positive_part(vector values)
@@ -54,7 +48,7 @@ static void load_strip(component *strip, const polyad_view *block, int64_t first
         for (int64_t column = 0; column < in.columns; column += VECTOR_LANES) {
             vector square[VECTOR_LANES];
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
-                square[i] = *(vector *)(row_at(&in, first_row + i < in.rows ? first_row + i : in.rows - 1) + column);
+                square[i] = *(vector *)(row_at(&in, lesser(first_row + i, in.rows - 1)) + column);
             transpose_square(square);
             UNROLLED (int i = 0; i < VECTOR_LANES; i++)
                 strip[column + i][v] = square[i];
@@ -90,7 +84,7 @@ struct strips {
 
 static int64_t strip_length(const polyad_call *call)
 {
-    return (call->operands[0].columns + BAND - 1) / BAND * BAND;
+    return pieces_of(call->operands[0].columns, BAND) * BAND;
 }
 
 static size_t strip_workspace(const polyad_call *call)
