@@ -43,9 +43,8 @@ include bench/Makefile.inc
 # For .ci/lint: how to compile any source, and a pattern for those that this machine has no toolkit for.
 .PHONY: lint-flags unbuilt-sources
 lint-flags:
-	@echo -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(DEPENDENCIES_CFLAGS) $(STARPU_CFLAGS) $(DEVICE_CPPFLAGS) \
-		$(MPI_CPPFLAGS) \
-		$(MATIO_CPPFLAGS) \
+	@echo -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -Iinclude -I. $(DEPENDENCIES_CFLAGS) $(STARPU_CFLAGS) \
+		$(DEVICE_CPPFLAGS) $(MPI_CPPFLAGS) $(MATIO_CPPFLAGS) \
 		-DINSTRUCTION_SET=baseline -DVECTOR_BYTES=16 -DPOLYAD_VERSION=__FILE__
 unbuilt-sources:
 	@echo '$(UNBUILT_SOURCES)'

@@ -29,7 +29,8 @@ static int compare(const void *a, const void *b)
 
 static double median_pass(polyad_context *context, int kernels)
 {
-    static const polyad_codelet stop_test = {.name = "tick", .parameters = {{"stop", POLYAD_WRITE}}, .cpu = {tick}};
+    static const polyad_codelet stop_test = {
+        .name = "tick", .parameters = {{"stop", POLYAD_WRITE}}, .cpu = {.run = tick}};
     double number = 1;
     polyad_graph *graph = NULL;
     polyad_data *data = NULL;

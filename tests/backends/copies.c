@@ -65,9 +65,9 @@ static polyad_status with_opencl_and_wait(const polyad_call *call)
     }
 
 const polyad_codelet copy_anywhere =
-    COPY(.cpu = {with_cpu}, .cuda = {with_cuda, NULL, true}, .opencl = {with_opencl, NULL, true});
-const polyad_codelet copy_on_cpu = COPY(.cpu = {with_cpu});
-const polyad_codelet copy_and_wait = COPY(.cuda = {with_cuda_and_wait}, .opencl = {with_opencl_and_wait});
+    COPY(.cpu = {.run = with_cpu}, .cuda = {with_cuda, NULL, true}, .opencl = {with_opencl, NULL, true});
+const polyad_codelet copy_on_cpu = COPY(.cpu = {.run = with_cpu});
+const polyad_codelet copy_and_wait = COPY(.cuda = {.run = with_cuda_and_wait}, .opencl = {.run = with_opencl_and_wait});
 const polyad_codelet copy_and_lie =
     COPY(.cuda = {with_cuda_and_wait, NULL, true}, .opencl = {with_opencl_and_wait, NULL, true});
 

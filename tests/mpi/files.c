@@ -122,9 +122,8 @@ static const char *const scripts[] = {
     "sed '3s/.*/7 7/; 4s/.*/2 3/; $s/.*/3 2/' tensor/symmetric.mtx >tensor/bad-images.mtx",
     "head -n 999 tensor/dense.tensor >tensor/bad-short.tensor && head -c 9000 tensor/dense.npy.gz >tensor/bad-cut.gz",
     "cp tensor/dense.npz tensor/bad-sum.npz && printf x | dd of=tensor/bad-sum.npz bs=1 seek=9000 conv=notrunc",
-    "polyad random x.npy --shape 9x8x7 --rank 2 --output x.npz --quiet && polyad convert x.npz tensor/x.ktensor "
-    "--quiet",
-    "touch -r own0.npy own1.npy own2.npy"};
+    "polyad random x.npy --shape 9x8x7 --rank 2 --output x.npz --quiet",
+    "polyad convert x.npz tensor/x.ktensor --quiet", "touch -r own0.npy own1.npy own2.npy"};
 
 START_TEST(every_format_read_in_parts_is_what_one_process_reads)
 {

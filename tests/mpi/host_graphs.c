@@ -81,7 +81,8 @@ static void try_listed_rows(polyad_context *context)
     static const uint32_t owned[] = {2, 0};
     int rank = polyad_context_rank(context);
     int ranks = polyad_context_ranks(context);
-    polyad_peer peers[] = {{(rank + 1) % ranks, .mine = {0, 2, owned}}, {(rank + ranks - 1) % ranks, .theirs = {3, 2}}};
+    polyad_peer peers[] = {{(rank + 1) % ranks, .mine = {0, 2, owned}},
+                           {(rank + ranks - 1) % ranks, .theirs = {3, 2, NULL}}};
     if (ranks == 2)
         peers[0].theirs = peers[1].theirs;
     double rows[] = {rank, -1, 10 * rank, 100, 1000};
@@ -127,7 +128,8 @@ static void try_long_lists(polyad_context *context)
     };
     static const uint32_t backwards[ROWS] = {4, 3, 2, 1, 0};
     int rank = polyad_context_rank(context);
-    polyad_peer peer = rank ? (polyad_peer){0, .theirs = {0, ROWS, backwards}} : (polyad_peer){1, .mine = {0, ROWS}};
+    polyad_peer peer =
+        rank ? (polyad_peer){0, .theirs = {0, ROWS, backwards}} : (polyad_peer){1, .mine = {0, ROWS, NULL}};
     int64_t(*rows)[WIDTH] = NULL;
     require_ok(polyad_allocate(&rows, ROWS, sizeof *rows, "a block"));
     for (int row = 0; row < ROWS; row++)
