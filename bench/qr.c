@@ -1,10 +1,11 @@
 /*
  * qr FILE --window M [OPTION]...: the seconds that a window takes polyad, LAPACK from scratch, and qrupdate's update
- * and downdate if that library is installed. The peers run on one core. --output FILE.npz gets the first windows'
- * results.
+ * and downdate if that library is installed. The peers run on one core. With --rhs they take the right-hand sides as
+ * further columns, and solve the triangle whatever its rank. --output FILE.npz gets the first windows' results.
  */
 #include "bench/qr_stream.h"
 
+#include <cblas.h>
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <lapacke.h>
@@ -22,7 +23,7 @@ enum {
 /* The matrix is stored column after column, as Fortran has it. */
 struct peer {
     const struct workload *workload;
-    int m, n;
+    int m, n;    /* the right-hand sides are among the n columns */
     char letter; /* that begins LAPACK's names for this type */
     void *matrix, *tau, *work, *reals, *pivots;
 };
@@ -30,7 +31,8 @@ struct peer {
 static struct peer new_peer(const struct workload *workload)
 {
     const polyad_qr_options *options = &workload->options;
-    struct peer peer = {.workload = workload, .m = (int)options->window, .n = (int)options->columns};
+    struct peer peer = {
+        .workload = workload, .m = (int)options->window, .n = (int)(options->columns + options->right_hand_sides)};
     peer.letter = (options->is_complex ? "cz" : "sd")[options->type == POLYAD_F64];
     size_t column_bytes = 2 * sizeof(double) * (size_t)peer.n;
     require(polyad_allocate(&peer.matrix, peer.m + peer.n, column_bytes, "a peer"));
@@ -48,13 +50,24 @@ static void free_peer(struct peer *peer)
         polyad_free(blocks[i]);
 }
 
+static char *copy_of_row(struct peer *peer, int64_t row)
+{
+    const struct workload *workload = peer->workload;
+    size_t bytes = (size_t)workload->element_bytes;
+    char *end = mempcpy(peer->work, row_of(workload, row), (size_t)workload->options.columns * bytes);
+    if (workload->sides)
+        memcpy(end, sides_of(workload, row), (size_t)workload->options.right_hand_sides * bytes);
+    return peer->work;
+}
+
 static void load_first_window(struct peer *peer)
 {
     int64_t bytes = peer->workload->element_bytes;
-    for (int i = 0; i < peer->m; i++)
+    for (int i = 0; i < peer->m; i++) {
+        const char *row = copy_of_row(peer, i);
         for (int j = 0; j < peer->n; j++)
-            memcpy((char *)peer->matrix + (j * peer->m + i) * bytes, row_of(peer->workload, i) + j * bytes,
-                   (size_t)bytes);
+            memcpy((char *)peer->matrix + (j * peer->m + i) * bytes, row + j * bytes, (size_t)bytes);
+    }
     memset(peer->pivots, 0, (size_t)peer->n * sizeof(lapack_int));
 }
 
@@ -88,6 +101,23 @@ static int geqp3(const struct peer *p)
     }
 }
 
+/* For each right-hand side. The factor's columns are `stride` apart. */
+static void solve(const struct peer *p, int stride)
+{
+    int size = (int)p->workload->options.columns;
+    int64_t bytes = p->workload->element_bytes;
+    for (int side = size; side < p->n; side++) {
+        memcpy(p->work, (char *)p->matrix + side * stride * bytes, (size_t)(size * bytes));
+        if (p->letter == 's')
+            cblas_strsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, size, p->matrix, stride, p->work, 1);
+        else if (p->letter == 'd')
+            cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, size, p->matrix, stride, p->work, 1);
+        else
+            (p->letter == 'c' ? cblas_ctrsv : cblas_ztrsv)(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, size,
+                                                           p->matrix, stride, p->work, 1);
+    }
+}
+
 /* Without the copy. */
 static double time_lapack(struct peer *peer)
 {
@@ -97,6 +127,7 @@ static double time_lapack(struct peer *peer)
         double start = polyad_clock();
         if ((peer->workload->options.pivot ? geqp3 : geqrf)(peer) != 0)
             require(polyad_fail(POLYAD_ERROR_NUMERIC, "LAPACK failed"));
+        solve(peer, peer->m);
         best = fmin(best, polyad_clock() - start);
     }
     return best;
@@ -112,12 +143,8 @@ static void *find_routine(void *library, char letter, const char *rest)
     return dlsym(library, name);
 }
 
-static void *copy_of_row(struct peer *peer, int64_t row)
-{
-    return memcpy(peer->work, row_of(peer->workload, row), (size_t)(peer->n * peer->workload->element_bytes));
-}
-
-/* R alone, by ch1up and ch1dn: the cheapest conventional way. Infinite without the library, or if a downdate fails. */
+/* Without Q, by ch1up and ch1dn: the cheapest conventional way. Infinite without the library, or if a downdate fails.
+ */
 static double time_qrupdate(struct peer *peer)
 {
     void *library = dlopen("libqrupdate.so.1", RTLD_LAZY);
@@ -135,6 +162,7 @@ static double time_qrupdate(struct peer *peer)
         for (int step = 0; !failed && step < STEPS_TIMED; step++, row++) {
             update(&n, peer->matrix, &n, copy_of_row(peer, row + m), peer->reals);
             downdate(&n, peer->matrix, &n, copy_of_row(peer, row), peer->reals, &failed);
+            solve(peer, n);
         }
         best = fmin(best, (polyad_clock() - start) / STEPS_TIMED);
     }
@@ -155,7 +183,8 @@ static void write_first_windows(polyad_context *context, const struct workload *
     require(polyad_qr_plan_create(context, options, &plan));
     require(polyad_qr_file_create(path, options, &(polyad_qr_file_shape){.windows = WINDOWS_WRITTEN}, &file));
     require(polyad_qr_stream_create(plan, &(polyad_qr_receiver){.receive = append_window, .user = file}, &stream));
-    require(polyad_qr_push(stream, workload->elements, NULL, options->window + WINDOWS_WRITTEN * options->stride));
+    require(polyad_qr_push(stream, workload->elements, workload->sides,
+                           options->window + WINDOWS_WRITTEN * options->stride));
     require(polyad_qr_finish(stream));
     require(polyad_qr_file_commit(file));
     polyad_qr_stream_destroy(stream);
@@ -190,6 +219,6 @@ int main(int argc, char **argv)
     if (has_word(argv, "--output"))
         write_first_windows(context, &workload, word_after(argv, "--output", ""));
     polyad_context_destroy(context);
-    polyad_free(workload.elements);
+    free_workload(&workload);
     return EXIT_SUCCESS;
 }

@@ -89,6 +89,6 @@ int main(int argc, char **argv)
     printf("{\"seconds\": %g, \"peers\": {\"cuBLAS\": %g}}\n", time_polyad(context, &workload).seconds, peer);
     cublasDestroy(blas);
     polyad_context_destroy(context);
-    polyad_free(workload.elements);
+    free_workload(&workload);
     return EXIT_SUCCESS;
 }

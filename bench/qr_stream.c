@@ -23,18 +23,36 @@ static polyad_qr_options options_in(char **words)
     return options;
 }
 
+static char *read_and_close(polyad_row_file *file, const struct workload *workload)
+{
+    char *elements = NULL;
+    require(polyad_allocate(&elements, workload->rows * file->columns, (size_t)workload->element_bytes, "a stream"));
+    require(polyad_row_file_read(file, workload->rows, workload->options.type, workload->options.is_complex, elements));
+    polyad_row_file_close(file);
+    return elements;
+}
+
 struct workload read_workload(char **words)
 {
     polyad_row_file file;
     require(polyad_row_file_open(words[0], &file));
-    struct workload workload = {options_in(words), file.rows, 0, NULL};
+    struct workload workload = {.options = options_in(words), .rows = file.rows};
     workload.options.columns = file.columns;
     workload.options.is_complex = file.is_complex;
     workload.element_bytes = (int64_t)polyad_type_size(workload.options.type) * (file.is_complex ? 2 : 1);
-    require(polyad_allocate(&workload.elements, file.rows * file.columns, (size_t)workload.element_bytes, "a stream"));
-    require(polyad_row_file_read(&file, file.rows, workload.options.type, file.is_complex, workload.elements));
-    polyad_row_file_close(&file);
+    workload.elements = read_and_close(&file, &workload);
+    if (has_word(words, "--rhs")) {
+        require(polyad_row_file_open(word_after(words, "--rhs", ""), &file));
+        workload.options.right_hand_sides = file.columns;
+        workload.sides = read_and_close(&file, &workload);
+    }
     return workload;
+}
+
+void free_workload(struct workload *workload)
+{
+    polyad_free(workload->elements);
+    polyad_free(workload->sides);
 }
 
 const char *row_of(const struct workload *workload, int64_t row)
@@ -42,12 +60,18 @@ const char *row_of(const struct workload *workload, int64_t row)
     return workload->elements + row * workload->options.columns * workload->element_bytes;
 }
 
+const char *sides_of(const struct workload *workload, int64_t row)
+{
+    return workload->sides ? workload->sides + row * workload->options.right_hand_sides * workload->element_bytes
+                           : NULL;
+}
+
 /* Goes round and round the workload's rows. */
 static void push_rows(polyad_qr_stream *stream, const struct workload *workload, int64_t *next, int64_t count)
 {
     for (int64_t piece = 0; count > 0; count -= piece, *next = (*next + piece) % workload->rows) {
         piece = MIN(count, workload->rows - *next);
-        require(polyad_qr_push(stream, row_of(workload, *next), NULL, piece));
+        require(polyad_qr_push(stream, row_of(workload, *next), sides_of(workload, *next), piece));
     }
 }
 

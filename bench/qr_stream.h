@@ -7,13 +7,16 @@
 struct workload {
     polyad_qr_options options;
     int64_t rows, element_bytes;
-    char *elements; /* free them with polyad_free */
+    char *elements, *sides; /* the sides are NULL without --rhs */
 };
 
 /* `words` are the operand and the options of `polyad qr`. */
 struct workload read_workload(char **words);
 
+void free_workload(struct workload *workload);
+
 const char *row_of(const struct workload *workload, int64_t row);
+const char *sides_of(const struct workload *workload, int64_t row);
 
 struct timing {
     double seconds; /* for a window, in the fastest of several pushes of whole batches */

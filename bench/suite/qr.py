@@ -92,14 +92,17 @@ def sides_of(sliding: Sliding) -> Input:
 
 
 def compare_solving(sliding: Sliding, session: Session) -> Records:
-    """The peers are spared the solve."""
-    ours = time_command(session, sliding, "--rhs", session.path(sides_of(sliding)))
-    yield Comparison("QR, a window", {COMMAND: ours}, time_call(session, sliding)["peers"])
+    outputs = {CALL: session.scratch / "call.npz", COMMAND: session.scratch / "command.npz"}
+    rhs = ("--rhs", session.path(sides_of(sliding)))
+    call = time_call(session, sliding, *rhs, "--output", outputs[CALL])
+    ours = {CALL: call["seconds"], COMMAND: time_command(session, sliding, *rhs)}
+    yield Comparison("QR, a window", ours, call["peers"])
     rows, sides = (first_rows(session, data, sliding) for data in (sliding.data, sides_of(sliding)))
-    path = session.scratch / "command.npz"
-    run(session.solver(COMMAND, "qr", rows, *sliding.options, "--rhs", sides, "--output", path))
+    run(session.solver(COMMAND, "qr", rows, *sliding.options, "--rhs", sides, "--output", outputs[COMMAND]))
     expected = np.linalg.lstsq(np.load(rows)[: sliding.window], np.load(sides)[: sliding.window], rcond=None)[0]
-    yield agree("the solution and LAPACK's", np.load(path)["solution"][0], expected, ROUNDING[sliding.precision])
+    for through, path in outputs.items():
+        found = np.load(path)["solution"][0].reshape(expected.shape)
+        yield agree(f"the {through}'s solution and LAPACK's", found, expected, ROUNDING[sliding.precision])
 
 
 TALK = Sliding(128, 512)
@@ -180,6 +183,7 @@ UNTUNED = Part(
         job("pivoted, deficient", pivoted(replace(BASE, deficit=3))),
         job("pivoted, n = 8, m = 32", pivoted(Sliding(8, 32))),
         *(job(f"stride {stride}", replace(BASE, stride=stride)) for stride in (16, 128)),
+        job("pivoted, stride 128", pivoted(replace(BASE, stride=128))),
         job("a latency of 3 rows", replace(BASE, words=("--latency", 3))),
         solving_job("--rhs", BASE),
         solving_job("--rhs, deficient", replace(BASE, deficit=3)),
