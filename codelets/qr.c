@@ -148,8 +148,11 @@ static polyad_status check_solve(const polyad_call *call)
     int64_t count = call->operands[QR_SOLVE_LABELS].rows;
     int64_t columns = polyad_qr_padded(arguments->columns * arguments->parts, out->type);
     int64_t vectors = MAX(arguments->sides, out->rows / MAX(count, 1));
-    POLYAD_TRY(expect_factors(call, QR_SOLVE_FACTORS, count));
-    POLYAD_TRY(polyad_expect(call, QR_SOLVE_LABELS, POLYAD_I32, count, QR_ORDER + arguments->columns));
+    for (int plain = 0; plain < 2; plain++) {
+        POLYAD_TRY(expect_factors(call, plain ? QR_SOLVE_PLAIN_FACTORS : QR_SOLVE_FACTORS, count));
+        POLYAD_TRY(polyad_expect(call, plain ? QR_SOLVE_PLAIN_LABELS : QR_SOLVE_LABELS, POLYAD_I32, count,
+                                 QR_ORDER + arguments->columns));
+    }
     POLYAD_TRY(polyad_expect(call, QR_SOLVE_STEERING, out->type,
                              MAX(vectors - arguments->sides, call->operands[QR_SOLVE_STEERING].rows), columns));
     return polyad_expect(call, QR_SOLVE_OUT, out->type, count * vectors, columns);
@@ -161,12 +164,16 @@ static polyad_cost solve_cost(const polyad_call *call)
                        (double)call->operands[QR_SOLVE_OUT].rows / (double)call->operands[QR_SOLVE_LABELS].rows);
 }
 
-const polyad_codelet polyad_codelet_qr_solve = {
-    .name = "qr solve",
-    .parameters = {{"out", POLYAD_WRITE}, {"labels", POLYAD_READ}, {"steering", POLYAD_READ}, {"factors", POLYAD_READ}},
-    .argument_bytes = sizeof(struct qr_arguments),
-    .check = check_solve,
-    .cost = solve_cost};
+const polyad_codelet polyad_codelet_qr_solve = {.name = "qr solve",
+                                                .parameters = {{"out", POLYAD_WRITE},
+                                                               {"labels", POLYAD_READ},
+                                                               {"steering", POLYAD_READ},
+                                                               {"factors", POLYAD_READ},
+                                                               {"plain labels", POLYAD_READ},
+                                                               {"plain factors", POLYAD_READ}},
+                                                .argument_bytes = sizeof(struct qr_arguments),
+                                                .check = check_solve,
+                                                .cost = solve_cost};
 
 static polyad_status check_basis(const polyad_call *call)
 {

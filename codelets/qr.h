@@ -13,7 +13,10 @@
 /* (factors, labels, bounds, samples): Householder QR from scratch. */
 extern const polyad_codelet polyad_codelet_qr_panel;
 
-/* (factors, labels, bounds, samples, and the first three of the parents): each parent, with the samples it lacks. */
+/*
+ * (factors, labels, bounds, samples, and the first three of the parents): each parent, with the samples it lacks. The
+ * children of an unneeded parent are unneeded; only the CPU takes such parents.
+ */
 extern const polyad_codelet polyad_codelet_qr_adapt;
 
 /* The same two for Gram matrices, which are held whole, in place of factors. */
@@ -30,8 +33,9 @@ extern const polyad_codelet polyad_codelet_qr_cholesky;
 extern const polyad_codelet polyad_codelet_qr_reveal;
 
 /*
- * (out, labels, steering, factors): for each factor, cut to its rank, a row with the shortest least-squares solution
- * for each right-hand side, and then as many as `out` has room for with (RᴴR)⁺s, for the rows s of `steering`.
+ * (out, labels, steering, factors, plain labels, plain factors): for each factor, cut to its rank, a row with the
+ * shortest least-squares solution for each right-hand side, and then as many as `out` has room for with (RᴴR)⁺s, for
+ * the rows s of `steering`. The plain factor stands in if it is not finite, or the other is unneeded.
  */
 extern const polyad_codelet polyad_codelet_qr_solve;
 

@@ -18,7 +18,9 @@ enum {
     QR_SOLVE_OUT,
     QR_SOLVE_LABELS,
     QR_SOLVE_STEERING,
-    QR_SOLVE_FACTORS
+    QR_SOLVE_FACTORS,
+    QR_SOLVE_PLAIN_LABELS,
+    QR_SOLVE_PLAIN_FACTORS
 };
 
 /* A row of labels. From QR_ORDER on, it gives the stream's column for each column of the factor. */
@@ -28,18 +30,24 @@ enum {
     QR_ORDER
 };
 
+/* In place of a rank: this pivoted factor is undefined, because the plain ones of all its windows will do. */
+enum {
+    QR_UNNEEDED = -1
+};
+
 /* A row of bounds. Adding rows to a factor cannot lower a singular value, so the lower bounds stay true. */
 enum {
-    QR_NORM,     /* Frobenius, and so at least the largest singular value */
+    QR_NORM,     /* at least the largest singular value: Frobenius, until pivoting resets it to an estimate of that */
     QR_LARGEST,  /* at most the largest singular value */
     QR_DISTANCE, /* at most the distance of any of the first `rank` columns from the span of the others among them */
+    QR_REACH,    /* with QR_PIVOTED_IF_DEFICIENT, at least the Frobenius norm of any of its windows */
     QR_BOUND_COUNT
 };
 
 enum {
     QR_UNPIVOTED,
     QR_PIVOTED,
-    QR_PIVOTED_IF_DEFICIENT /* if the rank in the labels or a condition estimate says so */
+    QR_PIVOTED_IF_DEFICIENT /* if any of its windows may be, by the diagonal or a condition estimate */
 };
 
 enum {

@@ -10,6 +10,8 @@ KERNEL(qr_start)
     inherit(PASSED, (int)GROUP, f);
     if (!QR.parent_span)
         start_factor(PASSED, (int)GROUP, f);
+    else if (QR.pivoting == QR_PIVOTED_IF_DEFICIENT)
+        measure_windows(PASSED, (int)GROUP, f);
 }
 
 /* A reflector is the scalars of v, and then these. */

@@ -1,14 +1,14 @@
 /* The words and loops that backends/team/block.h asks for, for a team that is a group. */
 
 /* A thread for each column. */
-OUTLINED void add_combination(struct block y, scalar sign, struct block c, struct block m)
+OUTLINED void add_combination(struct block y, scalar scale, struct block c, struct block m)
 {
     FOR_TEAM (j, y.columns) {
         struct number sum = number_of(0, 0);
         UNROLL_FOUR
         for (int i = 0; i < m.rows; i++)
             sum = sum_of(sum, product_of(conjugate(element_of(c, i, 0)), element_of(m, i, j)));
-        set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, sign)));
+        set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, scale)));
     }
     TEAM_BARRIER();
 }
@@ -60,8 +60,8 @@ OUTLINED void column_norms(GLOBAL scalar *norms, struct block m)
     TEAM_BARRIER();
 }
 
-OUTLINED scalar frobenius_norm(struct block m, GLOBAL scalar *room)
+OUTLINED scalar norm_with(scalar other, struct block m, GLOBAL scalar *room)
 {
     column_norms(room, m);
-    return length_of(block_of(room, 1, m.columns, 0, 1));
+    return hypotenuse(other, length_of(block_of(room, 1, m.columns, 0, 1)));
 }

@@ -8,11 +8,12 @@
  *
  * and the loops that take the time, which each side writes to suit itself. All threads call them:
  *
- *   add_combination(y, sign, c, m)    the row y += sign cᴴm, for a column c
+ *   add_combination(y, scale, c, m)   the row y += scale cᴴm, for a column c
  *   subtract_outer(m, c, y)           m -= c y
  *   row_products(c, m, y)             c = m yᴴ
  *   back_substitute(x, r)             each row of x, taken as a column, becomes r⁻¹ times itself
- *   column_norms(norms, m), frobenius_norm(m, room for those)
+ *   column_norms(norms, m)
+ *   norm_with(other, m, room)         the Frobenius norm of m and one other number, given room for m's column norms
  *
  * Every thread follows the same path, by computing for itself what decides it. A step that writes ends with a barrier,
  * and begins with one if the team may still be reading what it writes.
@@ -56,6 +57,11 @@ DEVICE struct number scaled_by(struct number a, scalar factor)
 DEVICE struct number product_of(struct number a, struct number b)
 {
     return number_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+DEVICE scalar squared(struct number a)
+{
+    return a.re * a.re + a.im * a.im;
 }
 
 DEVICE struct number sum_of(struct number a, struct number b)
@@ -174,8 +180,11 @@ OUTLINED scalar hypotenuse(scalar a, scalar b)
 OUTLINED int largest_from(GLOBAL const scalar *values, int first, int end)
 {
     int largest = first;
-    for (int i = first + 1; i < end; i++)
-        largest = values[i] > values[largest] ? i : largest;
+    scalar value = values[first];
+    for (int i = first + 1; i < end; i++) {
+        largest = values[i] > value ? i : largest;
+        value = values[i] > value ? values[i] : value;
+    }
     return largest;
 }
 

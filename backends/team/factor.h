@@ -119,24 +119,36 @@ DEVICE void inherit(PARAMETERS, int index, struct factor f)
     struct factor parent = is_root ? f : parent_at(PASSED, index);
     struct additions added = additions_of(PASSED, index);
     scalar norm = is_root ? (scalar)(sqrt(QR.loading) * sqrt((double)QR.columns)) : parent.bounds[QR_NORM];
-    int finite = is_root || parent.labels[QR_FINITE];
-    for (int piece = 0; piece < (QR.sides ? 4 : 2); piece++) {
-        struct block samples = added_block(PASSED, added, piece % 2);
-        int is_side = piece / 2;
-        samples = part_of(samples, 0, is_side ? QR.columns : 0, samples.rows, is_side ? QR.sides : QR.columns);
-        scalar more = frobenius_norm(samples, place_in(f.work, WORK_NORMS, 0));
-        norm = is_side || !samples.rows ? norm : hypotenuse(norm, more);
-        finite = finite && more < SCALAR_MOST / 4 && norm < SCALAR_MOST / 4; /* a reflection doubles on the way */
+    scalar side_norm = 0;
+    GLOBAL scalar *room = place_in(f.work, WORK_NORMS, 0);
+    for (int later = 0; later < 2; later++) {
+        struct block samples = added_block(PASSED, added, later);
+        norm = norm_with(norm, part_of(samples, 0, 0, samples.rows, QR.columns), room);
+        side_norm = norm_with(side_norm, part_of(samples, 0, QR.columns, QR.sides ? samples.rows : 0, QR.sides), room);
     }
+    /* A reflection doubles on the way. */
+    int finite = (is_root || parent.labels[QR_FINITE]) && norm < SCALAR_MOST / 4 && side_norm < SCALAR_MOST / 4;
     FOR_TEAM (j, QR.columns)
         f.labels[QR_ORDER + j] = is_root ? j : parent.labels[QR_ORDER + j];
     FOR_TEAM (j, COLUMNS(QR_BOUNDS))
-        f.bounds[j] = j == QR_NORM ? norm : is_root ? 0 : parent.bounds[j];
+        f.bounds[j] = is_root ? 0 : parent.bounds[j];
     FOR_TEAM (j, 1) {
+        f.bounds[QR_NORM] = norm;
         f.labels[QR_RANK] = is_root ? 0 : parent.labels[QR_RANK];
         f.labels[QR_FINITE] = finite;
     }
     TEAM_BARRIER();
+}
+
+/* Sets QR_REACH. */
+DEVICE void measure_windows(PARAMETERS, int index, struct factor f)
+{
+    int first = (QR.first + index) * QR.span * QR.stride;
+    int rows = QR.span > 1 ? QR.window + (QR.span - 1) * QR.stride : 0;
+    struct block samples = part_of(stacked_block(PASSED, QR_SAMPLES, 0, 0), first, 0, rows, QR.columns);
+    scalar reach = norm_with(f.bounds[QR_NORM], samples, place_in(f.work, WORK_NORMS, 0));
+    FOR_TEAM (j, 1) /* NaN too becomes the most */
+        f.bounds[QR_REACH] = fmin(reach, SCALAR_MOST);
 }
 
 OUTLINED void set_to_identity_times(struct block m, scalar value)
@@ -171,7 +183,7 @@ OUTLINED void eliminate_column(struct factor f, int k, int end)
     struct block rest = part_of(f.all, k + 1, k + 1, end - k - 1, top.columns);
     struct block v = as_column(row_of(f.work, WORK_COLUMN), rest.rows);
     struct block w = work_row(f.work, WORK_ROW, top.columns);
-    scalar size = length_of(part_of(f.all, k, k, 1, 1));
+    scalar size = f.all.parts == 2 ? length_of(part_of(f.all, k, k, 1, 1)) : fabs(diagonal_of(f.all, k));
     struct number turn =
         size < SCALAR_LEAST ? number_of(1, 0) : scaled_by(conjugate(element_of(f.all, k, k)), 1 / size);
     struct reflection h = reflection_for(size, length_of(part_of(f.all, k, k, end - k, 1)));
@@ -209,16 +221,16 @@ DEVICE void start_factor(PARAMETERS, int index, struct factor f)
         eliminate_column(f, k, count);
 }
 
-/* x becomes x r⁻¹. If x is upper triangular, its rows below each diagonal entry are spared. */
-OUTLINED void divide_by_triangle(struct block x, struct block r, int is_triangular)
+/* x becomes x r⁻¹. */
+OUTLINED void divide_by_triangle(struct block x, struct block r)
 {
     for (int k = 0; k < r.rows; k++) {
-        int rows = is_triangular ? k + 1 : x.rows;
         int later = r.rows - k - 1;
         scalar reciprocal = 1 / diagonal_of(r, k);
-        FOR_TEAM (i, rows)
+        FOR_TEAM (i, x.rows)
             set_element(x, i, k, scaled_by(element_of(x, i, k), reciprocal));
         TEAM_BARRIER();
-        subtract_outer(part_of(x, 0, k + 1, rows, later), part_of(x, 0, k, rows, 1), part_of(r, k, k + 1, 1, later));
+        subtract_outer(part_of(x, 0, k + 1, x.rows, later), part_of(x, 0, k, x.rows, 1),
+                       part_of(r, k, k + 1, 1, later));
     }
 }

@@ -6,6 +6,7 @@
 
 enum {
     POWER_STEPS = 3,
+    INVERTED_TOGETHER = 16,   /* columns: whole vectors are faster than sparing the zeros above the diagonal */
     MOST_MOVES_PER_COLUMN = 8 /* against rounding, which could undo the argument above */
 };
 
@@ -63,11 +64,10 @@ OUTLINED void downdate_norms(struct factor f, int k)
     FOR_TEAM (j, later) {
         if (norms[j] < SCALAR_LEAST)
             continue;
-        struct number share = scaled_by(element_of(f.all, k, k + 1 + j), 1 / norms[j]);
-        scalar kept = 1 - share.re * share.re - share.im * share.im;
-        scalar ratio = norms[j] / exact[j];
-        if (kept * ratio * ratio > sqrt(SCALAR_EPSILON))
-            norms[j] *= sqrt(kept);
+        scalar kept = 1 - squared(scaled_by(element_of(f.all, k, k + 1 + j), 1 / norms[j]));
+        scalar norm = kept > 0 ? norms[j] * sqrt(kept) : 0;
+        if (norm > sqrt(sqrt(SCALAR_EPSILON)) * exact[j])
+            norms[j] = norm;
         else
             norms[j] = exact[j] = length_of(part_of(f.all, k + 1, k + 1 + j, later, 1));
     }
@@ -96,6 +96,20 @@ DEVICE void pivot_trailing(PARAMETERS, struct factor f, int first, int end)
     }
 }
 
+/* Sets the lower triangle y to r⁻ᴴ times a number, a row at a time. */
+OUTLINED void invert_adjoint(struct block y, struct block r, scalar times)
+{
+    fill_block(y, 0);
+    FOR_TEAM (i, y.rows)
+        *place_in(y, i, i) = times / diagonal_of(r, i);
+    TEAM_BARRIER();
+    for (int i = 1; i < y.rows; i++) {
+        int width = (i + INVERTED_TOGETHER - 1) / INVERTED_TOGETHER * INVERTED_TOGETHER;
+        struct block above = part_of(y, 0, 0, i, width < y.columns ? width : y.columns);
+        add_combination(row_of(above, i), -1 / diagonal_of(r, i), part_of(r, 0, i, i, 1), above);
+    }
+}
+
 struct weakest {
     int column;
     scalar distance; /* from the span of the other leading columns: exact if above the threshold */
@@ -107,15 +121,15 @@ OUTLINED struct weakest find_weakest(struct factor f, int rank, scalar threshold
     struct weakest found = {0, SCALAR_MOST};
     for (int j = rank - 1; j >= 0 && found.distance > threshold; j--) {
         found.column = diagonal_of(f.all, j) < found.distance ? j : found.column;
-        found.distance = fmin(found.distance, diagonal_of(f.all, j));
+        found.distance = diagonal_of(f.all, j) < found.distance ? diagonal_of(f.all, j) : found.distance;
     }
     int size = found.distance > threshold ? rank : 0;
     struct block inverse = work_square(f.work, size);
     GLOBAL scalar *lengths = place_in(f.work, WORK_NORMS, 0);
-    set_to_identity_times(inverse, found.distance);
-    divide_by_triangle(inverse, part_of(f.all, 0, 0, size, size), 1);
+    invert_adjoint(inverse, f.all, found.distance);
+    column_norms(lengths, inverse);
     FOR_TEAM (i, size) /* after an overflow, NaN too stands for the longest */
-        lengths[i] = fmin(length_of(part_of(inverse, i, i, 1, size - i)), SCALAR_MOST);
+        lengths[i] = lengths[i] < SCALAR_MOST ? lengths[i] : SCALAR_MOST;
     TEAM_BARRIER();
     if (size) {
         found.column = largest_from(lengths, 0, size);
@@ -134,17 +148,32 @@ OUTLINED void move_back(struct factor f, int column, int rank)
     }
 }
 
+/* After column pivoting of all of R, no column is nearer than 2⁻ⁿ rₙₙ to the span of the others (Faddeev's bound). */
+DEVICE int pivots_show_full_rank(PARAMETERS, struct factor f)
+{
+    return ldexp(diagonal_of(f.all, f.all.rows - 1), -f.all.rows) > threshold_at(PASSED, f.bounds[QR_NORM]);
+}
+
 DEVICE void settle_rank(PARAMETERS, struct factor f, int rank)
 {
     int size = f.all.rows;
     int most = QR.loading > 0 || samples_held(PASSED) > size ? size : samples_held(PASSED);
     clear_below_diagonal(f, 0);
-    scalar largest = QR.tolerance > 0 ? largest_singular_value(f) : 0;
+    scalar largest = f.bounds[QR_LARGEST];
     scalar threshold = threshold_at(PASSED, largest);
     scalar distance = 0;
     for (int move = 0, settled = 0; !settled && move < MOST_MOVES_PER_COLUMN * size; move++) {
         int grows = measure_trailing(f, rank) > threshold;
         pivot_trailing(PASSED, f, rank, grows ? size : rank);
+        /* A factor with children goes on, to leave them bounds that are tight. */
+        if (QR.is_result && rank == 0 && most == size && pivots_show_full_rank(PASSED, f)) {
+            rank = size;
+            break;
+        }
+        if (move == 0 && QR.tolerance > 0) {
+            largest = fmax(largest, largest_singular_value(f));
+            threshold = threshold_at(PASSED, largest);
+        }
         while (rank < most && diagonal_of(f.all, rank) > threshold)
             rank++;
         struct weakest weakest = find_weakest(f, rank, threshold);
@@ -158,6 +187,7 @@ DEVICE void settle_rank(PARAMETERS, struct factor f, int rank)
     FOR_TEAM (j, 1) {
         f.labels[QR_RANK] = rank;
         f.bounds[QR_LARGEST] = largest;
+        f.bounds[QR_NORM] = largest > 0 ? largest : f.bounds[QR_NORM];
         f.bounds[QR_DISTANCE] = distance;
     }
 }
@@ -184,7 +214,7 @@ DEVICE void count_rank(PARAMETERS, struct factor f)
 {
     int finite = f.labels[QR_FINITE];
     fill_block(part_of(f.all, 0, 0, !finite && QR.is_result ? f.all.rows : 0, f.all.columns), NAN);
-    FOR_TEAM (j, !finite || QR.pivoting == QR_UNPIVOTED)
+    FOR_TEAM (j, !finite || QR.pivoting != QR_PIVOTED)
         f.labels[QR_RANK] = finite ? diagonal_rank(PASSED, f) : 0;
 }
 
@@ -199,7 +229,7 @@ OUTLINED scalar least_singular_value(struct factor f)
     FOR_TEAM (j, size) /* irregular, so that no simple relation between columns is orthogonal to it */
         set_element(x, 0, j, number_of(norm / sqrt((scalar)(j + 2)), 0));
     TEAM_BARRIER();
-    divide_by_triangle(x, r, 0);
+    divide_by_triangle(x, r);
     scale_row(x, 1 / length_of(x));
     FOR_TEAM (j, size)
         set_element(x, 0, j, scaled_by(conjugate(element_of(x, 0, j)), norm));
@@ -216,8 +246,10 @@ DEVICE void reveal_rank(PARAMETERS, struct factor f)
     int is_inherited = QR.pivoting == QR_PIVOTED;
     int is_needed = f.labels[QR_FINITE] && (is_inherited || rank < size);
     if (f.labels[QR_FINITE] && !is_needed)
-        is_needed = !(least_singular_value(f) > sqrt((scalar)size) * threshold_at(PASSED, f.bounds[QR_NORM]));
+        is_needed = !(least_singular_value(f) > sqrt((scalar)size) * threshold_at(PASSED, f.bounds[QR_REACH]));
     int carries_over = rank_carries_over(PASSED, f, is_needed && is_inherited ? rank : size) && is_inherited;
     if (is_needed && !carries_over)
         settle_rank(PASSED, f, is_inherited ? rank : 0);
+    FOR_TEAM (j, !is_needed && !is_inherited)
+        f.labels[QR_RANK] = QR_UNNEEDED;
 }

@@ -51,9 +51,13 @@ OUTLINED void undo_pivoting(struct block x, GLOBAL const int *order, struct bloc
 DEVICE void solve_factor(PARAMETERS, int index, GLOBAL scalar *room)
 {
     int size = QR.columns;
-    GLOBAL const int *labels = &TEAM_AT(int, QR_SOLVE_LABELS, (long)index, 0);
+    int is_plain = TEAM_AT(int, QR_SOLVE_LABELS, (long)index, QR_RANK) == QR_UNNEEDED ||
+                   !TEAM_AT(int, QR_SOLVE_PLAIN_LABELS, (long)index, QR_FINITE);
+    GLOBAL const int *labels = is_plain ? &TEAM_AT(int, QR_SOLVE_PLAIN_LABELS, (long)index, 0)
+                                        : &TEAM_AT(int, QR_SOLVE_LABELS, (long)index, 0);
     int rank = labels[QR_FINITE] ? labels[QR_RANK] : size; /* so that NaN reaches every result */
-    struct block r = stacked_block(PASSED, QR_SOLVE_FACTORS, index, size);
+    struct block r = is_plain ? stacked_block(PASSED, QR_SOLVE_PLAIN_FACTORS, index, size)
+                              : stacked_block(PASSED, QR_SOLVE_FACTORS, index, size);
     struct block leading = part_of(r, 0, 0, rank, rank);
     struct block work = work_for(r, room);
     struct block steering = stacked_block(PASSED, QR_SOLVE_STEERING, 0, 0);
@@ -69,7 +73,7 @@ DEVICE void solve_factor(PARAMETERS, int index, GLOBAL scalar *room)
     struct block basis = null_space(r, rank, work);
     project_out(weights, basis, work);
     conjugate_leading(weights, rank);
-    divide_by_triangle(weights, part_of(r, 0, 0, weights.rows ? rank : 0, rank), 0);
+    divide_by_triangle(weights, part_of(r, 0, 0, weights.rows ? rank : 0, rank));
     conjugate_leading(weights, rank);
     back_substitute(x, leading);
     project_out(x, basis, work);

@@ -170,7 +170,7 @@ static void add_solve(const struct qr_case *c)
         put(c, out, 1, i, get(c, c->samples, 0, i), false);
     }
     polyad_check_node(c->examination, &polyad_codelet_qr_solve, &c->arguments, c->tolerance,
-                      OPERANDS(out, level.labels, steering, level.factors));
+                      OPERANDS(out, level.labels, steering, level.factors, level.labels, level.factors));
 }
 
 static void add_basis(const struct qr_case *c)

@@ -29,28 +29,33 @@ static polyad_qr_batch batch_of(const polyad_call *call)
     return batch;
 }
 
-static const void *row_in(const polyad_qr_options *options, polyad_qr_array array, int64_t row)
+static const void *row_in(polyad_qr_array array, int64_t row, size_t element_bytes)
 {
-    return array.address ? (const char *)array.address + (size_t)(row * array.stride) * qr_element_bytes(options)
-                         : NULL;
+    return array.address ? (const char *)array.address + (size_t)(row * array.stride) * element_bytes : NULL;
 }
 
-static polyad_qr_window window_of(const polyad_qr_options *options, const polyad_qr_batch *batch, int64_t i)
+/* One struct serves them all: clearing its reserved words would cost a narrow window a tenth of its time. */
+static polyad_status receive_each(const polyad_qr_receiver *receiver, const polyad_qr_options *options,
+                                  const polyad_qr_batch *batch)
 {
-    const int32_t *labels = (const int32_t *)batch->labels.address + i * batch->labels.stride;
-    int64_t first_vector = i * qr_vector_count(options);
-    return (polyad_qr_window){
-        .index = batch->first + i,
-        .finite = labels[QR_FINITE],
-        .rank = labels[QR_RANK],
-        .permutation = labels + QR_ORDER,
-        .r = row_in(options, batch->r, i * options->columns),
-        .r_stride = batch->r.stride,
-        .q = row_in(options, batch->q, i * options->window),
-        .solutions = options->right_hand_sides ? row_in(options, batch->vectors, first_vector) : NULL,
-        .weights =
-            options->steering_count ? row_in(options, batch->vectors, first_vector + options->right_hand_sides) : NULL,
-        .stride = MAX(batch->q.stride, batch->vectors.stride)};
+    size_t bytes = qr_element_bytes(options);
+    polyad_qr_window window = {.r_stride = batch->r.stride, .stride = MAX(batch->q.stride, batch->vectors.stride)};
+    for (int64_t i = 0; i < batch->count; i++) {
+        const int32_t *labels = (const int32_t *)batch->labels.address + i * batch->labels.stride;
+        int64_t first_vector = i * qr_vector_count(options);
+        window.index = batch->first + i;
+        window.finite = labels[QR_FINITE];
+        window.rank = labels[QR_RANK];
+        window.permutation = labels + QR_ORDER;
+        window.r = row_in(batch->r, i * options->columns, bytes);
+        window.q = row_in(batch->q, i * options->window, bytes);
+        if (options->right_hand_sides)
+            window.solutions = row_in(batch->vectors, first_vector, bytes);
+        if (options->steering_count)
+            window.weights = row_in(batch->vectors, first_vector + options->right_hand_sides, bytes);
+        POLYAD_TRY(receiver->receive(receiver->user, &window));
+    }
+    return POLYAD_OK;
 }
 
 static void plot_ranks(const polyad_qr_plan *plan, const polyad_qr_batch *batch)
@@ -69,11 +74,7 @@ static polyad_status call_receiver(const polyad_qr_plan *plan, polyad_qr_batch b
     const polyad_qr_receiver *receiver = &plan->delivery.receiver;
     if (receiver->receive_batch && batch.count > 0)
         POLYAD_TRY(receiver->receive_batch(receiver->user, &batch));
-    for (int64_t i = 0; receiver->receive && i < batch.count; i++) {
-        polyad_qr_window window = window_of(&plan->options, &batch, i);
-        POLYAD_TRY(receiver->receive(receiver->user, &window));
-    }
-    return POLYAD_OK;
+    return receiver->receive ? receive_each(receiver, &plan->options, &batch) : POLYAD_OK;
 }
 
 static polyad_status deliver(const polyad_call *call)

@@ -7,10 +7,6 @@
 enum {
     /* What going over a factor costs beside its arithmetic, in added samples. */
     SWEEP_COST = 4,
-    /* Of pivoting a root, in added samples for each column. */
-    PIVOTING_COST = 3,
-    /* A copy of a narrower factor is pivoted soon enough. */
-    LEAST_TWIN_COLUMNS = 32,
     /* Beyond this, a larger tree only adds latency. */
     MOST_CHOSEN_SHARED = 1 << 14,
     /* So many small factors at a time already hide what a node costs. */
@@ -48,7 +44,7 @@ static double factor_bytes(const polyad_qr_plan *plan)
 
 static double row_bytes(const polyad_qr_plan *plan)
 {
-    return (double)plan->samples.columns * (double)polyad_type_size(plan->options.type);
+    return (double)qr_row_bytes(&plan->own[QR_OWN_SAMPLES]);
 }
 
 static int64_t stream_windows(const polyad_qr_options *options)
@@ -68,17 +64,18 @@ static int64_t most_batch(const polyad_qr_plan *plan)
     return most;
 }
 
-static int64_t most_useful_batch(const polyad_qr_plan *plan)
+static int64_t within_stream(const polyad_qr_plan *plan, int64_t windows)
 {
-    return plan->options.stream_rows ? MIN(most_batch(plan), stream_windows(&plan->options)) : most_batch(plan);
+    return plan->options.stream_rows ? MIN(windows, stream_windows(&plan->options)) : windows;
 }
 
 /* Windows must share a sample, and for Q enough to fill the triangle. */
-static int64_t most_shared(const polyad_qr_plan *plan)
+static int64_t most_shared(const polyad_qr_plan *plan, polyad_qr_method method)
 {
     const polyad_qr_options *options = &plan->options;
     int64_t needed = options->with_q ? MIN(options->columns, options->window) : 1;
-    int64_t most = MIN((options->window - needed) / plan->arguments.stride + 1, most_useful_batch(plan));
+    int64_t most = plan->can_keep_factors && method != POLYAD_QR_BLOCK ? MOST_BATCH : most_batch(plan);
+    most = MIN((options->window - needed) / plan->arguments.stride + 1, within_stream(plan, most));
     return MIN(most, options->shared_windows ? options->shared_windows : MOST_CHOSEN_SHARED);
 }
 
@@ -92,7 +89,7 @@ static double window_cost(const polyad_qr_plan *plan, polyad_qr_method method, i
 {
     const struct qr_arguments *shape = &plan->arguments;
     double in_root = (double)(shape->window - (shared - 1) * shape->stride);
-    double pivoting = plan->options.pivot && method != POLYAD_QR_GRAM ? PIVOTING_COST * shape->columns : 0;
+    double pivoting = plan->options.pivot && method != POLYAD_QR_GRAM ? QR_PIVOTING_COST * shape->columns : 0;
     double cost = (sweeps_cost(in_root) + pivoting) / (double)shared;
     if (method == POLYAD_QR_BLOCK)
         return cost + sweeps_cost((double)((shared - 1) * shape->stride));
@@ -106,7 +103,7 @@ static double window_cost(const polyad_qr_plan *plan, polyad_qr_method method, i
 
 static int64_t choose_shared(const polyad_qr_plan *plan, polyad_qr_method method)
 {
-    int64_t most = method == POLYAD_QR_PLAIN ? 1 : most_shared(plan), best = 1;
+    int64_t most = method == POLYAD_QR_PLAIN ? 1 : most_shared(plan, method), best = 1;
     bool is_block = method == POLYAD_QR_BLOCK;
     if (plan->options.shared_windows)
         return is_block ? most : power_of_two_within(most);
@@ -138,7 +135,7 @@ static double window_flops(const polyad_qr_plan *plan)
 static polyad_status place(polyad_context *context, polyad_qr_plan *plan)
 {
     const polyad_qr_options *options = &plan->options;
-    double batch = (double)MIN(most_useful_batch(plan), GPU_BATCH);
+    double batch = (double)MIN(within_stream(plan, most_batch(plan)), GPU_BATCH);
     double windows = options->stream_rows ? (double)stream_windows(options) : options->on_device ? 1e9 : 0;
     bool suits_gpu = batch >= GPU_BATCH / 8.0 && (options->on_device || !(options->with_r || options->with_q));
     polyad_job_size job = {.cost.flops = batch * window_flops(plan),
@@ -161,6 +158,8 @@ static void set_sizes(polyad_qr_plan *plan, double adapted, double batch, double
         int64_t runs = (roots - 1) / (schedule->batch / shared) + 1;
         schedule->batch = ((roots - 1) / runs + 1) * shared;
     }
+    for (; shared >> schedule->kept_levels > most_batch(plan); schedule->kept_levels++)
+        schedule->batch /= 2;
     schedule->adapted = (int64_t)fmax(1, fmin(adapted, (double)schedule->batch));
     if (schedule->adapted >= shared)
         schedule->adapted -= schedule->adapted % shared;
@@ -192,29 +191,17 @@ static void size_for_cpu(const polyad_context *context, polyad_qr_plan *plan)
     set_sizes(plan, adapted, batch, (double)CPU_SAMPLE_BYTES * workers);
 }
 
-/*
- * A second tree costs little more than copying each factor and estimating its condition, and on deficient data far
- * less. That holds if windows share nearly all their work, and the roots have enough samples for their ranks to carry
- * over.
- */
-static bool suits_pivoted_twin(const polyad_qr_plan *plan)
-{
-    const polyad_qr_options *options = &plan->options;
-    int64_t shared = plan->schedule.shared;
-    return qr_vector_count(options) && !options->pivot && !options->with_q && !plan->report.placement.gpus &&
-           plan->schedule.method == POLYAD_QR_TREE && options->stride == 1 && options->columns >= LEAST_TWIN_COLUMNS &&
-           shared >= options->columns && options->window - shared >= options->columns;
-}
-
 polyad_status polyad_qr_schedule(polyad_context *context, polyad_qr_plan *plan)
 {
     choose_method(plan);
     POLYAD_TRY(place(context, plan));
-    plan->schedule.has_pivoted_twin = suits_pivoted_twin(plan);
-    if (plan->report.placement.gpus)
+    if (plan->report.placement.gpus) {
+        plan->can_keep_factors = false; /* they would cross the bus twice in each batch */
+        choose_method(plan);
         size_for_gpu(plan);
-    else
+    } else {
         size_for_cpu(context, plan);
+    }
     plan->report.method = plan->schedule.method;
     plan->report.shared_windows = plan->schedule.shared;
     plan->report.adapted_windows = plan->schedule.adapted;

@@ -1,8 +1,9 @@
-/* A stream gathers the rows of one batch, has the plan run on them, and keeps those that the next batch shares. */
+/* A stream gathers the rows of one batch, has the plan run on them, and keeps what the next batch shares. */
 #include "graphs/qr/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_receiver *receiver,
                                       polyad_qr_stream **stream)
@@ -14,14 +15,15 @@ polyad_status polyad_qr_stream_create(polyad_qr_plan *plan, const polyad_qr_rece
         return polyad_fail(POLYAD_ERROR_ARGUMENT, "results that stay on the device go to receive_batch, not receive");
     polyad_qr_stream *made = NULL;
     POLYAD_TRY(polyad_allocate(&made, 1, sizeof *made, "a stream"));
-    *made = (polyad_qr_stream){.plan = plan,
-                               .receiver = *receiver,
-                               .sample_bytes = (size_t)plan->samples.stride * polyad_type_size(plan->options.type)};
-    polyad_status status = polyad_allocate(&made->samples, plan->samples.rows, made->sample_bytes, "a window's rows");
+    *made = (polyad_qr_stream){
+        .plan = plan, .receiver = *receiver, .sample_bytes = qr_row_bytes(&plan->own[QR_OWN_SAMPLES])};
+    polyad_status status = POLYAD_OK;
+    for (int i = 0; status == POLYAD_OK && i < qr_own_count(plan); i++)
+        status = polyad_allocate(&made->own[i], plan->own[i].rows, qr_row_bytes(&plan->own[i]), "a window's rows");
     if (status == POLYAD_OK)
         *stream = made;
     else
-        polyad_free(made);
+        polyad_qr_stream_destroy(made);
     return status;
 }
 
@@ -29,7 +31,8 @@ void polyad_qr_stream_destroy(polyad_qr_stream *stream)
 {
     if (!stream)
         return;
-    polyad_free(stream->samples);
+    for (int i = 0; i < QR_OWN_COUNT; i++)
+        polyad_free(stream->own[i]);
     for (int array = 0; array < STREAM_ARRAYS; array++)
         polyad_free(stream->carried[array]);
     polyad_free(stream);
@@ -37,35 +40,59 @@ void polyad_qr_stream_destroy(polyad_qr_stream *stream)
 
 static char *sample_at(const polyad_qr_stream *stream, int64_t row)
 {
-    return stream->samples + (size_t)row * stream->sample_bytes;
+    return stream->own[QR_OWN_SAMPLES] + (size_t)row * stream->sample_bytes;
 }
 
-static polyad_status run_plan(polyad_qr_stream *stream, int64_t windows)
+static polyad_status bind_own_memory(const polyad_qr_stream *stream, struct qr_batch_graph *graph)
+{
+    for (int i = 0; i < qr_own_count(stream->plan); i++) {
+        int64_t skipped = (stream->progress.passed - graph->first) * stream->plan->arguments.stride;
+        char *address = i == QR_OWN_SAMPLES ? sample_at(stream, skipped) : stream->own[i];
+        if (graph->addresses[i] != address)
+            POLYAD_TRY(polyad_plan_bind(graph->plan, graph->own[i], address));
+        graph->addresses[i] = address;
+    }
+    return POLYAD_OK;
+}
+
+/* As in a binary counter, the lowest bit of the batch's number tells the highest level that needs a new factor. */
+static polyad_status run_batch(polyad_qr_stream *stream, int64_t windows)
 {
     polyad_qr_plan *plan = stream->plan;
-    if (plan->samples.address != stream->samples)
-        POLYAD_TRY(polyad_plan_bind(plan->plan, plan->sample_data, stream->samples));
-    plan->samples.address = stream->samples;
+    struct qr_batch_graph *graph = &plan->graphs[ffsll(stream->progress.passed / plan->schedule.batch)];
+    POLYAD_TRY(bind_own_memory(stream, graph));
     plan->delivery = (struct qr_delivery){stream->receiver, stream->progress.delivered, windows, ""};
     plan->is_running = true;
-    polyad_status status = polyad_plan_run(plan->plan);
+    polyad_status status = polyad_plan_run(graph->plan);
     plan->is_running = false;
     return status != POLYAD_OK && *plan->delivery.failure ? polyad_fail(status, "%s", plan->delivery.failure) : status;
 }
 
-/* The rows past those held are stale, but they only reach windows that are not delivered. */
+static int64_t samples_for_next_batch(const polyad_qr_stream *stream)
+{
+    return qr_samples_in(stream->plan, stream->progress.passed + stream->plan->schedule.batch);
+}
+
+/* A batch that is not full is made up with zeros, and ends its tree. */
 static polyad_status deliver_complete_windows(polyad_qr_stream *stream)
 {
-    const struct qr_arguments *shape = &stream->plan->arguments;
+    const polyad_qr_plan *plan = stream->plan;
     struct progress *progress = &stream->progress;
-    if (progress->held < shape->window)
+    if (progress->held < qr_samples_in(plan, progress->passed + 1))
         return POLYAD_OK;
-    int64_t windows = (progress->held - shape->window) / shape->stride + 1;
-    polyad_status status = run_plan(stream, windows);
+    int64_t missing = samples_for_next_batch(stream) - progress->held;
+    int64_t windows = plan->schedule.batch - howmany(missing, plan->arguments.stride);
+    memset(sample_at(stream, progress->held), 0, (size_t)missing * stream->sample_bytes);
+    polyad_status status = run_batch(stream, windows);
     progress->has_failed = status != POLYAD_OK;
     progress->delivered += windows;
-    progress->held -= windows * shape->stride;
-    memmove(stream->samples, sample_at(stream, windows * shape->stride), (size_t)progress->held * stream->sample_bytes);
+    progress->passed += windows;
+    if (missing || progress->passed >= plan->schedule.shared) {
+        int64_t dropped = progress->passed * plan->arguments.stride;
+        progress->passed = 0;
+        progress->held -= dropped;
+        memmove(sample_at(stream, 0), sample_at(stream, dropped), (size_t)progress->held * stream->sample_bytes);
+    }
     return status;
 }
 
@@ -112,7 +139,7 @@ polyad_status polyad_qr_take_rows(polyad_qr_stream *stream, const void *rows, co
         char *end = mempcpy(sample_at(stream, progress->held++), (const char *)rows + i * row_bytes, row_bytes);
         if (sides)
             memcpy(end, (const char *)sides + i * side_bytes, side_bytes);
-        if (progress->held == stream->plan->samples.rows)
+        if (progress->held == samples_for_next_batch(stream))
             POLYAD_TRY(deliver_complete_windows(stream));
     }
     return POLYAD_OK;

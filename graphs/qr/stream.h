@@ -13,10 +13,11 @@ enum {
 struct polyad_qr_stream {
     polyad_qr_plan *plan;
     polyad_qr_receiver receiver;
-    char *samples;
+    char *own[QR_OWN_COUNT];
     size_t sample_bytes;
     struct progress {
-        int64_t held;      /* rows in `samples` */
+        int64_t held;      /* samples */
+        int64_t passed;    /* windows among those that are delivered, while their tree has more batches to come */
         int64_t delivered; /* windows */
         int64_t phase;     /* rows since the last multiple of the stride; those past the window are in none */
         bool has_failed;

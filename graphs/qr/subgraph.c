@@ -29,11 +29,6 @@ static char *row_in(const polyad_view *view, int64_t row)
     return (char *)view->address + (size_t)(row * view->stride) * polyad_type_size(view->type);
 }
 
-static size_t row_bytes(const polyad_view *view)
-{
-    return (size_t)view->columns * polyad_type_size(view->type);
-}
-
 /* Samples leave out the rows that are in no window. Past the stream's end they are zero. */
 static polyad_status load_batch(const polyad_call *call)
 {
@@ -43,9 +38,9 @@ static polyad_status load_batch(const polyad_call *call)
     int64_t first = *(const int64_t *)call->operands[1].address;
     for (int64_t t = 0; t < samples->rows; t++) {
         int64_t row = (first + t / plan->arguments.stride) * plan->options.stride + t % plan->arguments.stride;
-        size_t given = row < rows->rows ? row_bytes(rows) : 0;
+        size_t given = row < rows->rows ? qr_row_bytes(rows) : 0;
         memcpy(row_in(samples, t), row_in(rows, given ? row : 0), given);
-        memset(row_in(samples, t) + given, 0, row_bytes(samples) - given);
+        memset(row_in(samples, t) + given, 0, qr_row_bytes(samples) - given);
     }
     return POLYAD_OK;
 }
@@ -80,7 +75,7 @@ static polyad_status store(const polyad_call *call)
         if (each == 0)
             continue;
         for (int64_t row = 0; row < MIN(from->rows, to->rows - window * each); row++)
-            memcpy(row_in(to, window * each + row), row_in(from, row), row_bytes(to));
+            memcpy(row_in(to, window * each + row), row_in(from, row), qr_row_bytes(to));
         from++;
     }
     return POLYAD_OK;
@@ -88,14 +83,14 @@ static polyad_status store(const polyad_call *call)
 
 static polyad_cost load_cost(const polyad_call *call)
 {
-    return (polyad_cost){.bytes = 2 * (double)call->operands[0].rows * (double)row_bytes(&call->operands[0])};
+    return (polyad_cost){.bytes = 2 * (double)call->operands[0].rows * (double)qr_row_bytes(&call->operands[0])};
 }
 
 static polyad_cost store_cost(const polyad_call *call)
 {
     polyad_cost cost = {0};
     for (int i = DESTINATIONS; i < call->operand_count; i++)
-        cost.bytes += (double)call->operands[i].rows * (double)row_bytes(&call->operands[i]);
+        cost.bytes += (double)call->operands[i].rows * (double)qr_row_bytes(&call->operands[i]);
     return cost;
 }
 
@@ -112,7 +107,7 @@ static polyad_status check_results(const polyad_call *call)
     const polyad_qr_options *options = &plan->options;
     int64_t windows = (options->stream_rows - options->window) / options->stride + 1;
     for (int result = LABELS; result < DESTINATIONS; result++)
-        if (plan->destinations[result].rows != 0)
+        if (plan->graphs->destinations[result].rows != 0)
             POLYAD_TRY(polyad_expect(call, result, result == LABELS ? POLYAD_I32 : options->type,
                                      windows * rows_for_each_window(options, result),
                                      result == LABELS ? QR_ORDER + options->columns
@@ -148,29 +143,30 @@ static const polyad_codelet advance_codelet = {.name = "qr advance",
 
 static polyad_status add_loop(polyad_qr_plan *plan, const polyad_qr_operands *given)
 {
-    polyad_graph *graph = plan->graph;
+    struct qr_batch_graph *target = plan->graphs;
+    polyad_graph *graph = target->graph;
     const polyad_qr_options *options = &plan->options;
     polyad_data *cursor = NULL;
     polyad_data *stop = NULL;
     polyad_graph_scratch(graph, "cursor", POLYAD_I64, 1, 1, &cursor);
     polyad_graph_scratch(graph, "stop", POLYAD_I32, 1, 1, &stop);
-    polyad_graph_scratch(graph, "samples", options->type, plan->samples.rows, plan->samples.columns,
-                         &plan->sample_data);
+    polyad_graph_scratch(graph, "samples", options->type, plan->own[QR_OWN_SAMPLES].rows,
+                         plan->own[QR_OWN_SAMPLES].columns, &target->own[QR_OWN_SAMPLES]);
     polyad_data *const destinations[] = {cursor, given->labels, given->r, given->q, given->vectors};
     for (int i = 0; i < DESTINATIONS; i++) {
-        plan->destinations[i] = destinations[i] ? polyad_whole(destinations[i]) : polyad_rows(cursor, 0, 0);
+        target->destinations[i] = destinations[i] ? polyad_whole(destinations[i]) : polyad_rows(cursor, 0, 0);
         /* Each delivery writes only some rows, so scratch would seem to be read before it is written. */
         if (destinations[i] && !polyad_data_view(destinations[i]).address)
-            POLYAD_GRAPH_ADD(graph, &polyad_codelet_zero, NULL, plan->destinations[i]);
+            POLYAD_GRAPH_ADD(graph, &polyad_codelet_zero, NULL, target->destinations[i]);
     }
-    plan->destination_count = DESTINATIONS;
+    target->destination_count = DESTINATIONS;
     plan->deliver = store_codelet;
 
     struct batch_arguments arguments = {plan, (options->stream_rows - options->window) / options->stride + 1};
     polyad_graph_loop(graph);
-    POLYAD_GRAPH_ADD(graph, &load_codelet, &arguments, polyad_whole(plan->sample_data), polyad_whole(cursor),
+    POLYAD_GRAPH_ADD(graph, &load_codelet, &arguments, polyad_whole(target->own[QR_OWN_SAMPLES]), polyad_whole(cursor),
                      polyad_whole(given->rows));
-    polyad_qr_build(plan);
+    polyad_qr_build(plan, target);
     POLYAD_GRAPH_ADD(graph, &advance_codelet, &arguments, polyad_whole(stop), polyad_whole(cursor));
     polyad_graph_break_if(graph, polyad_whole(stop));
     return polyad_graph_end(graph);
@@ -179,7 +175,7 @@ static polyad_status add_loop(polyad_qr_plan *plan, const polyad_qr_operands *gi
 static void release(void *state)
 {
     polyad_qr_plan *plan = state;
-    plan->graph = NULL;
+    plan->graphs->graph = NULL;
     polyad_qr_plan_destroy(plan);
 }
 
@@ -201,7 +197,7 @@ static polyad_status add_qr(polyad_graph *graph, const polyad_qr_options *option
     /* A longer stride gives the same one window, and could overflow a row's number. */
     settled.stride = MIN(settled.stride, settled.stream_rows);
     POLYAD_TRY(polyad_qr_prepare(polyad_graph_context(graph), &settled, plan));
-    plan->graph = graph;
+    plan->graphs->graph = graph;
     return add_loop(plan, operands);
 }
 

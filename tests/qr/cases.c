@@ -152,6 +152,7 @@ static polyad_qr_options random_options(polyad_qr_method method, polyad_type typ
     options.steering_count = random_below(3);
     options.shared_windows = random_below(2) ? 0 : random_below(20);
     options.adapted_windows = random_below(2) ? 0 : random_below(12);
+    options.max_latency = random_below(2) ? -1 : random_below(10);
     options.rank_tolerance = type == POLYAD_F32 ? 1e-4 : 1e-6;
     if (method == POLYAD_QR_GRAM && type == POLYAD_F32)
         options.rank_tolerance = 1e-2;

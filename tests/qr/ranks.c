@@ -52,12 +52,13 @@ START_TEST(unpivoted_solutions_respect_a_rank_that_the_diagonal_hides)
     free_trial(&trial);
 }
 
-/* Wide enough for a second tree, on one worker and on two. */
+/* On one worker and on two, and then with a tree that outlasts its batches. */
 START_TEST(unpivoted_solutions_follow_a_changing_rank)
 {
     polyad_qr_options options = options_of(32, 80);
     options.right_hand_sides = options.steering_count = 1;
-    options.is_complex = _i;
+    options.is_complex = _i == 1;
+    options.max_latency = _i == 2 ? 3 : -1;
     options.rank_tolerance = 1e-9;
     options.method = POLYAD_QR_TREE;
     options.shared_windows = 32;
@@ -66,8 +67,27 @@ START_TEST(unpivoted_solutions_follow_a_changing_rank)
     fill_stream(&trial, 120, 25, 1);
     trial.sides[400] = NAN;
     trial.verified_every = 13;
-    run_trial(test_context(1 + _i), &trial);
+    run_trial(test_context(1 + _i % 2), &trial);
     ck_assert_int_eq(trial.non_finite, options.window);
+    free_trial(&trial);
+}
+
+/* The burst puts the other singular values under the threshold. A NaN in a later window must not hide it. */
+START_TEST(unpivoted_solutions_see_a_burst_that_the_shared_factor_lacks)
+{
+    polyad_qr_options options = options_of(4, 32);
+    options.right_hand_sides = 1;
+    options.rank_tolerance = 1e-6;
+    options.method = POLYAD_QR_TREE;
+    options.shared_windows = 16;
+    struct trial trial = new_trial(options, 120);
+    fill_stream(&trial, 0, 4, 1);
+    fill_stream(&trial, 66, 4, 1e20);
+    fill_stream(&trial, 67, 4, 1);
+    trial.stream[66 * options.columns] = 0; /* so that the first column cannot lead */
+    if (_i)
+        trial.stream[70 * options.columns] = NAN;
+    run_trial(test_context(1), &trial);
     free_trial(&trial);
 }
 
@@ -193,7 +213,8 @@ void add_ranks_tests(Suite *suite)
     TCase *tests = add_case(suite, "ranks");
     tcase_add_test(tests, degenerate_updates);
     tcase_add_loop_test(tests, unpivoted_solutions_respect_a_rank_that_the_diagonal_hides, 0, 2);
-    tcase_add_loop_test(tests, unpivoted_solutions_follow_a_changing_rank, 0, 2);
+    tcase_add_loop_test(tests, unpivoted_solutions_follow_a_changing_rank, 0, 3);
+    tcase_add_loop_test(tests, unpivoted_solutions_see_a_burst_that_the_shared_factor_lacks, 0, 2);
     tcase_add_test(tests, an_outlier_leaves);
     tcase_add_loop_test(tests, the_threshold_is_relative, 0, 3);
     tcase_add_test(tests, column_pivoting_alone_misses_it);

@@ -48,9 +48,14 @@ START_TEST(the_latency_is_bounded)
     polyad_qr_plan_destroy(plan);
 }
 
+/* With a short latency, each keeps factors between its batches. */
 START_TEST(streams_share_a_plan)
 {
-    polyad_qr_plan *plan = plan_for(options_of(1, 16));
+    polyad_qr_options options = options_of(1, 16);
+    options.shared_windows = 8;
+    options.max_latency = _i - 1;
+    polyad_qr_plan *plan = plan_for(options);
+    ck_assert_int_eq(polyad_qr_plan_report(plan)->shared_windows, 8);
     struct listener listeners[3] = {0};
     for (int i = 0; i < LENGTH(listeners); i++)
         open_stream(plan, &listeners[i]);
@@ -141,7 +146,7 @@ void add_streaming_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "streaming");
     tcase_add_loop_test(tests, the_latency_is_bounded, 0, 12);
-    tcase_add_test(tests, streams_share_a_plan);
+    tcase_add_loop_test(tests, streams_share_a_plan, 0, 3);
     tcase_add_test(tests, a_stream_can_fail_and_begin_again);
     tcase_add_loop_test(tests, block_works_within_twice_the_window, 0, 3);
     tcase_add_loop_test(tests, auto_follows_the_stride, 0, 2);

@@ -34,9 +34,17 @@ size_t QR_KERNEL(solve_bytes)(const polyad_call *call)
 
 polyad_status QR_KERNEL(add)(const polyad_call *call)
 {
-    int count = (int)ROWS(QR_LABELS), together = polyad_qr_swept_together(&call->operands[QR_FACTORS]);
-    for (int index = 0; index < count; index += together)
-        add_samples(call, index, count - index < together ? count - index : together);
+    int indices[QR_MOST_SWEPT], count = 0, together = polyad_qr_swept_together(&call->operands[QR_FACTORS]);
+    for (int index = 0; index < ROWS(QR_LABELS); index++) {
+        if (QR.pivoting == QR_PIVOTED && QR.parent_span && parent_at(call, index).labels[QR_RANK] == QR_UNNEEDED)
+            TEAM_AT(int, QR_LABELS, (long)index, QR_RANK) = QR_UNNEEDED;
+        else
+            indices[count++] = index;
+        if (count == together || (count && index + 1 == ROWS(QR_LABELS))) {
+            add_samples(call, indices, count);
+            count = 0;
+        }
+    }
     return POLYAD_OK;
 }
 
@@ -58,6 +66,8 @@ polyad_status QR_KERNEL(reveal)(const polyad_call *call)
 {
     for (int index = 0; index < ROWS(QR_LABELS); index++) {
         struct factor f = factor_at(call, QR_FACTORS, index, call->workspace);
+        if (f.labels[QR_RANK] == QR_UNNEEDED)
+            continue;
         count_rank(call, f);
         if (QR.pivoting != QR_UNPIVOTED)
             reveal_rank(call, f);

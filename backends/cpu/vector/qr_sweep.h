@@ -137,26 +137,28 @@ static int sweep_height(int remaining, int parts)
 /* Sweeps leave the vectors before the diagonal's alone. */
 static void clear_unswept(struct block r)
 {
-    for (int i = 0; i < r.rows; i++)
+    for (int i = VECTOR_LANES / r.parts; i < r.rows; i++)
         memset(place_in(r, i, 0), 0, (size_t)(i * r.parts / VECTOR_LANES) * sizeof(vector));
 }
 
-/* Makes `count` factors, at most QR_MOST_SWEPT, from `index` on. */
-static void add_samples(const polyad_call *call, int index, int count)
+/* Makes at most QR_MOST_SWEPT factors. */
+static void add_samples(const polyad_call *call, const int *indices, int count)
 {
     struct factor factors[QR_MOST_SWEPT];
     struct additions added[QR_MOST_SWEPT] = {0};
     struct sweep sweeps[QR_MOST_SWEPT];
     for (int i = 0; i < count; i++) {
-        struct factor f = factors[i] = factor_at(call, QR_FACTORS, index + i, call->workspace);
-        struct block from = QR.parent_span ? parent_at(call, index + i).all : f.all;
-        added[i] = additions_of(call, index + i);
+        struct factor f = factors[i] = factor_at(call, QR_FACTORS, indices[i], call->workspace);
+        struct block from = QR.parent_span ? parent_at(call, indices[i]).all : f.all;
+        added[i] = additions_of(call, indices[i]);
         sweeps[i] = (struct sweep){from.first, f.all.first,
                                    (vector *)place_in(f.work, QR_WORK_ROWS + i * QR_SWEEP_ROWS / QR.parts, 0),
                                    from.stride, f.all.stride};
-        inherit(call, index + i, f);
+        inherit(call, indices[i], f);
+        if (QR.pivoting == QR_PIVOTED_IF_DEFICIENT)
+            measure_windows(call, indices[i], f);
         if (!QR.parent_span)
-            start_factor(call, index + i, f);
+            start_factor(call, indices[i], f);
         else if (QR.is_result)
             clear_unswept(f.all);
     }

@@ -28,7 +28,8 @@ typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, double : (int64_t)0))
 typedef lane_number lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
-    COMBINED_VECTORS = 4
+    COMBINED_VECTORS = 4,
+    SOLVED_TOGETHER = 8
 };
 
 INLINE lane_mask lane_numbers(void)
@@ -110,7 +111,7 @@ INLINE struct number row_dot(struct block x, struct block y, bool conjugated)
 }
 
 /* For some vectors of y from a scalar on. Those that would pass its end move back, and add only their new lanes. */
-INLINE void combine_vectors(struct block y, scalar sign, struct block c, struct block m, int first, int parts)
+INLINE void combine_vectors(struct block y, scalar scale, struct block c, struct block m, int first, int parts)
 {
     vector re[COMBINED_VECTORS] = {0}, im[COMBINED_VECTORS] = {0};
     int at[COMBINED_VECTORS], last = y.columns * parts - VECTOR_LANES;
@@ -128,24 +129,24 @@ INLINE void combine_vectors(struct block y, scalar sign, struct block c, struct 
         if (parts == 2)
             re[v] -= times_i(im[v]);
         if (overlap < VECTOR_LANES)
-            *(vector *)(y.first + at[v]) += sign * masked(re[v], lane_numbers() >= (lane_number)overlap);
+            *(vector *)(y.first + at[v]) += scale * masked(re[v], lane_numbers() >= (lane_number)overlap);
     }
 }
 
-static void add_combination(struct block y, scalar sign, struct block c, struct block m)
+static void add_combination(struct block y, scalar scale, struct block c, struct block m)
 {
     int scalars = m.rows ? y.columns * y.parts : 0;
     for (int first = 0; scalars >= VECTOR_LANES && first < scalars; first += COMBINED_VECTORS * VECTOR_LANES) {
         if (m.parts == 2)
-            combine_vectors(y, sign, c, m, first, 2);
+            combine_vectors(y, scale, c, m, first, 2);
         else
-            combine_vectors(y, sign, c, m, first, 1);
+            combine_vectors(y, scale, c, m, first, 1);
     }
     for (int j = 0; scalars < VECTOR_LANES && j * y.parts < scalars; j++) {
         struct number sum = {0, 0};
         for (int i = 0; i < m.rows; i++)
             sum = sum_of(sum, product_of(conjugate(element_of(c, i, 0)), element_of(m, i, j)));
-        set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, sign)));
+        set_element(y, 0, j, sum_of(element_of(y, 0, j), scaled_by(sum, scale)));
     }
 }
 
@@ -182,53 +183,78 @@ static void row_products(struct block c, struct block m, struct block y)
         set_element(c, i, 0, row_dot(row_of(m, i), y, true));
 }
 
+INLINE struct number as_stored(struct number value, int parts)
+{
+    return number_of(value.re, parts == 2 ? value.im : 0);
+}
+
+/* Solves for the elements of the row x from `first` to before `end`, in registers. The later ones are solved. */
+INLINE void substitute_run(struct block x, struct block r, int first, int end, int parts)
+{
+    x.parts = r.parts = parts;
+    struct block solved = part_of(x, 0, end, 1, r.rows - end);
+    struct block corner = part_of(r, first, first, end - first, end - first);
+    struct number known[SOLVED_TOGETHER] = {0}, y[SOLVED_TOGETHER];
+    for (int i = 0; solved.columns && i < corner.rows; i++)
+        known[i] = row_dot(part_of(r, first + i, end, 1, solved.columns), solved, false);
+    UNROLLED (int i = 0; i < SOLVED_TOGETHER; i++)
+        y[i] = i < corner.rows ? difference_of(element_of(x, 0, first + i), known[i]) : known[i];
+    UNROLLED (int k = SOLVED_TOGETHER - 1; k >= 0; k--) {
+        if (k >= corner.rows)
+            continue;
+        struct number value = as_stored(scaled_by(y[k], 1 / diagonal_of(corner, k)), parts);
+        set_element(x, 0, first + k, value);
+        UNROLLED (int i = 0; i < k; i++)
+            y[i] = difference_of(y[i], product_of(element_of(corner, i, k), value));
+    }
+}
+
 /* In runs of rows: their products with what is solved already do not wait for one another. */
 static void back_substitute(struct block x, struct block r)
 {
     for (int end = r.rows, first = 0; end > 0; end = first) {
-        first = (end - 1) / VECTOR_LANES * VECTOR_LANES;
+        first = end > SOLVED_TOGETHER ? end - SOLVED_TOGETHER : 0;
         for (int row = 0; row < x.rows; row++) {
-            struct block solved = part_of(x, row, end, 1, r.rows - end);
-            for (int i = first; i < end; i++)
-                set_element(x, row, i,
-                            difference_of(element_of(x, row, i),
-                                          row_dot(part_of(r, i, end, 1, solved.columns), solved, false)));
-            for (int k = end - 1; k >= first; k--) {
-                struct number value = scaled_by(element_of(x, row, k), 1 / diagonal_of(r, k));
-                set_element(x, row, k, value);
-                for (int i = first; i < k; i++)
-                    set_element(x, row, i,
-                                difference_of(element_of(x, row, i), product_of(element_of(r, i, k), value)));
-            }
+            if (x.parts == 2)
+                substitute_run(row_of(x, row), r, first, end, 2);
+            else
+                substitute_run(row_of(x, row), r, first, end, 1);
         }
     }
 }
 
 static void column_norms(scalar *restrict norms, struct block m)
 {
-    for (int j = 0; j < m.columns; j++)
+    int scalars = m.columns * m.parts, last = scalars - VECTOR_LANES;
+    for (int j = 0; last < 0 && j < m.columns; j++) {
         norms[j] = 0;
-    for (int i = 0; i < m.rows; i++) {
-        const scalar *row = place_in(m, i, 0);
-        if (m.parts == 2)
-            for (long j = 0; j < m.columns; j++)
-                norms[j] += row[2 * j] * row[2 * j] + row[2 * j + 1] * row[2 * j + 1];
-        else
-            for (long j = 0; j < m.columns; j++)
-                norms[j] += row[j] * row[j];
+        for (int i = 0; i < m.rows; i++)
+            norms[j] += squared(element_of(m, i, j));
+    }
+    for (int first = 0; last >= 0 && first < scalars; first += VECTOR_LANES) {
+        int at = first < last ? first : last;
+        vector squares = {0};
+        for (int i = 0; i < m.rows; i++)
+            squares += vector_in(m, i, at) * vector_in(m, i, at);
+        if (m.parts == 1)
+            *(vector *)(norms + at) = squares;
+        for (int lane = 0; m.parts == 2 && lane < VECTOR_LANES; lane += 2)
+            norms[(at + lane) / 2] = squares[lane] + squares[lane + 1];
     }
     for (int j = 0; j < m.columns; j++)
         norms[j] = norm_from(part_of(m, 0, j, m.rows, 1), norms[j]);
 }
 
-static scalar frobenius_norm(struct block m, const scalar *room)
+INLINE scalar norm_with(scalar other, struct block m, const scalar *room)
 {
     (void)room;
+    if (!m.rows)
+        return other;
     struct block scalars = block_of(m.first, m.rows, m.columns * m.parts, m.stride, 1);
-    scalar squares = 0;
+    scalar squares = other * other;
     for (int i = 0; i < m.rows; i++)
         squares += row_dot(row_of(scalars, i), row_of(scalars, i), false).re;
-    return m.rows ? norm_from(m, squares) : 0;
+    return is_safe_sum(squares) ? sqrt(squares) : hypot(other, length_of(m));
 }
 
 #endif
