@@ -21,7 +21,7 @@ vector_sources += backends/cpu/vector/rows.h backends/cpu/vector/rows_f32.c back
 	backends/cpu/vector/row_systems.h backends/cpu/vector/als_cg.h backends/cpu/vector/als_solve.h
 vector_sources += backends/cpu/vector/qr.h backends/cpu/vector/qr_f32.c backends/cpu/vector/qr_f64.c \
 	backends/cpu/vector/qr_kernels.h backends/cpu/vector/qr_sweep.h backends/cpu/vector/team.h
-vector_sources += backends/cpu/vector/best_items.h backends/cpu/vector/masks.h
+vector_sources += backends/cpu/vector/best_items.h backends/cpu/vector/masks.h backends/cpu/vector/rank_one.h
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += backends/libbaseline.la

@@ -122,6 +122,21 @@ START_TEST(random_geometries_match_a_plain_loop)
 }
 END_TEST
 
+START_TEST(long_runs_at_rank_one_match_a_plain_loop)
+{
+    /* Rows, terms and width. Some end within an outer index, and some take several slabs. */
+    static const int64_t sizes[][3] = {{13, 259, 1}, {9, 20001, 1}, {2051, 256, 1}, {700, 261, 301}, {4500, 3, 2111}};
+    setenv("POLYAD_ISA", instruction_sets[_i], 1);
+    seed_random(1);
+    for (int i = 0; i < 2 * LENGTH(sizes); i++) {
+        polyad_type type = i % 2 ? POLYAD_F32 : POLYAD_F64;
+        int64_t depth = sizes[i / 2][1], width = sizes[i / 2][2], stride = width > 1 ? width + 3 : 1;
+        assert_contracts((struct problem){
+            false, type, type, sizes[i / 2][0], depth, 1, {width, stride * depth + 5, stride, 0.25, 1}});
+    }
+}
+END_TEST
+
 START_TEST(long_sums_stay_accurate_in_f32)
 {
     const int64_t depth = 20000;
@@ -183,6 +198,7 @@ void add_cases(Suite *suite)
 {
     TCase *contractions = add_case(suite, "contractions");
     tcase_add_loop_test(contractions, random_geometries_match_a_plain_loop, 0, LENGTH(instruction_sets));
+    tcase_add_loop_test(contractions, long_runs_at_rank_one_match_a_plain_loop, 0, LENGTH(instruction_sets));
     tcase_add_loop_test(contractions, long_sums_stay_accurate_in_f32, 0, LENGTH(instruction_sets));
     tcase_add_loop_test(contractions, subnormal_values_are_scaled_into_range, 0, LENGTH(instruction_sets));
     tcase_add_loop_test(contractions, khatri_rao_multiplies_each_pair_of_rows, 0, LENGTH(instruction_sets));

@@ -1,4 +1,4 @@
-/* What the two ways of contracting a dense tensor share. */
+/* What the ways of contracting a dense tensor share. */
 #ifndef BACKENDS_CPU_VECTOR_CONTRACTION_H
 #define BACKENDS_CPU_VECTOR_CONTRACTION_H
 
@@ -35,6 +35,11 @@ struct slab {
 INLINE bool is_narrow(const struct contraction *job)
 {
     return job->out.columns < VECTOR_LANES;
+}
+
+INLINE bool has_contiguous_terms(const struct contraction *job)
+{
+    return job->shape.width == 1 && job->shape.inner_stride == 1;
 }
 
 /* Memory then bounds the speed, and packing the tensor gains nothing. */

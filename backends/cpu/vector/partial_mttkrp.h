@@ -1,10 +1,13 @@
 /* A tensor in memory times a factor, slab by slab. A sum is made of short sums, which keeps it accurate. */
 #include "backends/cpu/vector/along_factor.h"
 #include "backends/cpu/vector/along_tensor.h"
+#include "backends/cpu/vector/rank_one.h"
 
 enum {
     PACKED_SCALARS = SLAB_TERMS * PANEL_LANES + FIBER_TERMS * PRODUCT_ROWS
 };
+
+_Static_assert(MOST_STREAM_VALUES <= 2 * LONG_FIBER_TERMS, "the room of two stray columns holds a stream");
 
 static size_t partial_mttkrp_workspace(const polyad_call *call)
 {
@@ -16,8 +19,21 @@ static size_t partial_mttkrp_workspace(const polyad_call *call)
 /* Narrow rows are all dot products along the factor, and those need a whole vector of terms. */
 INLINE bool sums_fibers(const struct contraction *job)
 {
-    return job->shape.width == 1 && job->shape.inner_stride == 1 &&
-           !(is_narrow(job) && job->factor.rows < VECTOR_LANES);
+    return has_contiguous_terms(job) && !(is_narrow(job) && job->factor.rows < VECTOR_LANES);
+}
+
+struct contraction_method {
+    void (*size_slabs)(struct contraction *job);
+    void (*contract)(const struct contraction *job, struct slab slab, struct slab next);
+};
+
+static struct contraction_method method_for(const struct contraction *job)
+{
+    if (can_stream(job))
+        return (struct contraction_method){size_slabs_for_streams, contract_in_streams};
+    if (sums_fibers(job))
+        return (struct contraction_method){size_slabs_along_factor, contract_along_factor};
+    return (struct contraction_method){size_slabs_along_tensor, contract_along_tensor};
 }
 
 /*
@@ -49,7 +65,7 @@ static struct contraction plan_contraction(const polyad_call *call)
                               .sum_scale = is_plain ? (scalar)shape->scale : 1,
                               .packed = call->workspace,
                               .sums = (scalar *)call->workspace + PACKED_SCALARS};
-    (sums_fibers(&job) ? size_slabs_along_factor : size_slabs_along_tensor)(&job);
+    method_for(&job).size_slabs(&job);
     return job;
 }
 
@@ -63,7 +79,7 @@ static polyad_status partial_mttkrp(const polyad_call *call)
     for (struct slab slab = slab_at(&job, 0, 0), next; slab.rows > 0; slab = next) {
         int64_t end = slab.term + slab.terms;
         next = end < job.factor.rows ? slab_at(&job, slab.row, end) : slab_at(&job, slab.row + slab.rows, 0);
-        (sums_fibers(&job) ? contract_along_factor : contract_along_tensor)(&job, slab, next);
+        method_for(&job).contract(&job, slab, next);
     }
     restore_subnormals(mode);
     return POLYAD_OK;
