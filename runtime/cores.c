@@ -34,12 +34,16 @@ static bool take_turn(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, i
     return cores->thread_count > before;
 }
 
-/* Under OMP_PROC_BIND the first thread is pinned before `main`, and the others may not exist yet. */
-static void allow_openmp_places(hwloc_cpuset_t allowed)
+/* GCC's OpenMP pins the first thread before `main`, and LLVM's when it is first asked. */
+static int count_openmp_places(void)
 {
-    if (!omp_get_place_proc_ids || !omp_get_proc_bind())
-        return;
-    for (int place = 0; place < omp_get_num_places(); place++) {
+    return omp_get_place_proc_ids && omp_get_proc_bind() ? omp_get_num_places() : 0;
+}
+
+/* Under OMP_PROC_BIND, the threads of the other places may not exist yet. */
+static void allow_openmp_places(int places, hwloc_cpuset_t allowed)
+{
+    for (int place = 0; place < places; place++) {
         int processors[CPU_SETSIZE];
         int count = omp_get_place_num_procs(place);
         if (count > CPU_SETSIZE)
@@ -60,10 +64,11 @@ static polyad_status find_allowed(hwloc_topology_t topology, const polyad_contex
     }
     if (options->cpu_count)
         return POLYAD_OK;
+    int places = count_openmp_places();
     /* The process's mask, not this thread's: the host may have pinned each thread to one core. */
     if (!hwloc_topology_is_thissystem(topology) || hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) != 0)
         hwloc_bitmap_fill(allowed);
-    allow_openmp_places(allowed);
+    allow_openmp_places(places, allowed);
     return POLYAD_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "backends/cuda/backend.h"
 #include "tests/backends/mock_cuda/mock.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
 
@@ -48,8 +49,10 @@ __attribute__((noinline, no_sanitize_address)) static void resume(struct fiber *
 /* The compiler's own jumps, because swapcontext makes a system call and ASan mistakes longjmp for an unwinding. */
 __attribute__((noinline, no_sanitize_address)) static void switch_fibers(struct fiber *from, struct fiber *to)
 {
-    if (__builtin_setjmp(from->resumption) == 0)
-        resume(to);
+    if (__builtin_setjmp(from->resumption) != 0)
+        return;
+    resume(to);
+    abort(); /* not reached; but clang would make that a tail call, and give up the frame to come back to */
 }
 
 void mock_barrier(void)
