@@ -11,14 +11,23 @@ static void finish(char **words, double seconds, void *results, int64_t count, s
     printf("{\"seconds\": %g}\n", seconds);
 }
 
+/* A caller's array is already mapped, so its page faults are not timed. */
+static double *make_results(int64_t count)
+{
+    double *results = NULL;
+    require(polyad_allocate(&results, count, sizeof *results, "the results"));
+    for (int64_t i = 0; i < count; i++)
+        results[i] = -1;
+    return results;
+}
+
 static void predict_places(polyad_context *context, char **words)
 {
     polyad_cp_model model;
     polyad_tensor_file places;
-    double *values = NULL;
     require(polyad_cp_model_read(words[0], &model, NULL));
     require(polyad_places_read(context, words[1], NULL, &model, &places));
-    require(polyad_allocate(&values, places.tensor.entries, sizeof *values, "the values"));
+    double *values = make_results(places.tensor.entries);
     double began = polyad_clock();
     require(polyad_cp_predict(context, &model, &places.tensor, values));
     finish(words, polyad_clock() - began, values, places.tensor.entries, sizeof *values);
@@ -30,11 +39,10 @@ static void predict_ratings(polyad_context *context, char **words)
 {
     polyad_recommender stored;
     polyad_ratings_file pairs;
-    double *scores = NULL;
     require(polyad_recommender_read(words[0], &stored));
     require(polyad_ratings_read(context, words[1], NULL, &pairs));
     require(polyad_ratings_file_align(&pairs, stored.user_ids, stored.item_ids));
-    require(polyad_allocate(&scores, pairs.ratings.entries, sizeof *scores, "the scores"));
+    double *scores = make_results(pairs.ratings.entries);
     double began = polyad_clock();
     require(polyad_als_predict(context, &stored.model, &pairs.ratings, scores));
     finish(words, polyad_clock() - began, scores, pairs.ratings.entries, sizeof *scores);

@@ -20,6 +20,8 @@ REPEATED_ITERATIONS = 2
 # Each program takes its own number of these solvers' steps in an update, and PLANC's BPP is not exact at high ranks. So
 # after all of the peer's iterations, polyad's error must only be no larger than the peer's, but for this share.
 SLACKS = {"mu": 0.05, "admm": 0.05, "nesterov": 0.05, "bpp": 1e-3}
+# Above this rank, HALS can zero a column. polyad keeps it alive and scikit-learn does not, so their iterates part.
+HALS_PARTING_RANK, HALS_PARTING_SLACK = 100, 0.01
 
 
 def textbook(problem: Problem, iterations: int = ITERATIONS) -> Words:
@@ -33,9 +35,9 @@ def command(session: Session, problem: Problem, *more: object, through: str = CO
     return session.solver(through, "cp", session.path(problem.data), *textbook(problem), *more)
 
 
-def iteration(runs: Sequence[Run]) -> float:
-    """The mean one of the best run, since some sweeps make more passes than others."""
-    return min(float(each.json()["seconds"]["iterate"] / each.json()["iterations"]) for each in runs)
+def iteration(result: Run) -> float:
+    """The mean one, since some sweeps make more passes than others."""
+    return float(result.json()["seconds"]["iterate"] / result.json()["iterations"])
 
 
 def same_fit(what: str, one: Run, other: Run, problem: Problem) -> Check:
@@ -51,7 +53,8 @@ def iterations_of(peers: Mapping[str, Fitting]) -> dict[str, float]:
 
 
 def check_from_starts(session: Session, problem: Problem, shape: Shape, peers: Mapping[str, Fitting]) -> Records:
-    slack = SLACKS.get(problem.solver)
+    parts = problem.solver == "hals" and problem.rank > HALS_PARTING_RANK
+    slack = HALS_PARTING_SLACK if parts else SLACKS.get(problem.solver)
     for name, peer in peers.items():
         errors = peer.errors if slack else peer.errors[:REPEATED_ITERATIONS]
         path, start = peer.start(shape)
@@ -87,7 +90,7 @@ def compare(
         runs[CALL] = session.repeat(lambda: run(command(session, problem, through=CALL)))
         yield same_fit("the fit of the C call and the command", runs[CALL][0], runs[COMMAND][0], problem)
     peers = time_peers(session, problem, names)
-    ours = {through: iteration(some) for through, some in runs.items()}
+    ours = {through: min(map(iteration, some)) for through, some in runs.items()}
     yield Comparison(tables["iteration"], ours, iterations_of(peers))
 
     processes = {name: peer.process for name, peer in peers.items() if peer.process}

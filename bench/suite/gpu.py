@@ -139,7 +139,7 @@ def compare_dense(data: Input, rank: int, session: Session) -> Records:
     on_cpu = run(cp.command(session, replace(problem, device="cpu")))
     peers = cp.time_peers(session, problem, TORCH_PEERS)
     yield Comparison(DENSE, ours, cp.iterations_of(peers))
-    yield Comparison(AGAINST_CPU, ours, {"the CPU": cp.iteration([on_cpu])})
+    yield Comparison(AGAINST_CPU, ours, {"the CPU": cp.iteration(on_cpu)})
     yield cp.same_fit("the fit of the CPU and of the GPU", short, on_cpu, problem)
     yield from cp.check_from_starts(session, problem, short.json()["shape"], peers)
 

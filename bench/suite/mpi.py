@@ -32,11 +32,12 @@ def on_ranks(session: Session, ranks: int, problem: Problem, *more: object) -> R
 
 
 def compare_speed(problem: Problem, peer: str, session: Session) -> Records:
-    threads = session.repeat(lambda: run(cp.command(session, problem, "--threads", 2)))
-    ranks = session.repeat(lambda: on_ranks(session, 2, problem))
+    threads, ranks = session.pair(
+        lambda: run(cp.command(session, problem, "--threads", 2)), lambda: on_ranks(session, 2, problem), cp.iteration
+    )
     ours = {COMMAND: cp.iteration(ranks)}
     yield Comparison(THREADS, ours, {"two threads": cp.iteration(threads)})
-    yield cp.same_fit("the fit of two ranks and of one process", ranks[0], threads[0], problem)
+    yield cp.same_fit("the fit of two ranks and of one process", ranks, threads, problem)
     yield Comparison(PEERS, ours, cp.iterations_of(cp.time_peers(session, problem, [peer])))
 
 
@@ -121,7 +122,9 @@ def words_job(shape: Sequence[int], ranks: int) -> Job:
 
 PLANC, SPLATT = "PLANC: two ranks", "SPLATT with MPI"
 DENSE_JOBS = [speed_job(data, PLANC, 4) for data in inputs.DENSE.values()]
-SPARSE_JOBS = [speed_job(inputs.SPARSE[f"{name}-like"], SPLATT, 2) for name in ("uber", "nips", "chicago", "darpa")]
+SPARSE_JOBS = [
+    speed_job(inputs.SPARSE[f"{name}-like"], SPLATT, 2) for name in ("uber", "nips", "chicago", "darpa", "freebase")
+]
 WORD_JOBS = [
     *(words_job((192, 192, 192), ranks) for ranks in (2, 3, 4, 8)),
     words_job((48, 48, 48, 48), 8),

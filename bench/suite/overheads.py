@@ -15,7 +15,6 @@ from .session import Input, Job, Part, Session
 from .targets import Target
 
 START_REPEATS = 9
-TRACE_REPEATS = 3
 
 REPLAY = "Replaying 1,000 tiny nodes"
 START = "A whole command on ten entries"
@@ -88,16 +87,16 @@ def check_spans(session: Session, problem: Problem) -> Check:
 
 def time_tracing(data: Input, session: Session) -> Records:
     problem, page = Problem(data, 32), session.scratch / "trace.html"
-    turns = [
-        [run_for_memory(cp.command(session, problem, *more)) for more in ([], ["--trace", page])]
-        for _ in range(max(TRACE_REPEATS, session.repeats))
-    ]
-    plain, traced = zip(*turns, strict=True)
+    plain, traced = session.pair(
+        lambda: run_for_memory(cp.command(session, problem)),
+        lambda: run_for_memory(cp.command(session, problem, "--trace", page)),
+        cp.iteration,
+    )
     yield Comparison(TRACED, {COMMAND: cp.iteration(traced)}, {"untraced": cp.iteration(plain)})
     cells: dict[str, str | float] = {
         "Input": inputs.stem(data),
-        "Command with the page / untraced": min(r.seconds for r in traced) / min(r.seconds for r in plain),
-        "More memory, MB": (min(r.peak_bytes for r in traced) - min(r.peak_bytes for r in plain)) / 1e6,
+        "Command with the page / untraced": traced.seconds / plain.seconds,
+        "More memory, MB": (traced.peak_bytes - plain.peak_bytes) / 1e6,
         "Page, MB": page.stat().st_size / 1e6,
     }
     yield Row("What else a trace costs", cells)

@@ -18,10 +18,9 @@ def compare_workers(data: Input, session: Session) -> Records:
     problem = Problem(data, RANK)
 
     def on(threads: int) -> Run:
-        words = cp.command(session, problem, "--iters", 4, "--threads", threads)
-        return min(session.repeat(lambda: run(words)), key=fastest_iteration)
+        return run(cp.command(session, problem, "--iters", 4, "--threads", threads))
 
-    one, two = on(1), on(2)
+    one, two = session.pair(lambda: on(1), lambda: on(2), fastest_iteration)
     yield Comparison(WORKERS, {COMMAND: fastest_iteration(two)}, {"one worker": fastest_iteration(one)})
     yield cp.same_fit("the fit of one worker and of two", one, two, problem)
 

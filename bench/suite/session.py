@@ -16,6 +16,9 @@ T = TypeVar("T")
 # The threads of NumPy's BLAS spin for about so long after a call, and would take the next program's cores.
 SPINNING_SECONDS = 0.04
 
+MOST_TURNS = 9
+TURNS_SECONDS = 9
+
 
 @dataclass(frozen=True)
 class Input:
@@ -84,6 +87,13 @@ class Session:
         while len(results) < self.repeats and (len(results) + 1) * once <= self.repeat_seconds:
             results.append(measure())
         return results
+
+    def pair(self, one: Callable[[], T], other: Callable[[], T], seconds: Callable[[T], float]) -> tuple[T, T]:
+        """Runs two ways by turns, and gives the turn of median ratio. The machine drifts by more than they differ."""
+        began, turns = time.perf_counter(), [(one(), other())]
+        while len(turns) < MOST_TURNS and (len(turns) % 2 == 0 or time.perf_counter() - began < TURNS_SECONDS):
+            turns.append((one(), other()))
+        return sorted(turns, key=lambda turn: seconds(turn[0]) / seconds(turn[1]))[len(turns) // 2]
 
     def time(self, work: Callable[[], T]) -> tuple[float, T]:
         """The least seconds that a Python function takes, and what it returns."""
