@@ -182,6 +182,10 @@ polyad_status parse_options(const command_option *const *tables, int argc, char 
         if (code == '?' && optopt < FIRST_CODE)
             return refuse_unknown(optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
         const command_option *o = known[(code >= FIRST_CODE ? code : optopt) - FIRST_CODE];
+        /* getopt accepts the beginning of a name, which makes one command's --rank another's --rank-tol. */
+        const char *word = argv[optind - 1 - (code >= FIRST_CODE && optarg == argv[optind - 1])];
+        if (strcspn(word + 2, "=") != strlen(o->name))
+            return refuse_unknown(word);
         if (code == '?')
             return polyad_fail(POLYAD_ERROR_ARGUMENT, "--%s takes no value", o->name);
         POLYAD_TRY(store(o, code == ':' ? NULL : optarg));

@@ -37,6 +37,8 @@ START_TEST(failures_name_the_cause_and_keep_the_old_file)
     } failures[] = {
         {2, "polyad qr a.npy", "--window is missing"},
         {2, "polyad qr a.npy --window 5 --rank-tol 1 --noise-floor 1", "not both"},
+        {2, "polyad qr a.npy --window 5 --rank 3", "unknown option --rank"},
+        {2, "polyad qr a.npy --window=5 --rank=3", "unknown option --rank"},
         {2, "polyad qr a.npy --window 5 --method gram --q", "no Q"},
         {1, "polyad qr a.npy --window 31", "a.npy has 30 rows, fewer than the window of 31"},
         {1, "polyad qr a.npy --window 5 --rhs b.npy", "b.npy has 29 rows"},
