@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,21 @@ static polyad_status system_failure(int error)
     return polyad_fail(POLYAD_ERROR_FILE, "%s", strerror(error));
 }
 
+/* Links to a file that does not exist yet are beyond realpath. */
+static polyad_status follow_links(char target[PATH_MAX])
+{
+    char next[PATH_MAX];
+    for (ssize_t length; (length = readlink(target, next, sizeof next)) > 0;) {
+        const char *slash = next[0] == '/' ? NULL : strrchr(target, '/');
+        ptrdiff_t kept = slash ? slash + 1 - target : 0;
+        if (kept + length >= PATH_MAX)
+            return system_failure(ENAMETOOLONG);
+        memcpy(target + kept, next, (size_t)length);
+        target[kept + length] = '\0';
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status find_target(const char *path, replacement *r)
 {
     struct stat status;
@@ -31,7 +47,7 @@ static polyad_status find_target(const char *path, replacement *r)
         if (errno != ENOENT || !*path)
             return system_failure(errno);
         snprintf(r->target, sizeof r->target, "%s", path);
-        return POLYAD_OK;
+        return follow_links(r->target);
     }
     if (!S_ISREG(status.st_mode))
         return polyad_fail(POLYAD_ERROR_FILE, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");

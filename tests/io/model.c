@@ -81,6 +81,9 @@ START_TEST(replacing_keeps_links_and_permissions)
     assert_ok(write_random_model("link.npz"));
     assert_ok(write_random_model("new.npz"));
     ck_assert(same_bytes("real.npz", "new.npz"));
+    ck_assert(mkdir("d", 0700) == 0 && symlink("later.npz", "d/b") == 0 && symlink("d/b", "a.npz") == 0);
+    assert_ok(write_random_model("a.npz"));
+    ck_assert(same_bytes("d/later.npz", "new.npz"));
     struct stat status;
     ck_assert(stat("real.npz", &status) == 0 && (status.st_mode & ACCESSPERMS) == 0640);
     ck_assert(stat("new.npz", &status) == 0 && (status.st_mode & ACCESSPERMS) == 0644);
