@@ -46,11 +46,16 @@ static bool write_variable(const polyad_matio *matio, const char *draft, const c
     return mat && matio->Mat_Close(mat) == 0 && written;
 }
 
+static polyad_status check_size(double bytes)
+{
+    return bytes > INT32_MAX ? polyad_fail(POLYAD_ERROR_INPUT, "a MATLAB file of version 5 holds at most 2 GiB")
+                             : POLYAD_OK;
+}
+
 static polyad_status write_draft(const char *draft, const void *argument)
 {
     const content *x = argument;
-    if (file_bytes(x) > INT32_MAX)
-        return polyad_fail(POLYAD_ERROR_INPUT, "a MATLAB file of version 5 holds at most 2 GiB");
+    POLYAD_TRY(check_size((double)file_bytes(x)));
     polyad_matio matio;
     POLYAD_TRY(polyad_matio_enter(&matio));
     bool written = write_variable(&matio, draft, x);
@@ -124,10 +129,14 @@ static polyad_status write_sparse(const char *path, const polyad_tensor *matrix)
 polyad_status polyad_matlab_write(const polyad_write_request *request)
 {
     const polyad_tensor *tensor = request->tensor;
-    if (polyad_is_dense(tensor))
-        return write_dense(request->path, tensor);
     if (tensor->order == 2 && tensor->storage == POLYAD_SPARSE)
         return write_sparse(request->path, tensor);
+    double bytes = sizeof(double);
+    for (int n = 0; n < tensor->order; n++)
+        bytes *= (double)tensor->shape[n];
+    POLYAD_TRY(check_size(bytes));
+    if (polyad_is_dense(tensor))
+        return write_dense(request->path, tensor);
     polyad_tensor_file copy = {0};
     polyad_status status = polyad_entries_to_cells(tensor, 1, &copy);
     if (status == POLYAD_OK)

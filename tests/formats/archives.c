@@ -102,6 +102,8 @@ START_TEST(no_cut_of_a_matlab_file_passes)
     write_bytes("t.mat", bytes, count);
     assert_refused("t.mat", NULL, "damaged");
     free(bytes);
+    run(1, "echo 9000 9000 9000 1.5 >wide.tns && polyad convert wide.tns wide.mat");
+    assert_contains(last.err, "at most 2 GiB");
 }
 
 #ifdef MATIO_SONAME
