@@ -133,13 +133,14 @@ static polyad_status check_dropped_ids(const als_run *run)
     int64_t users = count_missing(earlier->user_ids, run->file.user_ids);
     int64_t items = given.hold_items ? 0 : count_missing(earlier->item_ids, run->file.item_ids);
     bool drops_most = 2 * users > earlier->model.users || 2 * items > earlier->model.items;
-    if (drops_most && (replaces_start(common.output) || replaces_start(common.checkpoint)))
+    bool replaces = replaces_start(common.output) || replaces_start(common.checkpoint);
+    if (drops_most && replaces)
         return polyad_fail(POLYAD_ERROR_INPUT,
                            "%s lacks most users or items of %s, which would be lost: pass all the ratings, or "
                            "another --%s",
                            input_name(run->path), given.initial,
                            replaces_start(common.output) ? "output" : "checkpoint");
-    if ((users || items) && !given.hold_items)
+    if ((users || items) && (replaces || !given.hold_items))
         warning("%s lacks %" PRId64 " user%s and %" PRId64 " item%s of %s, and so will the new model",
                 input_name(run->path), users, plural(users), items, plural(items), given.initial);
     return POLYAD_OK;

@@ -35,11 +35,14 @@ static polyad_status convert_recommender(const char *in, const char *out)
     const char *format;
     polyad_status status = polyad_recommender_export(out, &recommender, &options, &format);
     bool knew_rated = recommender.rated.starts;
+    bool had_unseen_mean = recommender.model.unseen_mean != 0;
     polyad_recommender_free(&recommender);
     POLYAD_TRY(status);
     note("wrote the recommender as %s", format);
     if (knew_rated && strcmp(format, "npz") != 0)
         warning("%s has neither the options of the training nor who rated what: keep %s for polyad recommend", out, in);
+    if (had_unseen_mean && strcmp(format, "npz") != 0)
+        warning("%s lacks the mean that unseen ids get: keep %s for polyad predict", out, in);
     return POLYAD_OK;
 }
 

@@ -161,6 +161,10 @@ START_TEST(a_few_ratings_do_not_silently_replace_a_model)
     assert_contains(last.err, "few lacks 2 users and 1 item of m.npz");
     assert_contains(last.err, "all ratings are equal");
     assert_contains(last.err, "no ratings by 2 of the model's users");
+    run(0, "head -n 2 r >most && polyad als most --init m.npz --hold-items --output m.npz");
+    assert_contains(last.err, "most lacks 1 user");
+    run(0, "polyad als r --rank 1 --no-bias --output plain.npz && polyad convert plain.npz plain.csv");
+    assert_contains(last.err, "lacks the mean that unseen ids get");
 }
 
 START_TEST(new_users_get_the_scale_and_alpha_of_the_model)
