@@ -114,6 +114,7 @@ polyad_read_options read_options(void)
     options.header = (polyad_table_header)(common.header + 1);
     options.element_order = (polyad_element_order)(common.order + 1);
     static int64_t shape[POLYAD_MAX_ORDER + 1];
-    options.shape = common.shape.count ? memcpy(shape, common.shape.values, sizeof common.shape.values) : NULL;
+    memcpy(shape, common.shape.values, (size_t)common.shape.count * sizeof *shape);
+    options.shape = common.shape.count ? shape : NULL;
     return options;
 }

@@ -8,7 +8,8 @@
 
 static bool is_wanted(const polyad_device_info *device)
 {
-    if (device->problem[0] || (common.gpus && !(common.gpus >> (device->number - 1) & 1)))
+    bool is_other_gpu = device->kind != POLYAD_DEVICE_CPU && common.gpus && !(common.gpus >> (device->number - 1) & 1);
+    if (device->problem[0] || is_other_gpu)
         return false;
     if (common.device == POLYAD_DEVICE_AUTO || common.device == POLYAD_DEVICE_ALL)
         return device->kind == POLYAD_DEVICE_CPU || !device->is_processor;

@@ -17,8 +17,8 @@ struct draft {
 struct merger {
     const struct dependencies *dependencies;
     const struct merge_rules *rules;
-    int64_t *task_of;
-    struct draft *drafts; /* `task_of` counts from 0 here until the stage is done */
+    int64_t *task_of; /* counts from 0 here until the stage is done */
+    struct draft *drafts;
     int64_t count;
 };
 

@@ -96,10 +96,17 @@ START_TEST(an_output_may_have_a_name_of_no_format)
     assert_contains(last.err, "would be lost");
 }
 
+START_TEST(the_last_shape_counts)
+{
+    run(0, "echo 2 2 1.5 >m.tns && polyad info m.tns --shape 2x3x4 --shape 5x6 --json");
+    assert_member("shape", "[5,6]");
+}
+
 void add_usage_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "usage");
     tcase_add_loop_test(tests, bad_usage_exits_with_2, 0, LENGTH(misuses));
+    tcase_add_test(tests, the_last_shape_counts);
     tcase_add_test(tests, an_output_may_have_a_name_of_no_format);
     tcase_add_test(tests, help_and_version_go_to_standard_output);
 }
