@@ -42,7 +42,7 @@ struct specimen *polyad_check_matrix(struct examination *examination, polyad_typ
 void polyad_check_node(struct examination *examination, const polyad_codelet *codelet, const void *arguments,
                        double tolerance, struct specimen *const *operands);
 
-/* Adds the nodes of every built-in codelet. */
+/* Adds the nodes of the solvers' built-in codelets. */
 void polyad_check_add_cases(struct examination *examination);
 void polyad_check_add_qr_cases(struct examination *examination);
 

@@ -59,7 +59,7 @@ typedef struct polyad_check_result {
     double error;         /* the worst over all shapes and precisions, as a share of what rounding allows */
 } polyad_check_result;
 
-/* Runs every built-in codelet on the context's device against plain loops. Fails if an error is above 1. */
+/* Runs the solvers' built-in codelets on the context's device against plain loops. Fails if an error is above 1. */
 POLYAD_API polyad_status polyad_context_check(polyad_context *context,
                                               void (*report)(void *user, const polyad_check_result *result),
                                               void *user);
