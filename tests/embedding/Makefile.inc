@@ -22,5 +22,6 @@ endif
 
 # For tests/installed.
 EXTRA_DIST += tests/embedding/hosts tests/embedding/layout.awk tests/embedding/openmp_host.c
-AM_TESTS_ENVIRONMENT += export CXX='$(CXX)' FC='$(FC)' MPI_CPPFLAGS='$(MPI_CPPFLAGS)' MPI_LIBS='$(MPI_LIBS)' \
+AM_TESTS_ENVIRONMENT += export PKG_CONFIG='$(PKG_CONFIG)' CXX='$(CXX)' FC='$(FC)' \
+	MPI_CPPFLAGS='$(MPI_CPPFLAGS)' MPI_LIBS='$(MPI_LIBS)' \
 	DEVICE_CPPFLAGS='$(DEVICE_CPPFLAGS)' DEVICE_LIBS='$(DEVICE_LIBS)' RUN_PATHS='$(RUN_PATHS)';
