@@ -131,10 +131,7 @@ polyad_status polyad_matlab_write(const polyad_write_request *request)
     const polyad_tensor *tensor = request->tensor;
     if (tensor->order == 2 && tensor->storage == POLYAD_SPARSE)
         return write_sparse(request->path, tensor);
-    double bytes = sizeof(double);
-    for (int n = 0; n < tensor->order; n++)
-        bytes *= (double)tensor->shape[n];
-    POLYAD_TRY(check_size(bytes));
+    POLYAD_TRY(check_size((double)polyad_cell_count(tensor) * sizeof(double)));
     if (polyad_is_dense(tensor))
         return write_dense(request->path, tensor);
     polyad_tensor_file copy = {0};
