@@ -71,7 +71,7 @@ INLINE void sweep_step(struct sweep sweep, int k, int vectors, int height, int p
     struct number v[SWEEP_SCALARS];
     UNROLLED (int i = 0; i < height; i++)
         v[i] = scaled_by(element_of(column, i, 0), h.scale);
-    lane_mask after_diagonal = lane_numbers() >= (lane_number)(lane + parts);
+    lane_mask after_diagonal = lane_numbers() >= (lane_bits)(lane + parts);
     to[first] = masked(reflect_vector(from[first], samples, v, h.tau, height, parts), after_diagonal);
     ((scalar *)to)[place] = h.norm;
     for (long next = first + 1; next < vectors; next++) {

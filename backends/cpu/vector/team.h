@@ -2,7 +2,7 @@
 #ifndef BACKENDS_CPU_VECTOR_TEAM_H
 #define BACKENDS_CPU_VECTOR_TEAM_H
 
-#include "backends/cpu/vector/vector.h"
+#include "backends/cpu/vector/masks.h"
 #include "codelets/qr_arguments.h"
 
 #include <float.h>
@@ -23,9 +23,6 @@
     (((type *)call->operands[operand].address)[(row)*STRIDE(operand) + (column)])
 
 #include "backends/team/block.h"
-
-typedef __typeof__(_Generic((scalar)0, float : (int32_t)0, double : (int64_t)0)) lane_number;
-typedef lane_number lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     COMBINED_VECTORS = 4,
@@ -78,7 +75,7 @@ INLINE vector vector_in(struct block m, int row, int first_scalar)
  */
 INLINE lane_mask lanes_left_over(int scalars)
 {
-    return lane_numbers() >= VECTOR_LANES - (lane_number)(scalars % VECTOR_LANES);
+    return lane_numbers() >= VECTOR_LANES - (lane_bits)(scalars % VECTOR_LANES);
 }
 
 /* The sum of x[j] y[j], or with `conjugated` of x[j] conj(y[j]), over two rows. */
@@ -129,7 +126,7 @@ INLINE void combine_vectors(struct block y, scalar scale, struct block c, struct
         if (parts == 2)
             re[v] -= times_i(im[v]);
         if (overlap < VECTOR_LANES)
-            *(vector *)(y.first + at[v]) += scale * masked(re[v], lane_numbers() >= (lane_number)overlap);
+            *(vector *)(y.first + at[v]) += scale * masked(re[v], lane_numbers() >= (lane_bits)overlap);
     }
 }
 
