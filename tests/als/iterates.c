@@ -43,12 +43,11 @@ START_TEST(workers_share_a_row_that_is_longer_than_a_block)
 }
 END_TEST
 
-START_TEST(conjugate_gradients_reach_the_exact_loss)
+/* The options must lead to conjugate gradients. It frees the ratings. */
+static void assert_cg_reaches_exact_loss(polyad_ratings ratings, int64_t rank, polyad_als_options options)
 {
     polyad_context *context = test_context(1);
-    polyad_ratings ratings = new_ratings(150, 80, 5000);
-    polyad_als_model model = new_als_model(&ratings, 70, POLYAD_F32);
-    polyad_als_options options = als_options_for(sample_losses[_i], 15);
+    polyad_als_model model = new_als_model(&ratings, rank, POLYAD_F32);
     polyad_als_report iterated, exact;
     assert_ok(polyad_als(context, &ratings, &options, &model, &iterated));
     ck_assert_int_eq(iterated.variant, POLYAD_ALS_CG);
@@ -59,6 +58,11 @@ START_TEST(conjugate_gradients_reach_the_exact_loss)
     polyad_als_model_free(&model);
     free_ratings(&ratings);
 }
+
+START_TEST(conjugate_gradients_reach_the_exact_loss)
+{
+    assert_cg_reaches_exact_loss(new_ratings(150, 80, 5000), 70, als_options_for(sample_losses[_i], 15));
+}
 END_TEST
 
 /* At this rank short rows go in groups of four, and some are left over. */
@@ -66,19 +70,9 @@ START_TEST(groups_of_rows_reach_the_exact_loss)
 {
     static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
     setenv("POLYAD_ISA", instruction_sets[_i], 1);
-    polyad_context *context = test_context(1);
-    polyad_ratings ratings = new_ratings(63, 42, 700);
-    polyad_als_model model = new_als_model(&ratings, 101, POLYAD_F32);
     polyad_als_options options = als_options_for(sample_losses[2], 15);
-    polyad_als_report iterated, exact;
     options.variant = POLYAD_ALS_CG;
-    assert_ok(polyad_als(context, &ratings, &options, &model, &iterated));
-    ck_assert_double_eq_tol(textbook_objective(&ratings, &model, &(double){0}) / iterated.objective, 1, 1e-4);
-    options.variant = POLYAD_ALS_VECTOR;
-    assert_ok(polyad_als(context, &ratings, &options, &model, &exact));
-    ck_assert_double_lt(iterated.objective, 1.01 * exact.objective);
-    polyad_als_model_free(&model);
-    free_ratings(&ratings);
+    assert_cg_reaches_exact_loss(new_ratings(63, 42, 700), 101, options);
 }
 END_TEST
 
